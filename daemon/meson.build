@@ -1,0 +1,1 @@
+daemon_deps = [libhandoff, libsystemd, threads]

@@ -1,0 +1,35 @@
+/* Notices: telling a person, or an agent, about a hold at the moment it happens. The event loop owns it. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/clock.h"
+#include "policy/action.h"
+
+typedef struct Notices Notices;
+
+typedef struct Notice {
+        pid_t loader; /* a process that the gate has stopped */
+        const char *loader_exe;
+        bool loader_in_run;
+        bool executing;
+        bool waiting; /* the loader waits for the user's decision */
+        const char *path;
+        const char *home; /* shown as "~", or NULL */
+        uid_t owner;
+        Origin origin;
+        const char *agent;
+        int64_t run;
+        usec_t written; /* wall time, or 0 */
+} Notice;
+
+int notices_new(Notices **ret);
+void notices_free(Notices *notices);
+
+/* Writes to the loader's terminal if that is the owner's, or for a loader in a run to its error pipe. It never
+ * blocks, and folds repeats. Returns whether there is a terminal that has been told, now or a moment ago. */
+bool notices_post(Notices *notices, const Notice *notice);
+
+/* Whether a stopped process is, or belongs to, a command that a person typed in the foreground of a terminal
+ * of `owner`'s: not a prompt's helper, not an editor's polling, not a background job. */
+bool notice_is_foreground(pid_t pid, uid_t owner);

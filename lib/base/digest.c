@@ -1,0 +1,52 @@
+#include "base/digest.h"
+
+#include <nettle/base16.h>
+#include <nettle/sha2.h>
+
+#include "base/cleanup.h"
+
+Digest digest_of(const void *data, size_t size) {
+        struct sha256_ctx context;
+        Digest digest;
+
+        sha256_init(&context);
+        if (size > 0)
+                sha256_update(&context, size, data);
+        sha256_digest(&context, DIGEST_SIZE, digest.bytes);
+        return digest;
+}
+
+bool digest_equal(const Digest *a, const Digest *b) {
+        return memcmp(a->bytes, b->bytes, DIGEST_SIZE) == 0;
+}
+
+bool digest_is_set(const Digest *digest) {
+        return !digest_equal(digest, &(Digest){0});
+}
+
+int64_t digest_short(const Digest *digest) {
+        uint64_t value = 0;
+
+        for (size_t i = 0; i < sizeof value; i++)
+                value = value << 8 | digest->bytes[i];
+        return (int64_t) value ?: 1;
+}
+
+const char *digest_format(const Digest *digest, char text[static DIGEST_TEXT_MAX]) {
+        base16_encode_update(text, DIGEST_SIZE, digest->bytes);
+        text[DIGEST_TEXT_MAX - 1] = 0;
+        return text;
+}
+
+int digest_parse(const char *text, Digest *ret) {
+        struct base16_decode_ctx context;
+        size_t size = DIGEST_SIZE;
+
+        if (strlen(text) != DIGEST_TEXT_MAX - 1)
+                return -EINVAL;
+
+        base16_decode_init(&context);
+        if (!base16_decode_update(&context, &size, ret->bytes, DIGEST_TEXT_MAX - 1, text) || size != DIGEST_SIZE)
+                return -EINVAL;
+        return 0;
+}

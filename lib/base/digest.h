@@ -1,0 +1,22 @@
+/* SHA-256 digests. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define DIGEST_SIZE 32
+#define DIGEST_TEXT_MAX (2 * DIGEST_SIZE + 1)
+
+typedef struct Digest {
+        uint8_t bytes[DIGEST_SIZE];
+} Digest;
+
+Digest digest_of(const void *data, size_t size);
+bool digest_equal(const Digest *a, const Digest *b);
+/* All zeroes stands for "no content". */
+bool digest_is_set(const Digest *digest);
+/* The first 64 bits, never 0: enough for an index whose hits are harmless or checked again. */
+int64_t digest_short(const Digest *digest);
+const char *digest_format(const Digest *digest, char text[static DIGEST_TEXT_MAX]);
+int digest_parse(const char *text, Digest *ret);

@@ -1,0 +1,12 @@
+lib_sources += files(
+        'buffer.c',
+        'clock.c',
+        'digest.c',
+        'io.c',
+        'json.c',
+        'log.c',
+        'map.c',
+        'path.c',
+        'strv.c',
+        'text.c',
+)

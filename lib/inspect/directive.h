@@ -1,0 +1,48 @@
+/* Directives: the executing things in a trigger, and the files that they point a loader at. */
+#pragma once
+
+#include "base/json.h"
+#include "policy/action.h"
+
+#define DIRECTIVES_MAX 1024      /* in one file; more make it opaque */
+#define REFERENCES_MAX 256       /* in one file; more make it opaque */
+#define DIRECTIVE_VALUE_MAX 4096 /* a longer value is cut for display; the id covers all of it */
+
+typedef struct Reference {
+        char *path;     /* absolute, as spelled: it may hold links and "..", and need not exist */
+        char *family;   /* the target is judged as this */
+        bool directory; /* the targets are the files in it that family_takes_name() accepts */
+        /* Globs for a resolved target that is expected here, as a system Python is for bin/python. Pointing at
+         * one is no act of the agent's: it is judged by its own author or, if unwatched, has to be root's. */
+        char **expected;
+} Reference;
+
+typedef struct Directive {
+        Digest id; /* what it does, and not where it stands or how it is spelled */
+        char *name;
+        char *value;
+        char *why;
+        unsigned line;
+        size_t offset, length; /* as in an Entry */
+        Action action;
+        bool whole;    /* stands for the whole file: a script, a link, or what could not be read */
+        bool stock;    /* as a known tool generates it: never pending, and its references are all expected */
+        bool followed; /* does nothing but point: `action` applies only if a reference cannot be guarded */
+        Reference *references;
+        size_t n_references;
+} Directive;
+
+typedef struct Directives {
+        Directive *items;
+        size_t count;
+} Directives;
+
+void directives_done(Directives *directives);
+/* A zeroed directive at the end of the list, or NULL. */
+Directive *directives_add(Directives *directives);
+int directive_add_reference(Directive *directive, const char *path, const char *family, bool directory,
+                            char *const *expected);
+
+/* The form in which the worker sends them and the ledger keeps them. Reading checks every type and limit. */
+json_t *directives_to_json(const Directives *directives);
+int directives_from_json(const json_t *json, Directives *ret);

@@ -1,0 +1,16 @@
+/* Finding the git repository around a path, from the few small files that say where it is. */
+#pragma once
+
+#include <limits.h>
+
+#include "base/cleanup.h"
+
+typedef struct Repository {
+        char *common_dir; /* the git directory that holds the objects, with links resolved */
+        char **roots;     /* its working trees: the one that holds the path first, if one does; at most 32 */
+        bool in_git_dir;  /* the path lies in a git directory, not in a working tree */
+} Repository;
+
+/* -ENOENT if there is none. Reads at most PATH_MAX bytes of any file but a submodule's config. */
+int repository_find(const char *path, Repository *ret);
+void repository_done(Repository *repository);

@@ -1,0 +1,12 @@
+/* Stock content: what git init, venv, uv, pip, husky and the like generate. */
+#pragma once
+
+#include "inspect/inspect.h"
+
+/* Reads the root-owned originals that the policy names. Missing ones are no error. */
+int stock_load(const Policy *policy, Stock **ret);
+void stock_free(Stock *stock);
+DEFINE_CLEANUP(Stock *, stock_free)
+
+/* Whether the whole file is stock for its family and name. */
+bool stock_matches(const Stock *stock, const Subject *subject);

@@ -1,0 +1,15 @@
+lib_sources = []
+lib_deps = [jansson, libyaml, nettle, sqlite]
+
+subdir('base')
+subdir('syntax')
+subdir('policy')
+subdir('inspect')
+subdir('protocol')
+
+lib_include = include_directories('.')
+libhandoff = declare_dependency(
+        link_with : static_library('handoff', lib_sources, c_args : strict_args, dependencies : lib_deps,
+                                   include_directories : lib_include),
+        include_directories : lib_include,
+        dependencies : lib_deps)

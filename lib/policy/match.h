@@ -1,0 +1,45 @@
+/* Which families a path belongs to. Paths are absolute, with no "." or ".." and no doubled slash.
+ *
+ * The functions that take no probe work on text alone, take every shape as given, and neither allocate nor
+ * block: they run in the gate thread, for every file event, and for every entry of a listed directory. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "policy/policy.h"
+
+#define MATCHES_MAX 8
+
+typedef struct Match {
+        const Family *family;
+        /* Each length is that of a directory's path, which is a prefix of the matched one. */
+        size_t base_length;  /* where the pattern starts: the project, the home, or the shaped directory */
+        const Shape *shape;  /* the git directory or venv that the file belongs to, or NULL */
+        size_t shape_length; /* ... and where that is */
+        bool by_shape;       /* nothing but that shape makes it a trigger */
+} Match;
+
+/* The S_IFMT bits of what `path` leads to, following links, or 0 if there is nothing. */
+typedef mode_t (*MatchProbe)(const char *path, void *userdata);
+
+/* Returns the number of matches, at most one a family. */
+size_t policy_match(const Policy *policy, const char *path, MatchProbe probe, void *userdata,
+                    Match ret[static MATCHES_MAX]);
+/* The shape whose anchor this file is, or NULL. */
+const Shape *policy_match_anchor(const Policy *policy, const char *path, MatchProbe probe, void *userdata);
+
+/* False only if neither of the two above can find anything. Families that only ever record do not count. */
+bool policy_may_match(const Policy *policy, const char *path);
+/* Whether this last component is some shape's marker. */
+bool policy_is_marker(const Policy *policy, const char *name);
+
+/* Whether a pattern names this directory on its way to a file that can be held or flagged: a home, ".git",
+ * "hooks", "bin", "~/.config", or anything below a pattern's trailing "**". A leading "**" names nothing. */
+bool policy_names_directory(const Policy *policy, const char *dir);
+/* Whether the path is, or lies in, a place such as node_modules, where a trigger is judged only when loaded. */
+bool policy_is_dormant(const Policy *policy, const char *path);
+/* The length of the home directory that the path is or lies in, or 0. */
+size_t policy_home_length(const Policy *policy, const char *path);
+
+/* Whether a file of this name counts, in a directory that a reference gave to the family. */
+bool family_takes_name(const Family *family, const char *name);

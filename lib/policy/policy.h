@@ -1,0 +1,72 @@
+/* The policy: the built-in YAML with its overlays. Once loaded it never changes, so any thread may read it. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/cleanup.h"
+#include "base/clock.h"
+#include "policy/action.h"
+
+#define POLICY_DROP_IN_DIR "/etc/handoff/policy.d"
+
+typedef struct Policy Policy;
+typedef struct FamilyRules FamilyRules;
+
+/* A kind of directory that is known by what it contains, whatever its name. */
+typedef struct Shape {
+        char *name;
+        char **markers; /* the names whose arrival can complete it */
+        char *anchor;   /* the file in it that a loader reads before the rest, or NULL */
+} Shape;
+
+typedef struct Family {
+        char *name;
+        char *why;
+        Action action;     /* for a script, an opaque file, a link or a special file */
+        Action mixed;      /* the strongest action for what a `mixed` editor wrote */
+        bool script;       /* the whole file is one directive */
+        bool own_run;      /* the run that wrote it may load it */
+        bool holds_anchor; /* while one is held, so is its shape's anchor */
+        char *group;       /* families with one group name are reviewed together, or NULL */
+        unsigned danger;   /* 0 to 9: review shows the highest first */
+        FamilyRules *rules;
+} Family;
+
+typedef struct Settings {
+        char **watch;    /* absolute directories, with "~" expanded to every home and each home's parent glob */
+        bool flag_only;  /* mode: flag */
+        bool strict;     /* strict: true */
+        bool admin_only; /* approval: admin */
+        bool ask;        /* a hold makes a foreground command wait */
+        usec_t retention_age;
+        uint64_t retention_size;
+        char **sockets;      /* privileged sockets, as globs with "~", "$UID" and "$R" left in */
+        bool refuse_sockets; /* a run's connection to one is refused, where the kernel can */
+        char **sandbox_write, **sandbox_read, **sandbox_hide; /* for `run --sandbox`, with "~" left in */
+} Settings;
+
+typedef struct PolicySource {
+        char *name;
+        char *text;
+        size_t size;
+} PolicySource;
+
+/* The built-in policy, then `drop_in_dir`'s *.yaml files in order unless that is NULL or missing, then `files`.
+ * The homes are those of the `homes:` key and of the user database. On failure *ret_error is a message that
+ * begins with "FILE:LINE: " wherever there is a line to name. */
+int policy_load(const char *drop_in_dir, char *const *files, Policy **ret, char **ret_error);
+/* The built-in policy and these overlays, with no look at any file or at the user database. */
+int policy_parse(const PolicySource *overlays, size_t n_overlays, Policy **ret, char **ret_error);
+void policy_free(Policy *policy);
+DEFINE_CLEANUP(Policy *, policy_free)
+
+/* Adds a home directory, before the policy is shared. */
+int policy_add_home(Policy *policy, const char *dir);
+
+/* The overlays that were read, from which policy_parse() makes the same families in another process. */
+const PolicySource *policy_overlays(const Policy *policy, size_t *ret_count);
+/* Differs between two policies whose text differs. */
+int64_t policy_fingerprint(const Policy *policy);
+
+const Settings *policy_settings(const Policy *policy);
+const Family *policy_family(const Policy *policy, const char *name);

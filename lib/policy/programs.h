@@ -1,0 +1,27 @@
+/* What the policy knows about programs: agents, editors, deputies and viewers. Text alone is looked at. */
+#pragma once
+
+#include "policy/policy.h"
+
+typedef struct Program {
+        char *name;
+        Origin origin;    /* ORIGIN_AGENT, ORIGIN_MIXED or ORIGIN_DEPUTY */
+        bool descendants; /* a deputy whose descendants are deputies too */
+        char **units;     /* a service manager: its children are deputies in units that match these globs */
+        char **state;     /* an agent's own files, which `run --sandbox` leaves writable, with "~" left in */
+} Program;
+
+/* Whether `exe` is one such as node or python, that is known by the script it runs. */
+bool policy_is_interpreter(const Policy *policy, const char *exe);
+/* The program with this executable, or with this resolved script if `script` is not NULL. */
+const Program *policy_program(const Policy *policy, const char *exe, const char *script);
+/* The agent that an environment variable's name gives away. */
+const Program *policy_program_by_marker(const Policy *policy, const char *name, size_t length);
+const Program *policy_program_by_name(const Policy *policy, const char *name);
+
+/* Whether `exe` writes out files that others made, as git does. */
+bool policy_is_checkout_tool(const Policy *policy, const char *exe);
+/* Whether `exe` only shows or copies this family's files. The caller makes sure that root owns it. */
+bool family_has_viewer(const Family *family, const char *exe);
+/* Whether `exe` is one whose own "allow" command approves a file of this family, as `direnv allow` does. */
+bool family_has_approver(const Family *family, const char *exe, char *const *argv);
