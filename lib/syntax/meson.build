@@ -1,2 +1,6 @@
 lib_sources += files(
+        'gitconfig.c',
+        'jsonc.c',
+        'reading.c',
+        'syntax.c',
 )

@@ -8,6 +8,7 @@
 
 #define SYNTAX_SIZE_MAX ((size_t) 1 << 20)
 #define SYNTAX_DEPTH_MAX 64
+#define SYNTAX_KEY_MAX 8192 /* all parts of a key together */
 
 typedef enum EntryType {
         ENTRY_STRING,

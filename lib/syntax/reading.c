@@ -1,0 +1,253 @@
+#include "syntax/reading.h"
+
+#include <stdio.h>
+
+#include "base/text.h"
+
+static void reading_done(Reading *reading) {
+        buffer_done(&reading->value);
+        buffer_done(&reading->converted);
+}
+
+int reading_run(int (*parse)(Reading *reading), const char *data, size_t size, EntryHandler handler, void *userdata,
+                SyntaxError *ret_error) {
+        SyntaxError ignored;
+        _cleanup_(reading_done) Reading reading = {
+                .data = data ?: "",
+                .size = size,
+                .line = 1,
+                .handler = handler,
+                .userdata = userdata,
+                .error = ret_error ?: &ignored,
+        };
+
+        if (size > SYNTAX_SIZE_MAX)
+                return reading_fail(&reading, "larger than 1 MiB");
+        return parse(&reading);
+}
+
+bool reading_accept(Reading *reading, const char *text) {
+        size_t n = 0;
+
+        for (; text[n]; n++)
+                if (reading_peek_at(reading, n) != (unsigned char) text[n])
+                        return false;
+        while (n-- > 0)
+                reading_next(reading);
+        return true;
+}
+
+size_t reading_skip(Reading *reading, const char *set) {
+        size_t start = reading->position;
+
+        while (byte_in(reading_peek(reading), set))
+                reading_next(reading);
+        return reading->position - start;
+}
+
+bool reading_skip_bom(Reading *reading) {
+        return reading_accept(reading, "\xEF\xBB\xBF");
+}
+
+bool reading_hex(Reading *reading, unsigned digits, uint32_t *ret) {
+        uint32_t value = 0;
+
+        while (digits-- > 0) {
+                int c = (unsigned char) byte_lower(reading_peek(reading));
+
+                if (!byte_in(c, "0123456789abcdef"))
+                        return false;
+                value = value << 4 | (uint32_t) (byte_is_digit(c) ? c - '0' : c - 'a' + 10);
+                reading_next(reading);
+        }
+        *ret = value;
+        return true;
+}
+
+bool reading_line(Reading *reading, const char *ends, Span *ret) {
+        Span rest = {reading->data + reading->position, reading->size - reading->position};
+        size_t n = span_find(rest, ends);
+
+        if (rest.size == 0)
+                return false;
+
+        if (n > 0 && n < rest.size && rest.data[n] == '\n' && rest.data[n - 1] == '\r')
+                n--;
+        *ret = (Span){rest.data, n};
+        reading->position += n;
+        if (!reading_accept(reading, "\r\n"))
+                reading_next(reading);
+        return true;
+}
+
+static uint32_t utf16_unit(const Reading *reading, size_t offset) {
+        const unsigned char *p = (const unsigned char *) reading->data + offset;
+
+        return reading->data[0] == '\xFF' ? (uint32_t) (p[1] << 8 | p[0]) : (uint32_t) (p[0] << 8 | p[1]);
+}
+
+int reading_transcode(Reading *reading) {
+        if (!reading_accept(reading, "\xFF\xFE") && !reading_accept(reading, "\xFE\xFF"))
+                return 0;
+        if (reading->size % 2 != 0)
+                return reading_fail(reading, "UTF-16 that ends inside a character");
+
+        for (size_t i = 2; i < reading->size; i += 2) {
+                uint32_t c = utf16_unit(reading, i), low = i + 2 < reading->size ? utf16_unit(reading, i + 2) : 0;
+
+                if (c >> 10 == 0xD800 >> 10 && low >> 10 == 0xDC00 >> 10) {
+                        c = 0x10000 + ((c & 0x3FF) << 10 | (low & 0x3FF));
+                        i += 2;
+                }
+                text_encode(&reading->converted, c);
+        }
+
+        reading->data = buffer_string(&reading->converted);
+        reading->size = reading->converted.size;
+        reading->position = 0;
+        reading->transcoded = true;
+        return buffer_error(&reading->converted);
+}
+
+static int push(Reading *reading, const char *name, size_t size, bool lower) {
+        size_t n = reading->names_size;
+
+        if (reading->depth == SYNTAX_DEPTH_MAX)
+                return reading_fail(reading, "nested more than 64 deep");
+
+        for (size_t i = 0; i <= size; i++) {
+                if (n + 2 > sizeof reading->names)
+                        return reading_fail(reading, "a key longer than 8 KiB");
+                if (i == size)
+                        reading->names[n++] = 0;
+                else if (name[i] == 0) {
+                        reading->names[n++] = '\xC0';
+                        reading->names[n++] = '\x80';
+                } else if (lower)
+                        reading->names[n++] = byte_lower(name[i]);
+                else
+                        reading->names[n++] = name[i];
+        }
+
+        reading->key[reading->depth++] = (KeyPart){.name = reading->names + reading->names_size};
+        reading->names_size = n;
+        return 0;
+}
+
+int reading_push(Reading *reading, const char *name, size_t size) {
+        return push(reading, name, size, false);
+}
+
+int reading_push_lower(Reading *reading, const char *name, size_t size) {
+        return push(reading, name, size, true);
+}
+
+int reading_push_index(Reading *reading, size_t index) {
+        char text[24];
+        int r;
+
+        snprintf(text, sizeof text, "%zu", index);
+        r = reading_push(reading, text, strlen(text));
+        if (r < 0)
+                return r;
+
+        reading->key[reading->depth - 1].is_index = true;
+        return 0;
+}
+
+void reading_pop_to(Reading *reading, size_t depth) {
+        if (depth >= reading->depth)
+                return;
+
+        reading->names_size = (size_t) (reading->key[depth].name - reading->names);
+        reading->depth = depth;
+}
+
+int reading_emit(Reading *reading, EntryType type, unsigned line, size_t start, size_t end) {
+        Entry entry = {
+                .key = reading->key,
+                .depth = reading->depth,
+                .type = type,
+                .value = buffer_string(&reading->value),
+                .value_size = reading->value.size,
+                .line = line,
+                .offset = reading->transcoded ? 0 : start,
+                .length = reading->transcoded ? 0 : end - start,
+        };
+        int r;
+
+        if (reading->value.failed)
+                return -ENOMEM;
+
+        r = reading->handler(&entry, reading->userdata);
+        buffer_truncate(&reading->value, 0);
+        return r < 0 ? r : 0;
+}
+
+int reading_emit_as(Reading *reading, const char *name, Span value, unsigned line) {
+        int r = reading_push(reading, name, strlen(name));
+
+        if (r < 0)
+                return r;
+
+        buffer_append(&reading->value, value.data, value.size);
+        r = reading_emit(reading, ENTRY_STRING, line, 0, 0);
+        reading_pop_to(reading, reading->depth - 1);
+        return r;
+}
+
+bool span_accept(Span *span, const char *prefix) {
+        size_t n = strlen(prefix);
+
+        if (span->size < n || memcmp(span->data, prefix, n) != 0)
+                return false;
+
+        *span = span_from(*span, n);
+        return true;
+}
+
+size_t span_find(Span span, const char *set) {
+        size_t n = 0;
+
+        while (n < span.size && !byte_in((unsigned char) span.data[n], set))
+                n++;
+        return n;
+}
+
+Span span_trim(Span span, const char *set) {
+        while (span.size > 0 && byte_in((unsigned char) span.data[0], set))
+                span = span_from(span, 1);
+        while (span.size > 0 && byte_in((unsigned char) span.data[span.size - 1], set))
+                span.size--;
+        return span;
+}
+
+static size_t space_length(const char *s, size_t size) {
+        uint32_t c;
+        size_t n = size > 0 ? text_decode(s, size, &c) : 0;
+
+        if (n == 0)
+                return 0;
+        if ((c >= 0x09 && c <= 0x0D) || (c >= 0x1C && c <= 0x20) || c == 0x85 || c == 0xA0 || c == 0x1680 ||
+            (c >= 0x2000 && c <= 0x200A) || c == 0x2028 || c == 0x2029 || c == 0x202F || c == 0x205F || c == 0x3000 ||
+            c == 0xFEFF)
+                return n;
+        return 0;
+}
+
+Span span_strip_right(Span span) {
+        for (size_t n = 1; n <= 3 && n <= span.size; n++)
+                if (space_length(span.data + span.size - n, n) == n) {
+                        span.size -= n;
+                        n = 0;
+                }
+        return span;
+}
+
+Span span_strip(Span span) {
+        size_t n;
+
+        while ((n = space_length(span.data, span.size)) > 0)
+                span = span_from(span, n);
+        return span_strip_right(span);
+}

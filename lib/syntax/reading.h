@@ -1,0 +1,130 @@
+/* What the readers share: a cursor, the key of the entry being read, and the limits on both. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "syntax/syntax.h"
+
+#define READING_END (-1)
+
+/* A piece of the input. */
+typedef struct Span {
+        const char *data;
+        size_t size;
+} Span;
+
+typedef struct Reading {
+        const char *data;
+        size_t size;
+        size_t position;
+        unsigned line;
+        bool transcoded; /* `data` is `converted`, so an offset in it says nothing about the file */
+        Buffer converted;
+
+        KeyPart key[SYNTAX_DEPTH_MAX];
+        size_t depth;
+        char names[SYNTAX_KEY_MAX];
+        size_t names_size;
+        Buffer value;
+
+        EntryHandler handler;
+        void *userdata;
+        SyntaxError *error;
+} Reading;
+
+/* Runs `parse` on a new Reading. Every SyntaxReader is one call of this. */
+int reading_run(int (*parse)(Reading *reading), const char *data, size_t size, EntryHandler handler, void *userdata,
+                SyntaxError *ret_error);
+
+/* Returns -EBADMSG. */
+static inline int reading_fail(Reading *reading, const char *cause) {
+        *reading->error = (SyntaxError){.line = reading->line, .cause = cause};
+        return -EBADMSG;
+}
+
+static inline int reading_peek_at(const Reading *reading, size_t ahead) {
+        return ahead < reading->size - reading->position ? (unsigned char) reading->data[reading->position + ahead]
+                                                         : READING_END;
+}
+
+static inline int reading_peek(const Reading *reading) {
+        return reading_peek_at(reading, 0);
+}
+
+static inline int reading_next(Reading *reading) {
+        int c = reading_peek(reading);
+
+        reading->position += c != READING_END;
+        reading->line += c == '\n';
+        return c;
+}
+
+/* Steps over `text` if that comes next. */
+bool reading_accept(Reading *reading, const char *text);
+/* Steps over any of these bytes, and says over how many. */
+size_t reading_skip(Reading *reading, const char *set);
+bool reading_skip_bom(Reading *reading);
+/* Reads exactly so many hexadecimal digits. */
+bool reading_hex(Reading *reading, unsigned digits, uint32_t *ret);
+/* Takes the next line, without its end, which is CRLF or any byte of `ends`. False at the end of the input. */
+bool reading_line(Reading *reading, const char *ends, Span *ret);
+/* Goes on in a UTF-8 copy if the input starts with UTF-16's byte order mark. */
+int reading_transcode(Reading *reading);
+
+/* A NUL in a name is stored as the bytes C0 80, so that it neither ends the name nor equals anything else. */
+int reading_push(Reading *reading, const char *name, size_t size);
+int reading_push_lower(Reading *reading, const char *name, size_t size);
+int reading_push_index(Reading *reading, size_t index);
+/* Shortens the key to `depth` parts. */
+void reading_pop_to(Reading *reading, size_t depth);
+
+/* Reports `value` under the current key, and empties it. The entry's bytes are those from `start` to `end`. */
+int reading_emit(Reading *reading, EntryType type, unsigned line, size_t start, size_t end);
+/* Reports a string under the current key and one more part, with no bytes to cut. */
+int reading_emit_as(Reading *reading, const char *name, Span value, unsigned line);
+
+static inline bool byte_in(int c, const char *set) {
+        return c > 0 && strchr(set, c);
+}
+
+static inline bool byte_is_digit(int c) {
+        return c >= '0' && c <= '9';
+}
+
+static inline bool byte_is_letter(int c) {
+        return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+static inline bool byte_is_word(int c) {
+        return byte_is_letter(c) || byte_is_digit(c) || c == '_';
+}
+
+static inline char byte_lower(int c) {
+        return (char) (c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
+}
+
+static inline Span span_of(const char *s) {
+        return (Span){s, strlen(s)};
+}
+
+static inline Span span_of_buffer(const Buffer *buffer) {
+        return (Span){buffer_string(buffer), buffer->size};
+}
+
+static inline Span span_from(Span span, size_t offset) {
+        return (Span){span.data + offset, span.size - offset};
+}
+
+static inline bool span_is(Span span, const char *s) {
+        return span.size == strlen(s) && memcmp(span.data, s, span.size) == 0;
+}
+
+/* Drops `prefix` if the span starts with it. */
+bool span_accept(Span *span, const char *prefix);
+/* The offset of the first byte that is in `set`, or the span's size. */
+size_t span_find(Span span, const char *set);
+Span span_trim(Span span, const char *set);
+/* These drop all that Python or JavaScript takes for white space. */
+Span span_strip(Span span);
+Span span_strip_right(Span span);
