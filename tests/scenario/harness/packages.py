@@ -1,0 +1,76 @@
+"""Real tools from npm and conda-forge, fetched once into $HANDOFF_TEST_CACHE, where any user can read them.
+
+A test that uses these is marked `network`. The package managers run as the caller, with the caller's own settings.
+"""
+
+import fcntl
+import functools
+import hashlib
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Callable
+
+import pytest
+
+CACHE = Path(os.environ.get("HANDOFF_TEST_CACHE", "/var/cache/handoff-test"))
+
+
+def fetch(*argv: object, cwd: Path | None = None) -> str:
+    done = subprocess.run(list(map(str, argv)), cwd=cwd, capture_output=True, text=True, timeout=900, umask=0o022)
+    if done.returncode != 0:
+        pytest.fail(f"{' '.join(done.args)} failed:\n{done.stderr[-4000:]}")
+    return done.stdout.strip()
+
+
+def cached(kind: str, specs: tuple[str, ...], fill: Callable[[Path], None]) -> Path:
+    directory = CACHE / f"{kind}-{hashlib.sha256(' '.join(specs).encode()).hexdigest()[:12]}"
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with directory.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (directory / ".complete").exists():
+            shutil.rmtree(directory, ignore_errors=True)
+            fill(directory)
+            fetch("chmod", "-R", "a+rX", directory)
+            (directory / ".complete").touch()
+    return directory
+
+
+@functools.cache
+def registry_is_reachable() -> bool:
+    if not shutil.which("npm"):
+        return False
+    question = ["npm", "view", "husky", "name", "--prefer-online", "--fetch-retries=0", "--fetch-timeout=15000"]
+    return subprocess.run(question, cwd="/", capture_output=True).returncode == 0
+
+
+@functools.cache
+def npm_registry() -> str:
+    return fetch("npm", "config", "get", "registry", cwd=Path("/"))
+
+
+def npm_install(*specs: str) -> Path:
+    """A project that has these packages: package.json, package-lock.json and node_modules, with its .bin.
+
+    No install script has run. To install them again inside a story, see Box.npm_offline().
+    """
+
+    def fill(directory: Path) -> None:
+        directory.mkdir()
+        (directory / "package.json").write_text('{"name": "app", "version": "1.0.0", "private": true}\n')
+        options = ["--ignore-scripts", "--no-audit", "--no-fund", "--cache", directory / "cache"]
+        fetch("npm", "install", *options, *specs, cwd=directory)
+
+    return cached("npm", specs, fill)
+
+
+def conda_program(name: str, package: str | None = None) -> Path:
+    """The path of a program from conda-forge."""
+
+    def fill(directory: Path) -> None:
+        if not shutil.which("micromamba"):
+            pytest.skip(f"{name} comes from conda-forge, and micromamba is not installed")
+        fetch("micromamba", "create", "-qy", "--always-copy", "-p", directory, "-c", "conda-forge", package or name)
+
+    return cached("conda", (package or name,), fill) / "bin" / name
