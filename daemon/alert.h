@@ -1,4 +1,5 @@
-/* Alerts, to the journal or else to stderr. The event loop owns it, and is never blocked by either. */
+/* Alerts, to the journal or else to stderr. The event loop owns it, and is never blocked by either.
+ * SYSTEMD_LOG_TARGET=console chooses stderr although there is a journal. */
 #pragma once
 
 #include <systemd/sd-event.h>
@@ -23,6 +24,10 @@ typedef enum AlertKind {
         ALERT_TROUBLE,   /* the ledger, the policy or a mark failed */
         ALERT_CONNECTED, /* a run connected to a privileged socket */
 } AlertKind;
+
+#define ALERT_KIND_COUNT (ALERT_CONNECTED + 1)
+/* Longer strings are cut. */
+#define ALERT_TEXT_MAX 4096
 
 /* Any string may be NULL or hostile. None may be file content or a process's arguments. */
 typedef struct Alert {
