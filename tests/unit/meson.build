@@ -12,3 +12,15 @@ foreach name : unit_tests
                               dependencies : [libhandoff, check]),
              timeout : 300)
 endforeach
+
+# These test modules of the daemon.
+daemon_unit_tests = {
+        'alert' : alert_sources,
+        'guardian' : guardian_sources + alert_sources,
+}
+
+foreach name, sources : daemon_unit_tests
+        test(name, executable('test-' + name, 'test-@0@.c'.format(name), 'main.c', sources,
+                              include_directories : daemon_include, dependencies : [daemon_deps, check]),
+             timeout : 300)
+endforeach

@@ -152,9 +152,7 @@ START_TEST(a_full_stderr_does_not_block_and_the_loss_is_told) {
 
         raise_many(console.alerts, 400, 4000);
         report = console_wait(&console, "MESSAGE=\"Trouble: ");
-        ck_assert_uint_eq(occurrences(console.text.data, "KIND=planted") +
-                                  strtoul(strchr(report, ' '), NULL, 10),
-                          400);
+        ck_assert_uint_eq(occurrences(console.text.data, "KIND=planted") + strtoul(strchr(report, ' '), NULL, 10), 400);
 }
 
 START_TEST(a_stopped_journal_gets_its_entries_later) {

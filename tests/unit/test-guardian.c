@@ -94,7 +94,7 @@ static void ward_expect_end(const Ward *ward, int signal, const char *alert) {
         ck_assert(WIFSIGNALED(status));
         ck_assert_int_eq(WTERMSIG(status), signal);
         if (alert)
-                ck_assert(strstr(buffer_string(&text), alert) && strstr(text.data, "HANDOFF_KIND=\"stalled\""));
+                ck_assert(strstr(buffer_string(&text), alert) && strstr(text.data, "HANDOFF_KIND=stalled"));
         else
                 ck_assert_str_eq(buffer_string(&text), "");
 }
