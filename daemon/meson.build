@@ -4,3 +4,24 @@ daemon_deps = [libhandoff, libsystemd, threads]
 daemon_include = include_directories('.')
 alert_sources = files('alert.c', 'alert-entry.c', 'alert-sink.c')
 guardian_sources = files('guardian.c')
+notice_sources = files('notice.c', 'notice-pipe.c', 'notice-terminal.c')
+socket_rules_sources = files('sockets-rules.c')
+
+libbpf = dependency('libbpf', version : '>= 1.0', required : get_option('bpf'))
+clang = find_program('clang', required : get_option('bpf'))
+if libbpf.found() and clang.found()
+        # For the BPF target clang does not know where this machine keeps <asm/types.h>.
+        multiarch = run_command(cc.cmd_array(), '-print-multiarch', check : false).stdout().strip()
+        sockets_object = custom_target(
+                input : 'sockets.bpf.c', output : 'sockets.bpf.o', depend_files : 'sockets-rules.h',
+                command : [clang, '-target', host_machine.endian() == 'big' ? 'bpfeb' : 'bpfel', '-O2', '-g', '-Wall',
+                           '-ffile-prefix-map=@0@=.'.format(meson.global_build_root()),
+                           '-idirafter', libbpf.get_variable('includedir'), '-idirafter', '/usr/include' / multiarch,
+                           '-c', '@INPUT@', '-o', '@OUTPUT@'])
+        sockets_image = custom_target(input : sockets_object, output : 'sockets-image.h', capture : true,
+                                      command : ['sh', '-c', 'od -An -v -tu1 "$0" | sed "s/[0-9][0-9]*/&,/g"', '@INPUT@'])
+        sockets_sources = [files('sockets.c'), socket_rules_sources, sockets_image]
+        daemon_deps += libbpf
+else
+        sockets_sources = files('sockets-off.c')
+endif

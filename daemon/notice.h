@@ -1,6 +1,7 @@
 /* Notices: telling a person, or an agent, about a hold at the moment it happens. The event loop owns it. */
 #pragma once
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 #include "base/clock.h"
@@ -13,6 +14,7 @@ typedef struct Notice {
         const char *loader_exe;
         bool loader_in_run;
         bool executing;
+        bool writing; /* `protect` refused a run's write-open */
         bool waiting; /* the loader waits for the user's decision */
         const char *path;
         const char *home; /* shown as "~", or NULL */
@@ -26,8 +28,9 @@ typedef struct Notice {
 int notices_new(Notices **ret);
 void notices_free(Notices *notices);
 
-/* Writes to the loader's terminal if that is the owner's, or for a loader in a run to its error pipe. It never
- * blocks, and folds repeats. Returns whether there is a terminal that has been told, now or a moment ago. */
+/* Writes to the loader's terminal if that is the owner's, or for a loader in a run to its error pipe. Call it while
+ * the loader is stopped. It never waits for a reader, and folds repeats. Returns whether a person's terminal has
+ * been told, now or a moment ago. */
 bool notices_post(Notices *notices, const Notice *notice);
 
 /* Whether a stopped process is, or belongs to, a command that a person typed in the foreground of a terminal

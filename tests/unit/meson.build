@@ -17,6 +17,8 @@ endforeach
 daemon_unit_tests = {
         'alert' : alert_sources,
         'guardian' : guardian_sources + alert_sources,
+        'notice' : notice_sources,
+        'socket-rules' : socket_rules_sources,
 }
 
 foreach name, sources : daemon_unit_tests

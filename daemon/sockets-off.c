@@ -1,0 +1,29 @@
+/* sockets.h for a build without BPF. */
+#include "sockets.h"
+
+struct Sockets {
+        char unused;
+};
+
+int sockets_new(sd_event *event, Lineage *lineage, const Policy *policy, SocketsHandler handler, void *userdata,
+                Sockets **ret) {
+        *ret = calloc(1, sizeof **ret);
+        return *ret ? 0 : -ENOMEM;
+}
+
+void sockets_free(Sockets *sockets) {
+        free(sockets);
+}
+
+void sockets_set_policy(Sockets *sockets, const Policy *policy) {
+}
+
+void sockets_add_member(Sockets *sockets, pid_t pid) {
+}
+
+void sockets_drain(Sockets *sockets) {
+}
+
+const char *sockets_mode(const Sockets *sockets) {
+        return "off";
+}
