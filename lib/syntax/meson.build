@@ -1,6 +1,18 @@
 lib_sources += files(
+        'env.c',
         'gitconfig.c',
+        'ini.c',
         'jsonc.c',
+        'npmrc.c',
+        'python.c',
         'reading.c',
+        'shell-command.c',
+        'shell-word.c',
+        'shell.c',
+        'sshconfig.c',
         'syntax.c',
+        'toml-scalar.c',
+        'toml.c',
+        'unit.c',
+        'yaml-entries.c',
 )

@@ -64,7 +64,7 @@ bool reading_hex(Reading *reading, unsigned digits, uint32_t *ret) {
         return true;
 }
 
-bool reading_line(Reading *reading, const char *ends, Span *ret) {
+bool reading_line(Reading *reading, const char *ends, Line *ret) {
         Span rest = {reading->data + reading->position, reading->size - reading->position};
         size_t n = span_find(rest, ends);
 
@@ -73,11 +73,33 @@ bool reading_line(Reading *reading, const char *ends, Span *ret) {
 
         if (n > 0 && n < rest.size && rest.data[n] == '\n' && rest.data[n - 1] == '\r')
                 n--;
-        *ret = (Span){rest.data, n};
+        *ret = (Line){.text = {rest.data, n}, .number = reading->line, .start = reading->position};
         reading->position += n;
         if (!reading_accept(reading, "\r\n"))
                 reading_next(reading);
+        ret->end = reading->position;
         return true;
+}
+
+int reading_lines(Reading *reading, const char *ends, int (*read_line)(Reading *reading, const Line *line)) {
+        Line line;
+        int r = 0;
+
+        reading_skip_bom(reading);
+        while (r >= 0 && reading_line(reading, ends, &line)) {
+                r = read_line(reading, &line);
+                if (r == -EBADMSG)
+                        reading->error->line = line.number;
+        }
+        return r < 0 ? r : 0;
+}
+
+int reading_check_line(Reading *reading, const Line *line) {
+        Span text = span_trim(line->text, "\r");
+
+        if (memchr(text.data, 0, text.size) || memchr(text.data, '\r', text.size))
+                return reading_fail(reading, "a line whose end depends on the loader");
+        return 0;
 }
 
 static uint32_t utf16_unit(const Reading *reading, size_t offset) {
@@ -184,14 +206,14 @@ int reading_emit(Reading *reading, EntryType type, unsigned line, size_t start, 
         return r < 0 ? r : 0;
 }
 
-int reading_emit_as(Reading *reading, const char *name, Span value, unsigned line) {
-        int r = reading_push(reading, name, strlen(name));
+int reading_emit_line(Reading *reading, Span name, Span value, const Line *line) {
+        int r = reading_push(reading, name.data, name.size);
 
         if (r < 0)
                 return r;
 
         buffer_append(&reading->value, value.data, value.size);
-        r = reading_emit(reading, ENTRY_STRING, line, 0, 0);
+        r = reading_emit(reading, value.data ? ENTRY_STRING : ENTRY_NULL, line->number, line->start, line->end);
         reading_pop_to(reading, reading->depth - 1);
         return r;
 }
@@ -250,4 +272,11 @@ Span span_strip(Span span) {
         while ((n = space_length(span.data, span.size)) > 0)
                 span = span_from(span, n);
         return span_strip_right(span);
+}
+
+bool word_in(const char *s, const char *const *words) {
+        for (; *words; words++)
+                if (streq(s, *words))
+                        return true;
+        return false;
 }

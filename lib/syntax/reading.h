@@ -14,6 +14,12 @@ typedef struct Span {
         size_t size;
 } Span;
 
+typedef struct Line {
+        Span text; /* without its end */
+        unsigned number;
+        size_t start, end; /* with it */
+} Line;
+
 typedef struct Reading {
         const char *data;
         size_t size;
@@ -67,8 +73,12 @@ size_t reading_skip(Reading *reading, const char *set);
 bool reading_skip_bom(Reading *reading);
 /* Reads exactly so many hexadecimal digits. */
 bool reading_hex(Reading *reading, unsigned digits, uint32_t *ret);
-/* Takes the next line, without its end, which is CRLF or any byte of `ends`. False at the end of the input. */
-bool reading_line(Reading *reading, const char *ends, Span *ret);
+/* Takes the next line, which ends in CRLF or in any byte of `ends`. False at the end of the input. */
+bool reading_line(Reading *reading, const char *ends, Line *ret);
+/* Passes each line after the byte order mark to `read_line`. */
+int reading_lines(Reading *reading, const char *ends, int (*read_line)(Reading *reading, const Line *line));
+/* Fails for a NUL or a CR inside the line, where loaders of one file disagree on whether that ends it. */
+int reading_check_line(Reading *reading, const Line *line);
 /* Goes on in a UTF-8 copy if the input starts with UTF-16's byte order mark. */
 int reading_transcode(Reading *reading);
 
@@ -81,8 +91,8 @@ void reading_pop_to(Reading *reading, size_t depth);
 
 /* Reports `value` under the current key, and empties it. The entry's bytes are those from `start` to `end`. */
 int reading_emit(Reading *reading, EntryType type, unsigned line, size_t start, size_t end);
-/* Reports a string under the current key and one more part, with no bytes to cut. */
-int reading_emit_as(Reading *reading, const char *name, Span value, unsigned line);
+/* Reports a line as a string under the current key and one more part. A `value` with no data is null. */
+int reading_emit_line(Reading *reading, Span name, Span value, const Line *line);
 
 static inline bool byte_in(int c, const char *set) {
         return c > 0 && strchr(set, c);
@@ -128,3 +138,7 @@ Span span_trim(Span span, const char *set);
 /* These drop all that Python or JavaScript takes for white space. */
 Span span_strip(Span span);
 Span span_strip_right(Span span);
+
+/* Whether `s` is one of the words, which end with NULL. */
+bool word_in(const char *s, const char *const *words);
+#define WORD_IN(s, ...) word_in(s, (const char *const[]){__VA_ARGS__, NULL})

@@ -49,3 +49,5 @@ typedef int (*SyntaxReader)(const char *data, size_t size, EntryHandler handler,
 
 /* By the name that the policy uses: "gitconfig", "jsonc", "toml", "yaml", "ini" and so on. NULL if unknown. */
 SyntaxReader syntax_find(const char *name);
+/* Lists those names. NULL past the last. */
+const char *syntax_name(size_t index);

@@ -1,0 +1,331 @@
+#include "base/path.h"
+#include "base/strv.h"
+#include "syntax/shell-state.h"
+
+#define CHOICES_MAX 8 /* groups of alternatives in one path */
+
+/* A command that runs one of its arguments. */
+typedef struct Wrapper {
+        const char *name;
+        const char *verb;       /* the word that must follow the name, or NULL */
+        const char *with_value; /* the short options that take the next word */
+        unsigned operands;      /* those that come before the command */
+} Wrapper;
+
+static const Wrapper wrappers[] = {
+        {"builtin"},
+        {"bundle", "exec"},
+        {"bunx", NULL, "p"},
+        {"command"},
+        {"env", NULL, "uC"},
+        {"exec", NULL, "a"},
+        {"nice", NULL, "n"},
+        {"nohup"},
+        {"npm", "exec", "p"},
+        {"npx", NULL, "p"},
+        {"pnpm", "exec"},
+        {"pnpm", "dlx"},
+        {"pnpm"},
+        {"poetry", "run"},
+        {"setsid"},
+        {"sudo", NULL, "ug"},
+        {"time"},
+        {"timeout", NULL, "ks", 1},
+        {"uv", "run", "p"},
+        {"uvx", NULL, "p"},
+        {"xargs", NULL, "ILnPd"},
+        {"yarn", "exec"},
+        {"yarn", "run"},
+        {"yarn"},
+};
+
+static bool is_shell(const char *name) {
+        return WORD_IN(name, "sh", "ash", "bash", "dash", "ksh", "mksh", "zsh", "fish");
+}
+
+static bool is_interpreter(const char *name) {
+        const char *version = startswith(name, "python");
+
+        if (version)
+                return version[strspn(version, "0123456789.")] == 0;
+        return WORD_IN(name, "node", "nodejs", "tsx", "ts-node", "bun", "deno", "perl", "ruby", "php", "lua");
+}
+
+static bool is_builtin(const char *name) {
+        return WORD_IN(name, ":", "[", "alias", "break", "builtin", "command", "continue", "echo", "exec", "exit",
+                       "false", "function", "getopts", "hash", "kill", "let", "printf", "pwd", "read", "return", "set",
+                       "shift", "shopt", "test", "time", "trap", "true", "type", "ulimit", "umask", "unalias", "unset",
+                       "wait");
+}
+
+static void report(Shell *shell, const char *verb, const char *base, const char *value) {
+        _cleanup_(buffer_done) Buffer key = {0};
+        Reading *reading = shell->reading;
+
+        if (shell->error < 0 || *value == 0 || strpbrk(value, MARKS "\n"))
+                return;
+
+        shell_check(shell, buffer_printf(&key, "%s %s %s", verb, base ?: "", value));
+        if (shell->error < 0 || map_get(&shell->reported, key.data, key.size))
+                return;
+        shell_check(shell, map_put(&shell->reported, key.data, key.size, shell));
+
+        if (base)
+                shell_check(shell, reading_push(reading, verb, strlen(verb)));
+        shell_check(shell,
+                    reading_emit_line(reading, span_of(base ?: verb), span_of(value), &(Line){.number = shell->line}));
+        reading_pop_to(reading, 0);
+}
+
+static void resolve(Shell *shell, const char *path, Buffer *resolved) {
+        const char *cwd = shell_get(shell, span_of("PWD")) ?: MARK_CWD;
+
+        if (*path == '/' || byte_in(*path, MARKS)) {
+                buffer_puts(resolved, path);
+                return;
+        }
+
+        while (startswith(path, "./"))
+                path += 1 + strspn(path + 1, "/");
+        buffer_puts(resolved, shell_spend(shell, strlen(cwd)) ? cwd : MARK_UNKNOWN);
+        if (*path && !streq(path, "."))
+                buffer_printf(resolved, "/%s", path);
+}
+
+static void report_resolved(Shell *shell, const char *verb, const char *path) {
+        static const char marks[] = MARK_SCRIPT MARK_HOME MARK_ROOT MARK_CWD;
+        static const char *const bases[] = {"script", "home", "root", "cwd"};
+
+        if (*path == '/')
+                report(shell, verb, "absolute", path);
+        else if (byte_in(*path, marks) && path[1] == '/')
+                report(shell, verb, bases[strchr(marks, *path) - marks], path + 1 + strspn(path + 1, "/"));
+}
+
+/* Reports each of the paths that a word can stand for. */
+static void report_choices(Shell *shell, const char *verb, const char *path, unsigned level) {
+        const char *close = strstr(path, MARK_CLOSE);
+        const char *open = close ? memrchr(path, MARK_OPEN[0], (size_t) (close - path)) : NULL;
+        _cleanup_(buffer_done) Buffer text = {0};
+
+        if (!open) {
+                resolve(shell, path, &text);
+                shell_check(shell, buffer_error(&text));
+                report_resolved(shell, verb, buffer_string(&text));
+                return;
+        }
+
+        for (const char *p = open; p < close && level < CHOICES_MAX && shell_spend(shell, strlen(path) + 64);) {
+                size_t n = strcspn(++p, MARK_OR MARK_CLOSE);
+
+                buffer_truncate(&text, 0);
+                shell_check(shell,
+                            buffer_printf(&text, "%.*s%.*s%s", (int) (open - path), path, (int) n, p, close + 1));
+                report_choices(shell, verb, buffer_string(&text), level + 1);
+                p += n;
+        }
+}
+
+static void report_path(Shell *shell, const char *verb, const char *path) {
+        if (path && *path)
+                report_choices(shell, verb, path, 0);
+}
+
+static void report_program(Shell *shell, const char *word) {
+        if (strpbrk(word, "/" MARK_OPEN))
+                report_path(shell, "run", word);
+        else if (!is_builtin(word))
+                report(shell, "command", NULL, word);
+}
+
+static size_t assignment_length(const char *word) {
+        size_t n = 0;
+
+        while (byte_is_word(word[n]))
+                n++;
+        return word[n] == '=' ? n : 0;
+}
+
+static char **assign(Shell *shell, char **words) {
+        for (size_t n; *words && (n = assignment_length(*words)) > 0; words++)
+                shell_set(shell, (Span){*words, n}, *words + n + 1);
+        return words;
+}
+
+static char **skip_options(char **words, const char *with_value) {
+        while (*words && (**words == '-' || assignment_length(*words) > 0)) {
+                const char *option = *words++;
+
+                if (streq(option, "--"))
+                        break;
+                if (*words && with_value && option[0] == '-' && byte_in(option[1], with_value) && option[2] == 0)
+                        words++;
+        }
+        return words;
+}
+
+/* The command that a wrapper runs, or NULL if it is none. */
+static char **unwrap(char **words) {
+        const char *name = path_name(words[0]);
+
+        if (streq(name, "command") && words[1] && WORD_IN(words[1], "-v", "-V"))
+                return NULL;
+
+        for (const Wrapper *w = wrappers; w < wrappers + ELEMENTSOF(wrappers); w++) {
+                if (!streq(name, w->name) || (w->verb && !(words[1] && streq(words[1], w->verb))))
+                        continue;
+
+                words = skip_options(words + (w->verb ? 2 : 1), w->with_value);
+                for (unsigned i = 0; i < w->operands && *words; i++)
+                        words++;
+                return words;
+        }
+        return NULL;
+}
+
+static void follow_shell(Shell *shell, char **arguments) {
+        bool is_text = false;
+
+        for (; *arguments && byte_in(**arguments, "-+"); arguments++) {
+                if ((*arguments)[1] == '-')
+                        continue;
+                if (strpbrk(*arguments, "ns"))
+                        return; /* only checks the syntax, or reads standard input */
+                is_text = is_text || strchr(*arguments, 'c');
+                if (strpbrk(*arguments, "oO") && arguments[1])
+                        arguments++;
+        }
+
+        if (is_text && *arguments)
+                shell_read_text(shell, *arguments);
+        else
+                report_path(shell, "source", *arguments);
+}
+
+static void follow_interpreter(Shell *shell, char **arguments) {
+        for (; *arguments && !WORD_IN(*arguments, "-", "-c", "-m", "-e", "-p", "--eval", "--print"); arguments++) {
+                if (WORD_IN(*arguments, "-W", "-X", "-r", "--require", "--import") && arguments[1]) {
+                        if (strchr(*++arguments, '/'))
+                                report_path(shell, "run", *arguments);
+                } else if (**arguments != '-' && !streq(*arguments, "run")) {
+                        if (strpbrk(*arguments, "./"))
+                                report_path(shell, "run", *arguments);
+                        return;
+                }
+        }
+}
+
+static void change_directory(Shell *shell, const char *path) {
+        _cleanup_(buffer_done) Buffer resolved = {0};
+
+        if (streq(path, "-"))
+                path = shell_get(shell, span_of("OLDPWD")) ?: ".";
+        resolve(shell, path, &resolved);
+        shell_check(shell, buffer_error(&resolved));
+
+        /* Staying put is the best guess at a directory that cannot be told. */
+        if (shell->error < 0 || !shell_spend(shell, resolved.size) || strpbrk(resolved.data, MARK_UNKNOWN MARK_OPEN))
+                return;
+        shell_set(shell, span_of("OLDPWD"), shell_get(shell, span_of("PWD")) ?: MARK_CWD);
+        shell_set(shell, span_of("PWD"), resolved.data);
+}
+
+static void add_choice(Buffer *choices, const char *word) {
+        const char *open = strchr(word, '{'), *close = open ? strchr(open, '}') : NULL;
+
+        for (const char *p = word; *p; p++)
+                if (close && p >= open && p <= close && byte_in(*p, "{,}"))
+                        buffer_puts(choices, *p == '{' ? MARK_OPEN : *p == ',' ? MARK_OR : MARK_CLOSE);
+                else
+                        buffer_putc(choices, *p);
+}
+
+static void follow_loop(Shell *shell, char **words) {
+        _cleanup_(buffer_done) Buffer choices = {0};
+
+        if (!words[1])
+                return;
+
+        for (char **word = words[2] ? words + 3 : words + 2; *word; word++) {
+                buffer_puts(&choices, choices.size == 0 ? MARK_OPEN : MARK_OR);
+                add_choice(&choices, *word);
+        }
+        shell_check(shell, buffer_puts(&choices, choices.size == 0 ? MARK_UNKNOWN : MARK_CLOSE));
+        shell_set(shell, span_of(words[1]), buffer_string(&choices));
+}
+
+/* Follows a builtin or one of direnv's functions. Returns false for any other command. */
+static bool follow_builtin(Shell *shell, char **words) {
+        const char *name = words[0], *operand = words[1] && streq(words[1], "--") ? words[2] : words[1];
+
+        if (WORD_IN(name, ".", "source", "source_env", "source_env_if_exists"))
+                report_path(shell, "source", operand);
+        else if (WORD_IN(name, "source_up", "source_up_if_exists"))
+                report_path(shell, "source", operand ? NULL : "../.envrc");
+        else if (WORD_IN(name, "dotenv", "dotenv_if_exists"))
+                report_path(shell, "read", operand ?: ".env");
+        else if (WORD_IN(name, "cd", "pushd"))
+                change_directory(shell, operand && streq(operand, "-") ? "-" : *skip_options(words + 1, NULL) ?: MARK_HOME);
+        else if (streq(name, "popd"))
+                change_directory(shell, "-");
+        else if (streq(name, "eval"))
+                shell_read_text(shell, operand ?: "");
+        else if (streq(name, "for"))
+                follow_loop(shell, words);
+        else if (WORD_IN(name, "export", "local", "readonly", "declare", "typeset"))
+                assign(shell, words + 1 + (words[1] && words[1][0] == '-'));
+        else
+                return false;
+        return true;
+}
+
+/* Leaves `output` empty where it cannot be told. */
+static void predict_output(Shell *shell, char **words, Buffer *output) {
+        const char *name = path_name(words[0]), *operand = *skip_options(words + 1, NULL);
+
+        /* These end a line such as `cd "$dir" && pwd || exit`, and print nothing. */
+        if (WORD_IN(name, "exit", "return", "true", ":"))
+                return;
+
+        buffer_truncate(output, 0);
+        if (streq(name, "pwd"))
+                resolve(shell, ".", output);
+        else if (streq(name, "git") && strv_contains(words, "rev-parse") && strv_contains(words, "--show-toplevel"))
+                buffer_puts(output, MARK_ROOT);
+        else if (operand && streq(name, "dirname"))
+                shell_dirname(operand, output);
+        else if (operand && WORD_IN(name, "realpath", "readlink"))
+                resolve(shell, operand, output);
+}
+
+void shell_command(Shell *shell, char **words, Buffer *output) {
+        char **inner;
+
+        for (words = assign(shell, words); *words; words = inner) {
+                if (follow_builtin(shell, words))
+                        return;
+
+                report_program(shell, words[0]);
+                inner = unwrap(words);
+                if (inner)
+                        continue;
+
+                if (is_shell(path_name(words[0])))
+                        follow_shell(shell, words + 1);
+                else if (is_interpreter(path_name(words[0])))
+                        follow_interpreter(shell, words + 1);
+                predict_output(shell, words, output);
+                return;
+        }
+}
+
+bool shell_interpreter(Shell *shell, char **words) {
+        char **inner = unwrap(words);
+
+        report_path(shell, "interpreter", words[0]);
+        if (inner && *inner) {
+                words = inner;
+                report_program(shell, words[0]);
+        }
+        return is_shell(path_name(words[0]));
+}

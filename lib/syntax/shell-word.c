@@ -1,0 +1,194 @@
+#include "syntax/shell-state.h"
+
+static void read_until(Shell *shell, const char *ends, bool quoted, Buffer *word);
+
+const char *shell_get(const Shell *shell, Span name) {
+        return map_get(&shell->variables, name.data, name.size);
+}
+
+void shell_set(Shell *shell, Span name, const char *value) {
+        char *copy = strdup(strlen(value) > SHELL_WORD_MAX ? MARK_UNKNOWN : value);
+        char *old = map_get(&shell->variables, name.data, name.size);
+
+        if (!copy || map_put(&shell->variables, name.data, name.size, copy) < 0) {
+                free(copy);
+                shell_check(shell, -ENOMEM);
+                return;
+        }
+        free(old);
+}
+
+void shell_dirname(const char *path, Buffer *output) {
+        const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+
+        if (strstr(path, MARK_OPEN) || (strstr(name, MARK_UNKNOWN) && !streq(path, MARK_SCRIPT "/" MARK_UNKNOWN)))
+                buffer_puts(output, MARK_UNKNOWN);
+        else if (byte_in(*path, MARKS) && !slash)
+                buffer_printf(output, "%s/..", path);
+        else if (WORD_IN(name, "..", ".", "") && slash)
+                buffer_printf(output, "%s/..", path);
+        else if (slash)
+                buffer_append(output, path, slash == path ? 1 : (size_t) (slash - path));
+        else
+                buffer_putc(output, '.');
+}
+
+static void add_literal(Buffer *word, int c) {
+        if (c == 0 || byte_in(c, MARKS))
+                buffer_puts(word, MARK_UNKNOWN);
+        else if (c != READING_END)
+                buffer_putc(word, (char) c);
+}
+
+static void add_value(Shell *shell, const char *value, Buffer *word) {
+        buffer_puts(word, value && shell->budget > 0 && shell_spend(shell, strlen(value)) ? value : MARK_UNKNOWN);
+}
+
+static Span read_name(Reading *reading) {
+        Span name = {reading->data + reading->position, 0};
+
+        if (byte_in(reading_peek(reading), "0123456789@*#?$!-"))
+                reading_next(reading);
+        else
+                while (byte_is_word(reading_peek(reading)))
+                        reading_next(reading);
+        name.size = (size_t) (reading->data + reading->position - name.data);
+        return name;
+}
+
+static void read_braces(Shell *shell, Buffer *word) {
+        _cleanup_(buffer_done) Buffer value = {0}, operand = {0};
+        Reading *reading = shell->reading;
+        const char *rest;
+
+        add_value(shell, shell_get(shell, read_name(reading)), &value);
+        reading_accept(reading, "[0]");
+        shell->nesting++;
+        read_until(shell, "}", false, &operand);
+        shell->nesting--;
+        reading_next(reading);
+        shell_check(shell, buffer_error(&value) ?: buffer_error(&operand));
+
+        rest = buffer_string(&operand);
+        if (WORD_IN(rest, "%/*", ":h", ":a:h", ":A:h"))
+                shell_dirname(buffer_string(&value), word);
+        else if (*rest == 0 || byte_in(rest[*rest == ':'], "?") || streq(rest, "%/"))
+                buffer_puts(word, buffer_string(&value));
+        else if (!byte_in(rest[*rest == ':'], "-="))
+                buffer_puts(word, MARK_UNKNOWN);
+        else if (value.size > 0 && !streq(value.data, MARK_UNKNOWN))
+                buffer_puts(word, value.data);
+        else {
+                rest += 1 + (*rest == ':');
+                if (startswith(rest, "~/"))
+                        buffer_printf(word, MARK_HOME "%s", rest + 1);
+                else
+                        buffer_puts(word, *rest ? rest : MARK_UNKNOWN);
+        }
+}
+
+void shell_skip_parentheses(Shell *shell) {
+        size_t open = 0;
+
+        do {
+                int c = reading_next(shell->reading);
+
+                if (c == READING_END)
+                        return;
+                open = open + (c == '(') - (c == ')');
+        } while (open > 0);
+}
+
+static void read_single_quoted(Reading *reading, bool escapes, Buffer *word) {
+        int c;
+
+        while ((c = reading_next(reading)) != READING_END && c != '\'') {
+                if (escapes && c == '\\') {
+                        reading_next(reading);
+                        c = 0;
+                }
+                add_literal(word, c);
+        }
+}
+
+static void read_dollar(Shell *shell, bool quoted, Buffer *word) {
+        Reading *reading = shell->reading;
+        Span name;
+
+        if (shell->nesting >= SHELL_NESTING_MAX)
+                buffer_puts(word, MARK_UNKNOWN);
+        else if (reading_peek(reading) == '(' && reading_peek_at(reading, 1) == '(') {
+                shell_skip_parentheses(shell);
+                buffer_puts(word, MARK_UNKNOWN);
+        } else if (reading_accept(reading, "("))
+                shell_read_subshell(shell, ')', word);
+        else if (reading_accept(reading, "{"))
+                read_braces(shell, word);
+        else if (!quoted && reading_accept(reading, "'"))
+                read_single_quoted(reading, true, word);
+        else if ((name = read_name(reading)).size > 0)
+                add_value(shell, shell_get(shell, name), word);
+        else
+                buffer_putc(word, '$');
+}
+
+static void read_escape(Reading *reading, bool quoted, Buffer *word) {
+        if (reading_accept(reading, "\n") || reading_accept(reading, "\r\n"))
+                return;
+        if (quoted && !byte_in(reading_peek(reading), "$`\"\\"))
+                buffer_putc(word, '\\');
+        else
+                add_literal(word, reading_next(reading));
+}
+
+/* Stops before any byte of `ends`. */
+static void read_until(Shell *shell, const char *ends, bool quoted, Buffer *word) {
+        Reading *reading = shell->reading;
+
+        while (reading_peek(reading) != READING_END && !byte_in(reading_peek(reading), ends)) {
+                int c = reading_next(reading);
+
+                if (c == '\\')
+                        read_escape(reading, quoted, word);
+                else if (c == '$')
+                        read_dollar(shell, quoted, word);
+                else if (c == '`' && shell->nesting < SHELL_NESTING_MAX)
+                        shell_read_subshell(shell, '`', word);
+                else if (c == '\'' && !quoted)
+                        read_single_quoted(reading, false, word);
+                else if (c == '"') {
+                        read_until(shell, "\"", true, word);
+                        reading_next(reading);
+                } else
+                        add_literal(word, c);
+        }
+}
+
+static bool at_home(const Reading *reading) {
+        int next = reading_peek_at(reading, 1);
+
+        return reading_peek(reading) == '~' && (next == READING_END || byte_in(next, "/ \t\r\n;&|)`"));
+}
+
+void shell_read_word(Shell *shell, int closer, Buffer *word) {
+        Reading *reading = shell->reading;
+        size_t n = 0;
+
+        while (byte_is_word(reading_peek_at(reading, n)))
+                n++;
+        if (n > 0 && reading_peek_at(reading, n) == '=') {
+                buffer_append(word, reading->data + reading->position, n + 1);
+                reading->position += n + 1;
+        }
+        if (at_home(reading)) {
+                reading_next(reading);
+                buffer_puts(word, MARK_HOME);
+        }
+
+        read_until(shell, closer == '`' ? " \t\r\n;&|()<>`" : " \t\r\n;&|()<>", false, word);
+        if (word->size > SHELL_WORD_MAX) {
+                buffer_truncate(word, 0);
+                buffer_puts(word, MARK_UNKNOWN);
+        }
+        shell_check(shell, buffer_error(word));
+}
