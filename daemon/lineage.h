@@ -71,13 +71,14 @@ bool lineage_has_work(const Lineage *lineage);
  * that is not the host's. Never NULL: what cannot be traced is ORIGIN_UNKNOWN. */
 Process *lineage_writer(Lineage *lineage, pid_t pid);
 /* A live thread or process, such as one that the gate has stopped or a peer on the socket. Never NULL. Its exe
- * and argv are read now if they were not before. */
+ * and argv are read now if they were not before. Drain first, or it may be taken for what it was before an exec. */
 Process *lineage_live(Lineage *lineage, pid_t tid);
 /* The process that an exec event is about, as it was before that exec: who started the program. Never NULL. */
 Process *lineage_launcher(Lineage *lineage, pid_t pid);
 
-/* Makes a live process the root of a new run. Returns 1 if it did, and 0 if it was in a run already. */
+/* Makes a live process the root of a new run. Returns 1 if it did, and 0 if it was in a run already.
+ * It drains first. */
 int lineage_start_run(Lineage *lineage, pid_t pid, const char *agent, char *const *argv, const Run **ret);
 size_t lineage_count_runs(const Lineage *lineage);
-/* The newest live run of a user, or NULL. */
+/* The newest run of a user that is live, or whose last process has not been retired. NULL if there is none. */
 const Run *lineage_newest_run(const Lineage *lineage, uid_t uid);

@@ -25,3 +25,5 @@ if libbpf.found() and clang.found()
 else
         sockets_sources = files('sockets-off.c')
 endif
+lineage_sources = files('connector.c', 'image.c', 'lineage.c', 'lineage-census.c', 'lineage-origin.c', 'lineage-table.c',
+                        'procfs.c', 'reader.c')

@@ -57,8 +57,10 @@ class Stage:
         self.aside = self.top / "aside"
         self.gitconfig = self.top / "gitconfig"
         self.policy = self.top / "policy.yaml"
-        self.alice = User("alice", 60901, self.scratch / "home/alice")
-        self.bob = User("bob", 60902, self.scratch / "home/bob")
+        # A daemon sees every process on the machine, so two sessions at once must not share their users.
+        uid = 40000 + 2 * (os.getpid() % 10000)
+        self.alice = User("alice", uid, self.scratch / "home/alice")
+        self.bob = User("bob", uid + 1, self.scratch / "home/bob")
         self.root = User("root", 0, self.aside / "root")
 
         for directory in (self.bin, self.scratch, self.aside):

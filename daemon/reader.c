@@ -1,0 +1,136 @@
+#include "reader.h"
+
+#include <pthread.h>
+#include <signal.h>
+
+#include "base/cleanup.h"
+
+struct ReaderThread {
+        pthread_t id;
+        pthread_mutex_t lock;
+        pthread_cond_t changed;
+        int fd; /* the read in progress, or -1. While there is one, `data` is the thread's */
+        bool quit;
+        ssize_t result;
+        char data[READER_SIZE_MAX];
+};
+
+/* Returns whether its owner gave up on it in the middle of a read. */
+static bool serve(ReaderThread *thread) {
+        for (;;) {
+                ssize_t n;
+                int fd;
+
+                while (thread->fd < 0 && !thread->quit)
+                        pthread_cond_wait(&thread->changed, &thread->lock);
+                fd = thread->fd;
+                if (fd < 0)
+                        return false;
+
+                pthread_mutex_unlock(&thread->lock);
+                n = read(fd, thread->data, sizeof thread->data);
+                n = n < 0 ? negative_errno() : n;
+                close(fd);
+                pthread_mutex_lock(&thread->lock);
+
+                thread->result = n;
+                thread->fd = -1;
+                if (thread->quit)
+                        return true;
+                pthread_cond_signal(&thread->changed);
+        }
+}
+
+static void *thread_main(void *userdata) {
+        ReaderThread *thread = userdata;
+        bool abandoned;
+
+        pthread_mutex_lock(&thread->lock);
+        abandoned = serve(thread);
+        pthread_mutex_unlock(&thread->lock);
+        if (abandoned)
+                free(thread);
+        return NULL;
+}
+
+static ReaderThread *thread_new(void) {
+        ReaderThread *thread = malloc(sizeof *thread);
+        sigset_t all, saved;
+        int r;
+
+        if (!thread)
+                return NULL;
+        *thread = (ReaderThread){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER, .fd = -1};
+
+        sigfillset(&all);
+        pthread_sigmask(SIG_SETMASK, &all, &saved);
+        r = pthread_create(&thread->id, NULL, thread_main, thread);
+        pthread_sigmask(SIG_SETMASK, &saved, NULL);
+        if (r != 0)
+                free(TAKE_PTR(thread));
+        return thread;
+}
+
+static void thread_free(ReaderThread *thread) {
+        pthread_t id = thread->id;
+        bool stuck;
+
+        pthread_mutex_lock(&thread->lock);
+        stuck = thread->fd >= 0;
+        thread->quit = true;
+        pthread_cond_signal(&thread->changed);
+        pthread_mutex_unlock(&thread->lock);
+
+        if (stuck) {
+                pthread_detach(id);
+                return;
+        }
+        pthread_join(id, NULL);
+        free(thread);
+}
+
+void reader_done(Reader *reader) {
+        for (size_t i = 0; i < READER_STUCK_MAX; i++)
+                if (reader->threads[i])
+                        thread_free(TAKE_PTR(reader->threads[i]));
+}
+
+/* Returns it locked. */
+static ReaderThread *idle_thread(Reader *reader) {
+        for (size_t i = 0; i < READER_STUCK_MAX; i++) {
+                ReaderThread *thread = reader->threads[i] = reader->threads[i] ?: thread_new();
+
+                if (!thread)
+                        return NULL;
+
+                pthread_mutex_lock(&thread->lock);
+                if (thread->fd < 0)
+                        return thread;
+                pthread_mutex_unlock(&thread->lock);
+        }
+        return NULL;
+}
+
+ssize_t reader_read(Reader *reader, int fd, usec_t timeout, char ret[static READER_SIZE_MAX]) {
+        usec_t end = clock_monotonic() + timeout;
+        const struct timespec deadline = {end / USEC_PER_SEC, end % USEC_PER_SEC * 1000};
+        ReaderThread *thread = idle_thread(reader);
+        ssize_t n;
+
+        if (!thread) {
+                close(fd);
+                return -EBUSY;
+        }
+
+        thread->fd = fd;
+        pthread_cond_signal(&thread->changed);
+        while (thread->fd >= 0)
+                if (pthread_cond_clockwait(&thread->changed, &thread->lock, CLOCK_MONOTONIC, &deadline) != 0)
+                        break;
+
+        n = thread->fd >= 0 ? -ETIMEDOUT : thread->result;
+        if (n > 0)
+                memcpy(ret, thread->data, (size_t) n);
+        pthread_mutex_unlock(&thread->lock);
+        return n;
+}
