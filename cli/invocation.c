@@ -113,3 +113,11 @@ int invocation_misuse(const Invocation *invocation, const char *format, ...) {
                 fputs("Try 'handoff --help'.\n", stderr);
         return EXIT_USAGE;
 }
+
+int invocation_duration(const Invocation *invocation, const char *text, usec_t *ret) {
+        int r = clock_parse_duration(text, ret);
+
+        if (r == -ERANGE)
+                return invocation_misuse(invocation, "'%s' is too long a time", text);
+        return r < 0 ? invocation_misuse(invocation, "'%s' is not a duration such as 90s, 30m, 2h or 1d", text) : 0;
+}

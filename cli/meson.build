@@ -1,25 +1,66 @@
 # What needs neither the daemon nor a terminal. The unit tests link it too.
 cli_logic_sources = files(
+        'cut.c',
+        'fold.c',
         'format.c',
+        'lines.c',
+        'merge.c',
+        'place.c',
+        'revert.c',
+        'rows.c',
+        'version.c',
+        'when.c',
         'wrap.c',
 )
 
 cli_sources = files(
+        'approve.c',
+        'ask.c',
+        'child.c',
         'client.c',
+        'content.c',
+        'diff.c',
         'help.c',
         'invocation.c',
+        'item.c',
+        'listing.c',
         'main.c',
+        'news.c',
         'output.c',
+        'pause.c',
+        'present.c',
+        'reject.c',
+        'rewrite.c',
+        'rights.c',
+        'show.c',
         'verbs.c',
+        'vet.c',
 )
 
 # One file a verb. Keep the list sorted.
 cli_sources += files(
+        'verb-approvals.c',
+        'verb-approve.c',
+        'verb-diff.c',
+        'verb-files.c',
+        'verb-log.c',
+        'verb-pause.c',
+        'verb-pending.c',
+        'verb-reject.c',
+        'verb-restore.c',
+        'verb-resume.c',
+        'verb-review.c',
+        'verb-revoke.c',
+        'verb-run.c',
+        'verb-runs.c',
+        'verb-shell-hook.c',
         'verb-status.c',
+        'verb-trust.c',
+        'verb-why.c',
 )
 
 # A shell prompt starts this program, and each library that it loads adds to that. Link only light ones.
-cli_deps = [libhandoff]
+cli_deps = [libhandoff, dependency('dl'), dependency('libgit2').partial_dependency(compile_args : true)]
 
 cli_logic = declare_dependency(
         link_with : static_library('cli-logic', cli_logic_sources, c_args : strict_args, dependencies : cli_deps),

@@ -32,8 +32,9 @@ void output_open(Output *out, int fd) {
 
 int output_flush(Output *out) {
         if (out->error == 0) {
-                out->error = buffer_error(&out->line) ?: buffer_error(&out->ready)
-                                     ?: io_write(out->fd, out->ready.data, out->ready.size);
+                out->error = out->line.failed || out->ready.failed
+                                     ? -ENOMEM
+                                     : io_write(out->fd, out->ready.data, out->ready.size);
                 if (out->error < 0)
                         log_with_errno(out->error, "cannot write the output");
         }

@@ -114,7 +114,9 @@ static int run(const Invocation *invocation) {
         if (invocation_has(invocation, "prompt"))
                 return show_count(invocation);
 
-        r = client_connect(&client, invocation->socket) ?: client_call(&client, "Status", json_object(), &status);
+        r = client_connect(&client, invocation->socket);
+        if (r >= 0)
+                r = client_call(&client, "Status", json_object(), &status);
         if (r < 0)
                 return r;
         return invocation_has(invocation, "json") ? output_json(status) : show_status(status);

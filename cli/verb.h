@@ -55,6 +55,8 @@ const char *invocation_value(const Invocation *invocation, const char *name);
 bool invocation_has(const Invocation *invocation, const char *name);
 /* Logs the mistake and where to find help. Returns EXIT_USAGE. */
 int invocation_misuse(const Invocation *invocation, const char *format, ...) _printf_(2, 3);
+/* Reads "90s", "1h30m" and the like. Returns 0, or EXIT_USAGE once it is logged. */
+int invocation_duration(const Invocation *invocation, const char *text, usec_t *ret);
 
 int help_show(void);
 int help_show_verb(const Verb *verb);

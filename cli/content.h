@@ -1,0 +1,20 @@
+/* The versions of a trigger, as the daemon keeps them. This program cannot open a held file itself. */
+#pragma once
+
+#include "client.h"
+#include "version.h"
+
+typedef struct Content {
+        json_t *reply;
+        json_t *file; /* part of `reply` */
+        json_t *undo; /* likewise, or NULL */
+        char *path;
+        Version current, trusted, planted;
+} Content;
+
+/* `json` may be NULL. */
+int version_from_json(const json_t *json, Version *ret);
+
+/* With a `sha256`, -ESTALE unless the file still has it. Failures are logged. */
+int content_fetch(Client *client, json_t *path, const char *sha256, Content *ret);
+void content_done(Content *content);

@@ -1,0 +1,202 @@
+#include "cut.h"
+
+#include "base/digest.h"
+#include "base/map.h"
+
+/* What an entry's bytes may take in around the entry itself. */
+#define SEPARATORS ", \t\r\n"
+
+/* Positions in arrays are left out of both digests: they change when a neighbour goes. */
+typedef struct Setting {
+        Digest key, meaning;
+        Cut place;
+        bool empty;
+        struct Setting *next; /* with the same key */
+} Setting;
+
+typedef struct Document {
+        Setting *settings;
+        size_t count;
+        Map by_meaning;
+} Document;
+
+static void document_done(Document *document) {
+        free(document->settings);
+        map_done(&document->by_meaning);
+}
+
+static int add_setting(const Entry *entry, void *userdata) {
+        _cleanup_(buffer_done) Buffer text = {0};
+        Document *document = userdata;
+        Setting *setting = array_push(&document->settings, &document->count, sizeof *setting);
+
+        if (!setting)
+                return -ENOMEM;
+
+        for (size_t i = 0; i < entry->depth; i++)
+                buffer_printf(&text, "%c%s%c", entry->key[i].is_index ? '[' : '.',
+                              entry->key[i].is_index ? "" : entry->key[i].name, 0);
+        setting->key = digest_of(buffer_string(&text), text.size);
+        buffer_putc(&text, (char) entry->type);
+        buffer_append(&text, entry->value, entry->value_size);
+        setting->meaning = digest_of(buffer_string(&text), text.size);
+        setting->place = (Cut){entry->offset, entry->length};
+        setting->empty = entry->type == ENTRY_EMPTY;
+        return buffer_error(&text);
+}
+
+static int document_read(SyntaxReader reader, Slice text, Document *document) {
+        SyntaxError error;
+        int r = reader && text.size > 0 ? reader(text.data, text.size, add_setting, document, &error) : 0;
+
+        for (size_t i = 0; r >= 0 && i < document->count; i++)
+                r = map_put(&document->by_meaning, &document->settings[i].meaning, sizeof(Digest),
+                            &document->settings[i]);
+        return r;
+}
+
+static bool document_has(const Document *document, const Setting *setting) {
+        return map_get(&document->by_meaning, &setting->meaning, sizeof(Digest));
+}
+
+/* The trusted settings that the current text has lost, by key, each list in the file's order. */
+static int index_lost(Document *trusted, const Document *current, Map *lost) {
+        for (size_t i = trusted->count; i-- > 0;) {
+                Setting *setting = &trusted->settings[i];
+
+                if (setting->place.length == 0 || document_has(current, setting))
+                        continue;
+                setting->next = map_get(lost, &setting->key, sizeof(Digest));
+                if (map_put(lost, &setting->key, sizeof(Digest), setting) < 0)
+                        return -ENOMEM;
+        }
+        return 0;
+}
+
+static const Setting *take_replaced(const Document *current, Map *lost, const Cut *cut) {
+        for (size_t i = 0; lost->count > 0 && i < current->count; i++) {
+                const Setting *setting = &current->settings[i];
+                Setting *replaced;
+
+                if (setting->place.offset != cut->offset || setting->place.length != cut->length)
+                        continue;
+
+                replaced = map_get(lost, &setting->key, sizeof(Digest));
+                if (replaced)
+                        (void) map_put(lost, &setting->key, sizeof(Digest), replaced->next); /* allocates nothing */
+                return replaced;
+        }
+        return NULL;
+}
+
+static Slice slice_at(Slice text, const Cut *cut) {
+        return (Slice){text.data + cut->offset, cut->length};
+}
+
+/* Cutting out the last two members of an object leaves the comma before them, which strict JSON does not allow. */
+static void drop_dangling_comma(Buffer *result, Slice cut, Slice rest) {
+        Slice before = slice_trim(slice_of(result), " \t\r\n");
+        size_t end = (size_t) (before.data - buffer_string(result)) + before.size;
+
+        cut = slice_trim(cut, " \t\r\n");
+        rest = slice_trim(rest, " \t\r\n");
+        if (before.size > 0 && result->data[end - 1] == ',' && cut.size > 0 && cut.data[cut.size - 1] != ',' &&
+            rest.size > 0 && (rest.data[0] == '}' || rest.data[0] == ']'))
+                buffer_truncate(result, end - 1);
+}
+
+static void append_between(Buffer *result, const char *from, const char *to) {
+        if (to > from)
+                buffer_append(result, from, (size_t) (to - from));
+}
+
+static int compare_cuts(const void *a, const void *b) {
+        const Cut *x = a, *y = b;
+
+        return (x->offset > y->offset) - (x->offset < y->offset);
+}
+
+static bool cuts_fit(Slice text, const Cut *cuts, size_t n_cuts) {
+        for (size_t i = 0; i < n_cuts; i++)
+                if (cuts[i].length == 0 || cuts[i].offset > text.size || cuts[i].length > text.size - cuts[i].offset)
+                        return false;
+        return n_cuts > 0;
+}
+
+int cut_out(SyntaxReader reader, Slice trusted, Slice current, Cut *cuts, size_t n_cuts, Buffer *result) {
+        _cleanup_(document_done) Document before = {0}, now = {0};
+        _cleanup_(map_done) Map lost = {0};
+        const char *done = current.data, *end = current.data + current.size;
+        int r;
+
+        if (!cuts_fit(current, cuts, n_cuts))
+                return -ENOTUNIQ;
+        qsort(cuts, n_cuts, sizeof *cuts, compare_cuts);
+
+        /* A text that cannot be read has nothing to put back. */
+        r = document_read(reader, trusted, &before);
+        if (r >= 0)
+                r = document_read(reader, current, &now);
+        if (r >= 0)
+                r = index_lost(&before, &now, &lost);
+        if (r < 0 && r != -EBADMSG)
+                return r;
+
+        for (size_t i = 0; i < n_cuts; i++) {
+                const Setting *replaced = take_replaced(&now, &lost, &cuts[i]);
+                Slice cut = slice_at(current, &cuts[i]);
+
+                if (replaced)
+                        cut = slice_trim(cut, SEPARATORS);
+                if (cut.data + cut.size <= done)
+                        continue;
+
+                append_between(result, done, cut.data);
+                done = cut.data + cut.size;
+                if (replaced) {
+                        Slice entry = slice_trim(slice_at(trusted, &replaced->place), SEPARATORS);
+
+                        buffer_append(result, entry.data, entry.size);
+                } else
+                        drop_dangling_comma(result, cut, (Slice){done, (size_t) (end - done)});
+        }
+        append_between(result, done, end);
+        return buffer_reserve(result, 0);
+}
+
+bool cut_is_tidy(Slice current, const Cut *cuts, size_t n_cuts) {
+        if (!cuts_fit(current, cuts, n_cuts))
+                return false;
+
+        for (size_t i = 0; i < n_cuts; i++) {
+                size_t start = cuts[i].offset, end = start + cuts[i].length;
+
+                if ((start > 0 && current.data[start - 1] != '\n') ||
+                    (end < current.size && current.data[end - 1] != '\n'))
+                        return false;
+        }
+        return true;
+}
+
+int cut_keeps_meaning(SyntaxReader reader, Slice trusted, Slice planted, Slice current, Slice result) {
+        _cleanup_(document_done) Document t = {0}, p = {0}, c = {0}, made = {0};
+        int r;
+
+        r = document_read(reader, trusted, &t);
+        if (r >= 0)
+                r = document_read(reader, planted, &p);
+        if (r >= 0)
+                r = document_read(reader, current, &c);
+        if (r >= 0)
+                r = document_read(reader, result, &made);
+        if (r < 0)
+                return r == -EBADMSG ? false : r;
+
+        for (const Setting *s = c.settings; s && s < c.settings + c.count; s++)
+                if (!s->empty && !document_has(&p, s) && !document_has(&made, s))
+                        return false;
+        for (const Setting *s = made.settings; s && s < made.settings + made.count; s++)
+                if (!s->empty && !document_has(&c, s) && !document_has(&t, s))
+                        return false;
+        return true;
+}

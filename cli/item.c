@@ -1,0 +1,120 @@
+#include "item.h"
+
+#include <sys/stat.h>
+
+#include "base/log.h"
+#include "oom.h"
+#include "place.h"
+
+bool file_is_pending(const json_t *file) {
+        return reply_is(file, "state", "held") || reply_is(file, "state", "flagged");
+}
+
+size_t item_count(const json_t *item) {
+        return reply_get(item, "members") ? json_array_size(reply_get(item, "members")) : file_is_pending(item);
+}
+
+json_t *item_file(json_t *item, size_t index) {
+        return reply_get(item, "members") ? json_array_get(reply_get(item, "members"), index) : item;
+}
+
+const char *item_path(json_t *item) {
+        const char *path = item_count(item) == 1 ? reply_text(item_file(item, 0), "path") : reply_text(item, "group");
+
+        return path ?: reply_text(item, "path") ?: "?";
+}
+
+static int why(Client *client, json_t *path, json_t **ret) {
+        _cleanup_json_ json_t *reply = NULL;
+        int r = client_call(client, "Why", json_pack("{sO}", "path", path), &reply);
+
+        if (r < 0)
+                return r;
+
+        *ret = json_incref(reply_get(reply, "file"));
+        return *ret ? 0 : log_errno(-EBADMSG, "cannot read the daemon's reply");
+}
+
+int item_ask(Client *client, const char *given, json_t **ret) {
+        _cleanup_json_ json_t *path = NULL;
+
+        return place_to_json(given, &path) ?: why(client, path, ret);
+}
+
+/* One directory can be that of several groups, which are then taken together. */
+static int find_group(Client *client, json_t *directory, json_t **ret) {
+        _cleanup_json_ json_t *items = NULL, *members = json_array(), *found = NULL;
+        json_t *item;
+        size_t i;
+        int r;
+
+        r = client_collect(client, "Pending", json_object(), "files", &items);
+        if (r < 0)
+                return r;
+
+        json_array_foreach(items, i, item) {
+                if (!json_equal(reply_get(item, "group"), directory))
+                        continue;
+                found = found ?: json_copy(item);
+                r |= json_object_set(found, "path", directory);
+                for (size_t j = 0; j < item_count(item); j++)
+                        r |= json_array_append(members, item_file(item, j));
+                r |= json_object_set(found, "members", members);
+        }
+        if (r < 0)
+                return oom_log();
+
+        *ret = TAKE_PTR(found);
+        return *ret != NULL;
+}
+
+int item_find(Client *client, const char *given, json_t **ret) {
+        _cleanup_json_ json_t *path = NULL;
+        struct stat st;
+        int r;
+
+        r = place_to_json(given, &path);
+        if (r == 0 && lstat(given, &st) == 0 && S_ISDIR(st.st_mode))
+                r = find_group(client, path, ret);
+        if (r != 0)
+                return r < 0 ? r : 0;
+        return why(client, path, ret);
+}
+
+int item_recheck(Client *client, json_t *path, json_t **ret) {
+        bool quiet = client->quiet;
+        int r;
+
+        *ret = NULL;
+        client->quiet = true;
+        r = why(client, path, ret);
+        client->quiet = quiet;
+        if (r >= 0 || r == -ENOENT)
+                return 0;
+
+        log_line("%s", client->error);
+        return r;
+}
+
+int item_refresh(Client *client, json_t *item, json_t **ret) {
+        *ret = NULL;
+        for (size_t i = 0; i < item_count(item) && !*ret; i++) {
+                _cleanup_json_ json_t *now = NULL;
+                int r = item_recheck(client, reply_get(item_file(item, i), "path"), &now);
+
+                if (r < 0)
+                        return r;
+                if (item_count(now) > 0)
+                        *ret = TAKE_PTR(now);
+        }
+        return 0;
+}
+
+void item_narrow(json_t *item) {
+        for (size_t i = 0; i < item_count(item); i++)
+                if (json_equal(reply_get(item_file(item, i), "path"), reply_get(item, "path")) &&
+                    json_array_size(reply_get(item, "directives")) > 0) {
+                        json_object_del(item, "members");
+                        return;
+                }
+}

@@ -1,0 +1,23 @@
+/* Items of review. An item is a File from the daemon; it stands for its members, or else for itself. */
+#pragma once
+
+#include "client.h"
+
+bool file_is_pending(const json_t *file);
+
+/* The pending files that an item stands for. */
+size_t item_count(const json_t *item);
+json_t *item_file(json_t *item, size_t index);
+/* What to call it: its one file's path, or its group's directory. */
+const char *item_path(json_t *item);
+
+/* Asks Why about a path as the user gave it. Failures are logged. */
+int item_ask(Client *client, const char *given, json_t **ret);
+/* The same, but a group's directory gives that group's item. */
+int item_find(Client *client, const char *given, json_t **ret);
+/* Asks Why about a path from the daemon. NULL if it knows of no such file. */
+int item_recheck(Client *client, json_t *path, json_t **ret);
+/* The item as it is now, or NULL if none of its files is pending any more. */
+int item_refresh(Client *client, json_t *item, json_t **ret);
+/* Leaves only the file that was asked about, unless that is a directory or is held only for the others. */
+void item_narrow(json_t *item);

@@ -1,0 +1,60 @@
+#include "rows.h"
+
+static int list_all(const Lines *before, const Lines *after, Rows *rows) {
+        for (size_t i = 0, j = 0; i < before->count || j < after->count;) {
+                Row *row = array_push(&rows->items, &rows->count, sizeof *row);
+
+                if (!row)
+                        return -ENOMEM;
+
+                *row = (Row){.sign = '-', .before = i + 1, .after = j + 1};
+                if (i < before->count && (before->items[i].twin == LINE_NONE || j == after->count)) {
+                        row->text = before->items[i++].text;
+                        continue;
+                }
+                row->sign = after->items[j].twin == LINE_NONE ? '+' : ' ';
+                row->text = after->items[j++].text;
+                i += row->sign == ' ';
+        }
+        return 0;
+}
+
+static void keep_context(Rows *rows, size_t context) {
+        size_t kept = 0, next_change = 0, since_change = context;
+        bool gap = false;
+
+        for (size_t i = 0; i < rows->count; i++) {
+                Row row = rows->items[i];
+
+                while (next_change < rows->count && (next_change < i || rows->items[next_change].sign == ' '))
+                        next_change++;
+                since_change = row.sign == ' ' ? since_change + 1 : 0;
+                if (since_change > context && (next_change == rows->count || next_change - i > context)) {
+                        gap = true;
+                        continue;
+                }
+
+                row.after_gap = gap;
+                rows->items[kept++] = row;
+                gap = false;
+        }
+        rows->count = kept;
+}
+
+int rows_build(Slice before, Slice after, size_t context, Rows *ret) {
+        _cleanup_(comparison_done) Comparison comparison = {0};
+        int r;
+
+        *ret = (Rows){0};
+        r = lines_compare(before, after, &comparison);
+        if (r >= 0)
+                r = list_all(&comparison.before, &comparison.after, ret);
+        if (r >= 0 && context != SIZE_MAX)
+                keep_context(ret, context);
+        return r;
+}
+
+void rows_done(Rows *rows) {
+        free(rows->items);
+        *rows = (Rows){0};
+}

@@ -1,0 +1,272 @@
+#include "show.h"
+
+#include "base/path.h"
+#include "client.h"
+#include "fold.h"
+#include "format.h"
+#include "inspect/directive.h"
+#include "item.h"
+
+#define VALUE_BRIEF 240
+#define ARGUMENTS_BRIEF 200
+#define SUMMARY_FILES 5
+#define SUMMARY_DIRECTIVES 3
+
+static size_t folded_size(Slice text) {
+        size_t size = 0, blanks;
+
+        while (text.size > 0) {
+                Slice piece = fold_next(&text, &blanks);
+
+                size += blanks > 0 ? FOLD_RUN_MIN : piece.size;
+        }
+        return size;
+}
+
+static size_t character_start(Slice text, size_t offset) {
+        for (size_t back = 0; back < 3 && offset > 0 && offset < text.size && (text.data[offset] & 0xC0) == 0x80;
+             back++)
+                offset--;
+        return offset < text.size ? offset : text.size;
+}
+
+static void show_slice(Output *out, Style style, Slice text, size_t from, size_t to) {
+        from = character_start(text, from);
+        output_bytes(out, style, text.data + from, character_start(text, to) - from);
+}
+
+bool show_text(Output *out, Style style, Slice text, size_t limit) {
+        size_t size = folded_size(text), from = size > limit ? limit * 2 / 3 : size, at = 0, blanks;
+        size_t to = size > limit ? size - limit / 3 : size;
+
+        while (text.size > 0) {
+                Slice piece = fold_next(&text, &blanks);
+                size_t end = at + (blanks > 0 ? FOLD_RUN_MIN : piece.size);
+                bool gap_starts = from < to && at <= from && from < end;
+
+                if (blanks > 0 && (at <= from || end > to))
+                        output_styled(out, STYLE_CYAN, "[%zu blanks]", blanks);
+                if (blanks == 0 && at < from)
+                        show_slice(out, style, piece, 0, from - at);
+                if (gap_starts)
+                        output_styled(out, STYLE_CYAN, "[%zu bytes not shown]", to - from);
+                if (blanks == 0 && end > to)
+                        show_slice(out, style, piece, to > at ? to - at : 0, piece.size);
+                at = end;
+        }
+        return size <= limit;
+}
+
+void show_command(Output *out, const char *verb, const char *path) {
+        _cleanup_(buffer_done) Buffer word = {0};
+
+        format_word(&word, FORMAT_PATH(path));
+        output_styled(out, STYLE_BOLD, "handoff %s %s", verb, buffer_string(&word));
+}
+
+void show_author(Output *out, const json_t *object) {
+        const char *agent = reply_text(object, "agent");
+        long long run = reply_number(object, "run");
+
+        if (reply_is(object, "origin", "host"))
+                output_printf(out, "a host process, not an agent");
+        else if (reply_is(object, "origin", "mixed"))
+                output_printf(out, "%.64s, for you or for its agent", agent ?: "an editor");
+        else if (reply_is(object, "origin", "deputy"))
+                output_printf(out, "%.64s, on someone's behalf", agent ?: "a container or a service");
+        else if (reply_is(object, "origin", "unknown"))
+                output_printf(out, "an unknown process%s%.64s", agent ? ", perhaps " : "", agent ?: "");
+        else
+                output_printf(out, "%.64s", agent ?: "an agent");
+        if (run > 0)
+                output_printf(out, " (run %lld)", run);
+}
+
+void show_arguments(Output *out, const json_t *argv, size_t limit) {
+        _cleanup_(buffer_done) Buffer line = {0};
+        json_t *argument;
+        size_t i;
+
+        json_array_foreach(argv, i, argument) {
+                _cleanup_free_ char *word = NULL;
+
+                if (i > 0)
+                        buffer_putc(&line, ' ');
+                format_word(&line, json_to_text(argument, &word) < 0 ? "?" : word);
+        }
+        show_text(out, STYLE_PLAIN, slice_of(&line), limit);
+}
+
+void show_process(Output *out, const json_t *process) {
+        const char *exe = reply_text(process, "exe");
+
+        if (json_array_size(reply_get(process, "argv")) > 0) {
+                show_arguments(out, reply_get(process, "argv"), ARGUMENTS_BRIEF);
+                output_printf(out, " ");
+        }
+        output_styled(out, STYLE_DIM, "(%s%spid %lld)", exe ? FORMAT_PATH(exe) : "", exe ? ", " : "",
+                      reply_number(process, "pid"));
+}
+
+void show_state(Output *out, const json_t *file) {
+        Style style = reply_is(file, "state", "held")      ? STYLE_ALARM
+                      : reply_is(file, "state", "flagged") ? STYLE_YELLOW
+                                                           : STYLE_GREEN;
+
+        output_styled(out, style, "%s", reply_text(file, "state") ?: "?");
+}
+
+void show_heading(Output *out, json_t *item) {
+        json_t *first = item_file(item, 0);
+
+        show_state(out, item);
+        output_printf(out, " ");
+        output_hang(out);
+        output_styled(out, STYLE_BOLD, "%s", FORMAT_PATH(item_path(item)));
+        if (item_count(item) > 1)
+                output_printf(out, " (%zu files)", item_count(item));
+        if (reply_flag(item, "would_hold"))
+                output_printf(out, " (loads for now, but would be held)");
+        output_newline(out);
+
+        output_printf(out, "  ");
+        output_hang(out);
+        output_printf(out, "%s by ", reply_is(first, "origin", "host") ? "last saved" : "written");
+        show_author(out, first);
+        if (reply_text(first, "time"))
+                output_printf(out, " %s", FORMAT_AGO(reply_text(first, "time")));
+        output_newline(out);
+}
+
+/* The daemon cuts a long value, and padding could put what matters past the cut. */
+static Slice whole_value(const json_t *directive, const Buffer *value, Slice text) {
+        size_t offset = (size_t) reply_number(directive, "offset"), length = (size_t) reply_number(directive, "length");
+
+        if (value->size < DIRECTIVE_VALUE_MAX / 2)
+                return slice_of(value);
+        if (length > 0 && offset <= text.size && length <= text.size - offset)
+                return slice_trim((Slice){text.data + offset, length}, ", \t\r\n");
+        return reply_flag(directive, "whole") && text.size > 0 ? text : slice_of(value);
+}
+
+static bool show_directive(Output *out, const json_t *directive, Slice text, size_t limit) {
+        _cleanup_(buffer_done) Buffer name = {0}, value = {0};
+        bool complete;
+        Slice shown;
+
+        (void) json_to_bytes(reply_get(directive, "name"), &name);
+        (void) json_to_bytes(reply_get(directive, "value"), &value);
+        shown = whole_value(directive, &value, text);
+
+        output_styled(out, STYLE_ALARM, "  ! ");
+        output_hang(out);
+        complete = show_text(out, STYLE_BOLD, slice_of(&name), limit);
+        if (shown.size > 0) {
+                output_printf(out, reply_flag(directive, "whole") ? ": " : " = ");
+                complete &= show_text(out, STYLE_BOLD, shown, limit);
+        }
+        if (!reply_flag(directive, "whole") && reply_number(directive, "line") > 0)
+                output_styled(out, STYLE_DIM, "  (line %lld)", reply_number(directive, "line"));
+        output_newline(out);
+        return reply_flag(directive, "whole") || complete;
+}
+
+static void show_note(Output *out, const char *prefix, const char *text) {
+        output_printf(out, "    ");
+        output_hang(out);
+        output_line(out, "%s%s", prefix, text);
+}
+
+size_t show_directives(Output *out, const json_t *file, Slice text, size_t most) {
+        const json_t *directives = reply_get(file, "directives");
+        size_t count = json_array_size(directives), n = count < most ? count : most, partial = 0;
+
+        for (size_t i = 0; i < n; i++) {
+                const json_t *directive = json_array_get(directives, i);
+                const char *why = reply_text(directive, "why") ?: "";
+                bool in_full = most == SHOW_ALL && !reply_flag(directive, "whole");
+
+                partial += !show_directive(out, directive, text, in_full ? SHOW_ALL : VALUE_BRIEF);
+                if (*why && (i + 1 == n || !reply_is(json_array_get(directives, i + 1), "why", why)))
+                        show_note(out, "", why);
+        }
+        if (n < count) {
+                output_styled(out, STYLE_ALARM, "  ! ");
+                output_line(out, "and %zu more", count - n);
+        }
+        if (reply_text(file, "referrer"))
+                show_note(out, "loaded by way of ", FORMAT_PATH(reply_text(file, "referrer")));
+        return partial + count - n;
+}
+
+void show_member(Output *out, json_t *item, const json_t *file) {
+        const char *path = reply_text(file, "path") ?: "?", *group = reply_text(item, "group");
+        const char *below = group ? path_below(path, group) : NULL;
+        const json_t *first = item_file(item, 0);
+
+        output_printf(out, "  ");
+        output_hang(out);
+        output_printf(out, "%s", below && *below ? below : FORMAT_PATH(path));
+        if (reply_number(file, "run") != reply_number(first, "run") ||
+            !reply_is(file, "origin", reply_text(first, "origin") ?: "")) {
+                output_printf(out, ", by ");
+                show_author(out, file);
+        }
+        output_newline(out);
+}
+
+void show_summary(Output *out, json_t *item) {
+        size_t count = item_count(item);
+
+        show_heading(out, item);
+        for (size_t i = 0; i < count && i < SUMMARY_FILES; i++) {
+                if (count > 1)
+                        show_member(out, item, item_file(item, i));
+                show_directives(out, item_file(item, i), (Slice){"", 0}, SUMMARY_DIRECTIVES);
+        }
+        if (count > SUMMARY_FILES)
+                output_line(out, "  and %s", FORMAT_COUNT((long long) (count - SUMMARY_FILES), "more file"));
+}
+
+static Style event_style(const json_t *event) {
+        if (reply_is(event, "kind", "denied") || reply_is(event, "kind", "gap"))
+                return STYLE_RED;
+        if (reply_is(event, "kind", "planted") || reply_is(event, "kind", "flagged") ||
+            reply_is(event, "kind", "connected"))
+                return STYLE_YELLOW;
+        return reply_is(event, "kind", "approved") ? STYLE_GREEN : STYLE_PLAIN;
+}
+
+static void show_party(Output *out, const char **separator, const char *role, const json_t *process) {
+        if (!process)
+                return;
+
+        output_printf(out, "%s%s %s[%lld]", *separator, role, FORMAT_PATH(reply_text(process, "exe") ?: "pid"),
+                      reply_number(process, "pid"));
+        *separator = ", ";
+}
+
+void show_event(Output *out, const json_t *event, bool with_path) {
+        const char *separator = "";
+
+        output_styled(out, STYLE_DIM, "%s ", FORMAT_TIME(reply_text(event, "time")));
+        output_styled(out, event_style(event), "%-9s ", reply_text(event, "kind") ?: "?");
+        output_hang(out);
+        if (with_path && reply_text(event, "path")) {
+                output_styled(out, STYLE_BOLD, "%s", FORMAT_PATH(reply_text(event, "path")));
+                separator = ": ";
+        }
+        if (reply_text(event, "agent") || (reply_text(event, "origin") && !reply_is(event, "origin", "host"))) {
+                output_printf(out, "%sfrom ", separator);
+                show_author(out, event);
+                separator = ", ";
+        }
+        show_party(out, &separator, "writer", reply_get(event, "writer"));
+        show_party(out, &separator, reply_is(event, "kind", "connected") ? "process" : "loader",
+                   reply_get(event, "loader"));
+        if (reply_text(event, "detail"))
+                output_printf(out, "%s%s", separator, reply_text(event, "detail"));
+        if (reply_number(event, "count") > 1)
+                output_printf(out, " (%lld times)", reply_number(event, "count"));
+        output_newline(out);
+}

@@ -1,0 +1,22 @@
+/* The check on a text that `reject` has put together. This program is a host process, so what it writes is trusted:
+ * an agent must not be able to craft a change whose removal leaves a directive that was not there before. */
+#pragma once
+
+#include "content.h"
+#include "policy/policy.h"
+#include "syntax/syntax.h"
+
+typedef struct Vet {
+        Policy *policy;
+        const Family *family; /* NULL if only the daemon's own overlays have it */
+        const Content *content;
+        const json_t *unwanted;
+} Vet;
+
+/* `unwanted` are directives of the current version. Failures are logged. */
+int vet_init(Vet *vet, const Content *content, const json_t *unwanted);
+void vet_done(Vet *vet);
+
+SyntaxReader vet_reader(const Vet *vet);
+/* Whether each directive of `text` is in the trusted version, or is in the current one and not unwanted. */
+int vet_text(Slice text, void *vet);
