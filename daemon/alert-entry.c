@@ -22,7 +22,7 @@ static const struct {
         [ALERT_REJECTED] = {"rejected", "6940319aa8464c78b490eb9438615181", LOG_NOTICE, "Rejected", " "},
         [ALERT_REFUSED] = {"refused", "4e6314dad93d4f9c8a8b2c03d2996f1e", LOG_ERR, "Refused a request", " for "},
         [ALERT_RELAXED] = {"relaxed", "f7b4e4af36fe47b492d8c381a8893d74", LOG_WARNING, "Enforcement changed", " for "},
-        [ALERT_GAP] = {"gap", "bec83e2520dd4a82b2062e91e322938b", LOG_WARNING, "Events were missed", " in "},
+        [ALERT_GAP] = {"gap", "bec83e2520dd4a82b2062e91e322938b", LOG_WARNING, "Gap in events", " in "},
         [ALERT_STALLED] = {"stalled", "f3dccec83d2140b9b1849a23902a878f", LOG_CRIT, "Killed a stalled daemon", " at "},
         [ALERT_TROUBLE] = {"trouble", "5ccd0b927a8f461bb8701ea8fd049284", LOG_ERR, "Trouble", " with "},
         [ALERT_CONNECTED] = {"connected", "10d3d46025df45f48857f7bdaecfa09b", LOG_WARNING, "Connection", " to "},

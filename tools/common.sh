@@ -4,6 +4,8 @@
 set -euo pipefail
 
 PATH=$PATH:/usr/sbin:/sbin
+umask 022
+export PYTHONDONTWRITEBYTECODE=1
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cd "$ROOT"
 
@@ -54,7 +56,7 @@ install_packages() {
     say "installing ${missing[*]}"
     # One stale third-party source fails the update, and need not stop the install.
     apt_get update || true
-    apt_get install --yes --no-install-recommends "${missing[@]}"
+    quietly apt_get install --yes --no-install-recommends "${missing[@]}"
 }
 
 install_build_packages() {
@@ -77,22 +79,24 @@ give_back() {
     fi
 }
 
-# configure DIR [MESON-OPTION...]
-configure() {
-    [[ -f $1/build.ninja ]] || quietly meson setup "$@"
-}
-
-# compile DIR [TARGET...]
-compile() {
-    local status=0
+# build DIR [MESON-OPTION...], with only the targets in $TARGETS if that is set. In CI a warning is an error.
+build() {
+    local status=0 targets
+    read -ra targets <<<"${TARGETS:-}"
     say "building in $1"
-    quietly ninja -C "$@" || status=$?
+    [[ -f $1/build.ninja ]] || quietly meson setup "$@" ${CI:+-Dwerror=true}
+    quietly ninja -C "$1" "${targets[@]}" || status=$?
     give_back "$1"
     return "$status"
 }
 
-# Where the command stands in a coding agent's terminal, the agent's variables would make it an agent too.
-clean_env() {
-    env -i PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin LANG=C.UTF-8 \
-        HOME="${HOME:-/}" TERM="${TERM:-dumb}" "$@"
+# Every file of the project, one a line. This does not ask git, which distrusts another user's checkout under sudo.
+source_files() {
+    find . \( -name .git -o -path ./build -o -path './build-*' -o -name __pycache__ -o -name .pytest_cache \) -prune \
+        -o ! -type d -printf '%P\n' | sort
+}
+
+copy_sources() {
+    mkdir -p "$1"
+    source_files | tar --create --verbatim-files-from --files-from=- | tar --extract --no-same-owner -C "$1"
 }
