@@ -1,0 +1,21 @@
+"""Every kind of alert is explained to those who meet it in the journal."""
+
+import re
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+
+
+def find(pattern, name):
+    return re.findall(pattern, (CHECKOUT / name).read_text(), re.MULTILINE)
+
+
+def test_the_daemon_the_catalog_and_the_manual_agree():
+    kinds = find(r'\{"(\w+)",\s+"([0-9a-f]{32})"', "daemon/alert-entry.c")
+    assert len({message_id for _, message_id in kinds}) == len(find(r"^ +ALERT_\w+,", "daemon/alert.h")) > 0
+    assert find(r"^-- (\w+)$", "systemd/handoff.catalog") == [message_id for _, message_id in kinds]
+    assert find(r"^\| `(\w+)` \| `([0-9a-f]{32})`", "docs/fleet.md") == kinds
+
+
+def test_the_manual_lists_every_field():
+    assert set(find(r'"(HANDOFF_\w+)"', "daemon/alert-entry.c")) == set(find(r"`(HANDOFF_\w+)`", "docs/fleet.md"))

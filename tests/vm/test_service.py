@@ -1,0 +1,193 @@
+"""The first boot: the package is installed, with no configuration."""
+
+import os
+import re
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from machine import HOME, Project, alerts, check_main_job, journal, run, service, status, user, wait_for
+from machine import wait_until_ready
+
+DROP_IN = Path("/etc/handoff/policy.d/50-site.yaml")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def package():
+    assert Project(HOME / "before").plant(runner="").commit_fires(), "the payload does not fire even with no daemon"
+    run("dpkg --install handoff.deb", timeout=600)
+    assert service("ActiveState") == "active"
+    wait_until_ready()
+
+
+@pytest.mark.short
+def test_a_hook_in_a_home_is_held_until_it_is_approved():
+    project = check_main_job(HOME / "approved")
+    assert "decide with: handoff review" in run(f"journalctl -x HANDOFF_PATH={project.hook}").stdout
+    project.approve()
+    assert project.commit_fires()
+
+
+def test_a_hook_from_before_the_installation_is_trusted():
+    assert Project(HOME / "before").commit_fires()
+
+
+@pytest.mark.parametrize("directory", [HOME, "/tmp", "/var/tmp", "/dev/shm"], ids=str)
+def test_homes_and_temporary_directories_are_guarded(directory):
+    check_main_job(Path(directory, "held"))
+
+
+@pytest.mark.short
+def test_the_sandbox_of_the_unit_leaves_every_part_working():
+    project = Project(HOME / "parts")
+    user("handoff run --name codex -- git config core.fsmonitor true", cwd=project.path)
+    assert [directive["name"] for directive in project.why(".git/config")["directives"]] == ["core.fsmonitor"]
+
+    terminal = user("script -qc 'git status & wait' /dev/null", cwd=project.path).stdout
+    assert "handoff review" in terminal
+
+    now = status()
+    assert now["problems"] == []
+    assert now["sockets"] == "alert"
+    assert {place["backend"] for place in now["coverage"]} == {"fanotify"}
+
+
+@pytest.mark.parametrize("kind", [pytest.param("btrfs", marks=pytest.mark.short), "xfs", "ext4", "tmpfs"])
+def test_a_filesystem_mounted_later_is_guarded_and_can_be_unmounted(kind):
+    image, place = f"/srv/{kind}.img", HOME / kind
+    place.mkdir()
+    if kind == "tmpfs":
+        run(f"mount -t tmpfs none {place}")
+    else:
+        run(f"truncate -s 400M {image}; mkfs.{kind} -q {image}")
+        if kind == "btrfs":
+            run(f"mount {image} /mnt; btrfs subvolume create /mnt/home; umount /mnt")
+        run(f"mount -o {'subvol=home' if kind == 'btrfs' else 'rw'} {image} {place}")
+    run(f"chown dev: {place}")
+    wait_for(lambda: any(entry["path"] == str(place) for entry in status()["coverage"]), "the mount to be covered")
+
+    check_main_job(place / "app")
+    run(f"umount {place}")
+    wait_for(lambda: not run(f"losetup --associated {image}").stdout, "the filesystem to be let go")
+
+
+def test_login_and_package_installation_finish():
+    daemon = service("MainPID")
+    session = run("""(echo 'echo "in $XDG_SESSION_ID as $USER"; exit'; sleep 1) | su --login dev""").stdout
+    assert re.search(r"in \w+ as dev", session)
+
+    run(
+        """mkdir -p /tmp/other/DEBIAN /tmp/other/usr/bin; cd /tmp/other; cp /bin/true usr/bin/other
+        printf 'Package: other\\nVersion: 1\\nArchitecture: all\\nMaintainer: none\\nDescription: x\\n' >DEBIAN/control
+        printf '#!/bin/sh\\nother\\n' >DEBIAN/postinst; chmod +x DEBIAN/postinst
+        dpkg-deb --build . ../other.deb; apt-get install --yes ../other.deb"""
+    )
+    assert service("MainPID") == daemon
+
+
+def test_holds_and_alerts_outlast_a_stop_and_a_restart_of_journald():
+    daemon = service("MainPID")
+    journald = int(run("systemctl show --value --property=MainPID systemd-journald").stdout)
+    os.kill(journald, signal.SIGSTOP)
+    try:
+        run("for i in $(seq 600); do echo $i; done | timeout 5 logger", check=False)  # fills its socket
+        project = Project(HOME / "unheard").plant()
+        assert not project.commit_fires()
+    finally:
+        os.kill(journald, signal.SIGCONT)
+    wait_for(lambda: alerts("denied", path=project.hook), "the alert that had to wait")
+
+    run("systemctl restart systemd-journald")
+    check_main_job(HOME / "heard")
+    assert service("MainPID") == daemon
+
+
+def test_reload_reads_drop_ins_and_survives_a_bad_one():
+    daemon = service("MainPID")
+    try:
+        DROP_IN.write_text("mode: flag\n")
+        run("systemctl reload handoff")
+        wait_for(lambda: status()["mode"] == "flag", "the drop-in")
+
+        DROP_IN.write_text("mode: sometimes\n")
+        run("systemctl reload handoff")
+        wait_for(lambda: any(f"{DROP_IN}:1" in alert["MESSAGE"] for alert in alerts("trouble")), "the complaint")
+        assert status()["mode"] == "flag"
+    finally:
+        DROP_IN.unlink()
+        run("systemctl reload handoff")
+    wait_for(lambda: status()["mode"] == "enforce", "the default policy")
+    assert service("MainPID") == daemon
+
+
+def test_an_alert_reaches_a_remote_journal_whole():
+    sent = alerts("denied", path=check_main_job(HOME / "remote").hook)[0]
+    run(
+        """systemd-run --unit=collector /lib/systemd/systemd-journal-remote --listen-http=127.0.0.1:19532 \
+            --output=/var/log/collected.journal
+        systemd-run --unit=uploader -p Restart=on-failure -p RestartSec=2 /lib/systemd/systemd-journal-upload \
+            --url=http://127.0.0.1:19532"""
+    )
+    try:
+        query = f"--file=/var/log/collected.journal HANDOFF_KIND=denied HANDOFF_PATH={sent['HANDOFF_PATH']}"
+        wait_for(lambda: run(f"journalctl -q {query}", check=False).stdout, "the upload")
+        received = journal(query)[0]
+    finally:
+        run("systemctl stop uploader collector")
+    ours = [name for name in sent if not name.startswith("__")]
+    assert {name: received.get(name) for name in ours} == {name: sent[name] for name in ours}
+
+
+def test_the_exposure_is_what_the_unit_says():
+    claimed = re.search(r"exposure of (\d\.\d)", run("systemctl cat handoff").stdout)[1]
+    assert f"handoff.service: {claimed} " in run("systemd-analyze security handoff.service").stdout
+
+
+def test_it_has_not_needed_a_restart_so_far():
+    assert service("NRestarts") == "0"
+
+
+@pytest.mark.short
+def test_a_stopped_daemon_is_replaced_and_the_gap_is_in_the_journal():
+    daemon, gaps = status()["pid"], len(alerts("gap"))
+    os.kill(daemon, signal.SIGSTOP)
+    start = time.monotonic()
+    (HOME / "approved/.git/config").read_text()
+    assert 0.5 < time.monotonic() - start < 3
+
+    wait_until_ready(other_than=daemon)
+    assert len(alerts("stalled")) == 1
+    wait_for(lambda: len(alerts("gap")) > gaps, "the gap")
+    check_main_job(HOME / "replaced")
+
+
+def test_the_watchdog_replaces_it_if_the_guardian_is_gone():
+    daemon = status()["pid"]
+    guardian = int(run(f"pgrep --parent {daemon} handoffd-guard").stdout)
+    os.kill(guardian, signal.SIGKILL)
+    os.kill(daemon, signal.SIGSTOP)
+    wait_until_ready(other_than=daemon)
+    assert "Watchdog timeout" in run("journalctl -b -u handoff").stdout
+
+
+def test_a_crash_does_not_wait_for_a_core_dump_helper():
+    daemon = status()["pid"]
+    helper = HOME / "approved/.git/hooks/helper"  # where every exec waits for the gate
+    run(f"cp /bin/true {helper}; echo '|{helper}' >/proc/sys/kernel/core_pattern")
+    os.kill(daemon, signal.SIGSEGV)
+    wait_until_ready(other_than=daemon)
+
+
+def test_an_upgrade_keeps_the_ledger():
+    daemon, before = status()["pid"], Project(HOME / "held").why()
+    run(
+        """dpkg-deb --raw-extract handoff.deb /srv/next; sed -i 's/^Version: .*/&+next/' /srv/next/DEBIAN/control
+        dpkg-deb -Znone --build /srv/next; dpkg --install /srv/next.deb""",
+        timeout=600,
+    )
+    wait_until_ready(other_than=daemon)
+
+    after = Project(HOME / "held").why()
+    assert [after[key] for key in ("state", "run", "writer")] == ["held", before["run"], before["writer"]]
+    assert Project(HOME / "approved").commit_fires()
