@@ -19,10 +19,13 @@ typedef struct Match {
         bool by_shape;       /* nothing but that shape makes it a trigger */
 } Match;
 
-/* The S_IFMT bits of what `path` leads to, following links, or 0 if there is nothing. */
+/* The S_IFMT bits of what `path` leads to, following links: S_IFLNK if one dangles, 0 if there is nothing. */
 typedef mode_t (*MatchProbe)(const char *path, void *userdata);
 
-/* Returns the number of matches, at most one a family. */
+/* The probe that looks at the filesystem. */
+mode_t match_probe_stat(const char *path, void *userdata);
+
+/* Returns the number of matches, at most one a family, the strongest first. */
 size_t policy_match(const Policy *policy, const char *path, MatchProbe probe, void *userdata,
                     Match ret[static MATCHES_MAX]);
 /* The shape whose anchor this file is, or NULL. */

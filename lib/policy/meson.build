@@ -1,3 +1,18 @@
 lib_sources += files(
         'action.c',
+        'arena.c',
+        'family.c',
+        'field.c',
+        'glob.c',
+        'match.c',
+        'node.c',
+        'pattern.c',
+        'policy.c',
+        'programs.c',
+        'rule.c',
+        'settings.c',
+        'shape.c',
 )
+
+lib_sources += custom_target('builtin-policy', input : policy_files, output : 'builtin.c', capture : true,
+                             command : [find_program('embed'), '@INPUT@'])

@@ -24,7 +24,7 @@ typedef struct Family {
         char *why;
         Action action;     /* for a script, an opaque file, a link or a special file */
         Action mixed;      /* the strongest action for what a `mixed` editor wrote */
-        bool script;       /* the whole file is one directive */
+        bool script;       /* each of its files is one directive */
         bool own_run;      /* the run that wrote it may load it */
         bool holds_anchor; /* while one is held, so is its shape's anchor */
         char *group;       /* families with one group name are reviewed together, or NULL */
@@ -65,8 +65,11 @@ int policy_add_home(Policy *policy, const char *dir);
 
 /* The overlays that were read, from which policy_parse() makes the same families in another process. */
 const PolicySource *policy_overlays(const Policy *policy, size_t *ret_count);
+/* The same, after the built-in files. */
+const PolicySource *policy_sources(const Policy *policy, size_t *ret_count);
 /* Differs between two policies whose text differs. */
 int64_t policy_fingerprint(const Policy *policy);
 
 const Settings *policy_settings(const Policy *policy);
+const Family *policy_families(const Policy *policy, size_t *ret_count);
 const Family *policy_family(const Policy *policy, const char *name);

@@ -1,0 +1,268 @@
+#include <stddef.h>
+
+#include "base/buffer.h"
+#include "base/strv.h"
+#include "policy/glob.h"
+#include "policy/internal.h"
+
+#define DANGER_DEFAULT 5
+#define SCRIPTS_DEFAULT "script"
+
+/* Both halves of a family, for one table to fill. */
+typedef struct Draft {
+        Family family;
+        FamilyRules rules;
+} Draft;
+
+const ByName *by_name(const ByNames *map, const char *name) {
+        for (size_t i = 0; i < map->count; i++)
+                if (globs_match(map->items[i].names, name, false))
+                        return &map->items[i];
+        return NULL;
+}
+
+static int add_by_name(Loading *loading, const Node *key, const Node *value, void *target) {
+        ByNames *map = target;
+        ByName *item = arena_push(loading->arena, &map->items, &map->count, sizeof *item);
+        int r = item ? field_globs(loading, key, &item->names) : -ENOMEM;
+
+        return r < 0 ? r : field_globs(loading, value, &item->values);
+}
+
+static int field_by_name(Loading *loading, const Node *node, void *target) {
+        return field_each_member(loading, node, add_by_name, target);
+}
+
+static int add_syntax(Loading *loading, const Node *key, const Node *value, void *target) {
+        ByNames *map = target;
+        char *name;
+        int r = field_text(loading, value, &name);
+
+        if (r >= 0)
+                r = add_by_name(loading, key, value, map);
+        if (r < 0)
+                return r;
+
+        map->items[map->count - 1].reader = syntax_find(name);
+        if (!map->items[map->count - 1].reader && !streq(name, "script"))
+                return loading_fail(loading, value, "unknown syntax \"%s\"; handoff-policy(5) lists them", name);
+        return 0;
+}
+
+static int field_syntax(Loading *loading, const Node *node, void *target) {
+        char any[] = "*";
+        Node key = {.type = NODE_TEXT, .text = any};
+
+        return node->type == NODE_MAP ? field_each_member(loading, node, add_syntax, target) : add_syntax(loading, &key, node, target);
+}
+
+static int field_danger(Loading *loading, const Node *node, void *target) {
+        if (node->type != NODE_TEXT || node->text[0] < '0' || node->text[0] > '9' || node->text[1])
+                return loading_fail(loading, node, "expected a number from 0 to 9");
+
+        *(unsigned *) target = (unsigned) (node->text[0] - '0');
+        return 0;
+}
+
+static const Field family_fields[] = {
+        {"why", field_text, offsetof(Draft, family.why)},
+        {"paths", field_node, offsetof(Draft, rules.paths)},
+        {"except", field_paths, offsetof(Draft, rules.except)},
+        {"names", field_globs, offsetof(Draft, rules.names)},
+        {"within", field_node, offsetof(Draft, rules.within_name)},
+        {"action", field_action, offsetof(Draft, family.action)},
+        {"mixed", field_action, offsetof(Draft, family.mixed)},
+        {"unless_shadowing", field_action, offsetof(Draft, rules.unless_shadowing)},
+        {"own_run", field_bool, offsetof(Draft, family.own_run)},
+        {"holds_anchor", field_bool, offsetof(Draft, family.holds_anchor)},
+        {"group", field_text, offsetof(Draft, family.group)},
+        {"danger", field_danger, offsetof(Draft, family.danger)},
+        {"viewers", field_globs, offsetof(Draft, rules.viewers)},
+        {"loaders", field_globs, offsetof(Draft, rules.loaders)},
+        {"approvers", field_by_name, offsetof(Draft, rules.approvers)},
+        {"syntax", field_syntax, offsetof(Draft, rules.syntaxes)},
+        {"rules", field_rules, offsetof(Draft, rules.rules)},
+        {"ignore_case", field_bool, offsetof(Draft, rules.ignore_case)},
+        {"flat", field_bool, offsetof(Draft, rules.flat)},
+        {"split_keys", field_bool, offsetof(Draft, rules.split_keys)},
+        {"shell", field_bool, offsetof(Draft, rules.shell)},
+        {"cwd", field_from, offsetof(Draft, rules.cwd)},
+        {"scripts", field_node, offsetof(Draft, rules.scripts)},
+        {"milder", field_node, offsetof(Draft, rules.milder)},
+        {"mentions", field_referrals, offsetof(Draft, rules.mentions)},
+        {"links", field_by_name, offsetof(Draft, rules.links)},
+        {0},
+};
+
+/* So that an overlay which changes only a family's action changes all that the family does. */
+static void cap_actions(Family *family) {
+        FamilyRules *rules = family->rules;
+
+        if (family->mixed > family->action)
+                family->mixed = family->action;
+        if (rules->unless_shadowing > family->action)
+                rules->unless_shadowing = family->action;
+        for (size_t i = 0; i < rules->rules.count; i++)
+                if (rules->rules.items[i].action > family->action)
+                        rules->rules.items[i].action = family->action;
+}
+
+static int add_family(Loading *loading, const Node *key, const Node *value, void *target) {
+        Policy *policy = target;
+        Draft *draft = arena_alloc(loading->arena, 1, sizeof *draft);
+        Family *family = arena_push(loading->arena, &policy->families, &policy->n_families, sizeof *family);
+        int r;
+
+        if (!draft || !family)
+                return -ENOMEM;
+
+        draft->family = (Family){.name = key->text, .action = ACTION_HOLD, .mixed = ACTION_PROTECT, .danger = DANGER_DEFAULT, .rules = &draft->rules};
+        draft->rules = (FamilyRules){.policy = policy, .cwd = FROM_BASE, .unless_shadowing = ACTION_PROTECT};
+        r = fields_read(loading, value, family_fields, draft);
+        if (r < 0)
+                return r;
+        if (!draft->family.why)
+                return loading_fail(loading, key, "there is no family \"%s\" to change, and a new one needs \"why\"", key->text);
+        if ((draft->rules.syntaxes.count > 0) != (draft->rules.rules.count > 0))
+                return loading_fail(loading, key, "family \"%s\" needs both \"syntax\" and \"rules\", or neither", key->text);
+
+        *family = draft->family;
+        family->script = draft->rules.syntaxes.count == 0;
+        cap_actions(family);
+        return 0;
+}
+
+static int check_family_name(Loading *loading, const Policy *policy, const Node *node) {
+        char *name;
+        int r = node ? field_text(loading, node, &name) : 0;
+
+        if (node && r >= 0 && !policy_family(policy, name))
+                return loading_fail(loading, node, "unknown family \"%s\"", name);
+        return r;
+}
+
+static int check_referrals(Loading *loading, const Policy *policy, const Referrals *referrals) {
+        int r = 0;
+
+        for (size_t i = 0; r >= 0 && i < referrals->count; i++)
+                r = check_family_name(loading, policy, referrals->items[i].as);
+        return r;
+}
+
+static int check_names(Loading *loading, FamilyRules *rules) {
+        int r = check_family_name(loading, rules->policy, rules->scripts);
+
+        if (r >= 0)
+                r = check_family_name(loading, rules->policy, rules->milder);
+        if (r >= 0)
+                r = check_referrals(loading, rules->policy, &rules->mentions);
+        for (size_t i = 0; r >= 0 && i < rules->rules.count; i++)
+                r = check_referrals(loading, rules->policy, &rules->rules.items[i].refers);
+        return r;
+}
+
+static int find_shape(Loading *loading, const Policy *policy, const Node *where, const char *name, const ShapeRules **ret) {
+        *ret = name ? policy_shape(policy, name) : NULL;
+        return *ret ? 0 : loading_fail(loading, where, "unknown shape \"%s\"", name ?: "");
+}
+
+typedef struct Indexing {
+        Policy *policy;
+        const Family *family;
+} Indexing;
+
+/* Each directory on a pattern's way to a file is a pattern too. */
+static int index_directories(Policy *policy, const Pattern *pattern, const Place *place) {
+        Pattern prefix = *pattern;
+        int r = 0;
+
+        while (r >= 0 && --prefix.count > 0)
+                r = index_add(&policy->directories, &policy->arena, &prefix, place);
+        return r;
+}
+
+static int index_path(Loading *loading, const Node *node, const Indexing *indexing, bool with_directories) {
+        Policy *policy = indexing->policy;
+        Place *place = arena_alloc(loading->arena, 1, sizeof *place);
+        Pattern pattern;
+        int r = place ? pattern_parse_path(loading, node, &pattern) : -ENOMEM;
+
+        if (r < 0)
+                return r;
+
+        *place = (Place){.family = indexing->family, .rank = policy->n_places++};
+        if (pattern.shape_name)
+                r = find_shape(loading, policy, node, pattern.shape_name, &place->shape);
+        if (r >= 0 && with_directories && place->family->action > ACTION_SKIP)
+                r = index_directories(policy, &pattern, place);
+        return r < 0 ? r : index_add(&policy->files, loading->arena, &pattern, place);
+}
+
+/* A pattern that ends in a slash stands for the family's `names` in that directory. */
+static int index_glob(Loading *loading, const Node *node, void *target) {
+        const Indexing *indexing = target;
+        char **names = indexing->family->rules->names;
+        int r = 0;
+
+        if (!endswith(node->text, "/"))
+                return index_path(loading, node, indexing, true);
+        if (!names)
+                return loading_fail(loading, node, "\"%s\" needs \"*\" or \"**\" after it, or the family needs \"names\"", node->text);
+
+        for (char **name = names; r >= 0 && *name; name++) {
+                _cleanup_(buffer_done) Buffer text = {0};
+                Node file = *node;
+
+                r = buffer_printf(&text, "%s%s", node->text, *name);
+                file.text = text.data;
+                if (r >= 0)
+                        r = index_path(loading, &file, indexing, name == names);
+        }
+        return r;
+}
+
+static int link_family(Loading *loading, Policy *policy, const Family *family) {
+        FamilyRules *rules = family->rules;
+        const ShapeRules *within;
+        int r = check_names(loading, rules);
+
+        if (r >= 0 && rules->within_name) {
+                r = find_shape(loading, policy, rules->within_name, rules->within_name->text, &within);
+                rules->within = r < 0 ? NULL : &within->shape;
+        }
+        if (r < 0 || !rules->paths)
+                return r;
+        return field_each_glob(loading, rules->paths, index_glob, &(Indexing){policy, family});
+}
+
+int field_families(Loading *loading, const Node *node, void *target) {
+        Policy *policy = target;
+        int r = field_each_member(loading, node, add_family, policy);
+
+        for (size_t i = 0; r >= 0 && i < policy->n_families; i++)
+                r = link_family(loading, policy, &policy->families[i]);
+        return r;
+}
+
+const Family *policy_families(const Policy *policy, size_t *ret_count) {
+        *ret_count = policy->n_families;
+        return policy->families;
+}
+
+const Family *policy_family(const Policy *policy, const char *name) {
+        for (size_t i = 0; i < policy->n_families; i++)
+                if (streq(policy->families[i].name, name))
+                        return &policy->families[i];
+        return NULL;
+}
+
+const Family *family_for_scripts(const Family *family, Action action) {
+        const FamilyRules *rules = family->rules;
+        const Family *scripts = policy_family(rules->policy, rules->scripts ? rules->scripts->text : SCRIPTS_DEFAULT);
+
+        if (!scripts || action < ACTION_FLAG)
+                return NULL;
+        if (action == ACTION_FLAG && scripts->rules->milder)
+                return policy_family(rules->policy, scripts->rules->milder->text);
+        return scripts;
+}

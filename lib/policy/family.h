@@ -1,0 +1,49 @@
+/* A family's inner half: what matching and the inspectors need, and the daemon does not. */
+#pragma once
+
+#include "policy/rule.h"
+#include "syntax/syntax.h"
+
+/* One member of a map whose keys are globs. */
+typedef struct ByName {
+        char **names;
+        char **values;
+        SyntaxReader reader;
+} ByName;
+
+typedef struct ByNames {
+        ByName *items;
+        size_t count;
+} ByNames;
+
+struct FamilyRules {
+        const Policy *policy;
+        const Node *paths;
+        Patterns except;
+        char **names;
+        const Node *within_name;
+        const Shape *within;
+
+        ByNames syntaxes;
+        Rules rules;
+        bool ignore_case, flat, split_keys;
+
+        bool shell;
+        From cwd;
+        const Node *scripts, *milder; /* the names of other families */
+        Referrals mentions;
+        ByNames links;
+        Action unless_shadowing;
+
+        char **viewers, **loaders;
+        ByNames approvers;
+};
+
+/* The first member that takes the name, or NULL. */
+const ByName *by_name(const ByNames *map, const char *name);
+
+/* A FieldReader for the `families` key, whose target is the policy. The shapes must have been read. */
+int field_families(Loading *loading, const Node *node, void *target);
+
+/* The family in which the scripts are judged that a directive with this action runs, or NULL if they are not. */
+const Family *family_for_scripts(const Family *family, Action action);

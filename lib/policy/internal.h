@@ -1,0 +1,67 @@
+/* The policy's layout, for the files of lib/policy alone. */
+#pragma once
+
+#include "policy/family.h"
+#include "policy/programs.h"
+
+typedef struct ShapeRules {
+        Shape shape;
+        char **names;     /* a directory with such a name has the shape, whatever is in it */
+        char ***contents; /* and so has one with all the files of one of these lists */
+        size_t n_contents;
+} ShapeRules;
+
+typedef struct ProgramRules {
+        Program program;
+        Patterns executables, scripts;
+        char **markers;
+} ProgramRules;
+
+/* What the indexes hold for each pattern of a family. */
+typedef struct Place {
+        const Family *family;
+        const ShapeRules *shape; /* where the pattern starts */
+        size_t rank;             /* the lowest is the first in the policy */
+} Place;
+
+struct Policy {
+        Arena arena;
+        PolicySource *sources;
+        size_t n_sources, n_builtin;
+        int64_t fingerprint;
+
+        Settings settings;
+        char **watch; /* as written */
+        Patterns homes, dormant, awake;
+
+        ShapeRules *shapes;
+        size_t n_shapes;
+        Family *families;
+        size_t n_families, n_places;
+        Index files, directories;
+
+        ProgramRules *programs;
+        size_t n_programs;
+        char **interpreters, **checkout_tools, **viewers;
+};
+
+/* Generated from the YAML files in policy/. */
+typedef struct BuiltinSource {
+        const char *name;
+        const unsigned char *text;
+        size_t size;
+} BuiltinSource;
+
+extern const BuiltinSource builtin_sources[];
+
+/* Reads the merged tree into the policy. */
+int policy_read(Loading *loading, const Node *tree, Policy *policy);
+/* Works out settings.watch, after any change to the homes. */
+int policy_expand_watch(Policy *policy);
+const ShapeRules *policy_shape(const Policy *policy, const char *name);
+
+/* FieldReaders whose target is the policy. */
+int field_shapes(Loading *loading, const Node *node, void *target);
+int field_agents(Loading *loading, const Node *node, void *target);
+int field_editors(Loading *loading, const Node *node, void *target);
+int field_deputies(Loading *loading, const Node *node, void *target);

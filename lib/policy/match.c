@@ -1,0 +1,248 @@
+#include "policy/match.h"
+
+#include <sys/stat.h>
+
+#include "base/path.h"
+#include "base/strv.h"
+#include "policy/glob.h"
+#include "policy/internal.h"
+
+/* How far above the start of a pattern `within` looks: enough for local/lib/python3.11/site-packages. */
+#define WITHIN_LEVELS 4
+
+typedef struct Matching {
+        const Policy *policy;
+        const char *path;
+        MatchProbe probe;
+        void *userdata;
+        Match *matches;
+        size_t ranks[MATCHES_MAX];
+        size_t count;
+} Matching;
+
+mode_t match_probe_stat(const char *path, void *userdata) {
+        struct stat st;
+
+        return stat(path, &st) == 0 || lstat(path, &st) == 0 ? st.st_mode & S_IFMT : 0;
+}
+
+/* The length of the parent of the directory that ends at `end`, where 0 stands for "/". */
+static size_t parent_of(const char *path, size_t end) {
+        const char *slash = memrchr(path, '/', end);
+
+        return slash ? (size_t) (slash - path) : 0;
+}
+
+/* The length of the path's start that is this home, or 0. */
+static size_t home_length(const Pattern *home, const char *path, size_t length) {
+        size_t end = 0;
+
+        for (size_t i = 0; i < home->count; i++) {
+                size_t start = end + 1;
+
+                if (start >= length)
+                        return 0;
+                end = (size_t) (strchrnul(path + start, '/') - path);
+                if (!glob_match(home->parts[i], path + start, end - start, false))
+                        return 0;
+        }
+        return end;
+}
+
+static bool is_home(const Policy *policy, const char *path, size_t length) {
+        for (size_t i = 0; length > 0 && i < policy->homes.count; i++)
+                if (home_length(&policy->homes.items[i], path, length) == length)
+                        return true;
+        return false;
+}
+
+size_t policy_home_length(const Policy *policy, const char *path) {
+        size_t longest = 0, length = strlen(path);
+
+        for (size_t i = 0; i < policy->homes.count; i++) {
+                size_t n = home_length(&policy->homes.items[i], path, length);
+
+                longest = n > longest ? n : longest;
+        }
+        return longest;
+}
+
+static bool has_shape_by_name(const ShapeRules *shape, const char *path, size_t length) {
+        size_t start = parent_of(path, length) + 1;
+
+        STRV_FOREACH(name, shape->names)
+                if (start + strlen(*name) == length && memcmp(path + start, *name, length - start) == 0)
+                        return true;
+        return false;
+}
+
+static bool is_shape_name(const Policy *policy, const char *path) {
+        for (size_t i = 0; i < policy->n_shapes; i++)
+                if (strv_contains(policy->shapes[i].names, path_name(path)))
+                        return true;
+        return false;
+}
+
+static bool contains_all(const Matching *matching, size_t length, char *const *names) {
+        char path[PATH_MAX];
+
+        /* A name that does not fit counts as there: a loader that works with relative paths would find it. */
+        STRV_FOREACH(name, names)
+                if (path_join(path_prefix(matching->path, length ?: 1, path), *name, path) >= 0 &&
+                    matching->probe(path, matching->userdata) == 0)
+                        return false;
+        return true;
+}
+
+static bool has_shape(const Matching *matching, const ShapeRules *shape, size_t length) {
+        if (has_shape_by_name(shape, matching->path, length))
+                return true;
+
+        for (size_t i = 0; i < shape->n_contents; i++)
+                if (contains_all(matching, length, shape->contents[i]))
+                        return true;
+        return false;
+}
+
+/* All that can be told from the text. */
+static bool applies(const Policy *policy, const Pattern *pattern, const Place *place, const char *path, size_t start) {
+        return (pattern->start != START_HOME || is_home(policy, path, start)) && !patterns_match(&place->family->rules->except, path);
+}
+
+static void find_within(const Matching *matching, Match *match) {
+        const Shape *within = match->family->rules->within;
+        size_t length = match->base_length;
+
+        for (unsigned i = 0; within && length > 1 && i < WITHIN_LEVELS; i++, length = parent_of(matching->path, length))
+                if (has_shape(matching, policy_shape(matching->policy, within->name), length)) {
+                        match->shape = within;
+                        match->shape_length = length;
+                        return;
+                }
+}
+
+static bool comes_before(const Match *a, size_t a_rank, const Match *b, size_t b_rank) {
+        return a->family->action != b->family->action ? a->family->action > b->family->action : a_rank < b_rank;
+}
+
+static void remove_match(Matching *matching, size_t i) {
+        for (matching->count--; i < matching->count; i++) {
+                matching->matches[i] = matching->matches[i + 1];
+                matching->ranks[i] = matching->ranks[i + 1];
+        }
+}
+
+/* Keeps the first pattern of each family, and the strongest families if there are too many. */
+static void add_match(Matching *matching, const Match *match, size_t rank) {
+        size_t i;
+
+        for (i = 0; i < matching->count; i++)
+                if (matching->matches[i].family == match->family) {
+                        if (matching->ranks[i] <= rank)
+                                return;
+                        remove_match(matching, i);
+                        break;
+                }
+
+        for (i = matching->count; i > 0 && comes_before(match, rank, &matching->matches[i - 1], matching->ranks[i - 1]); i--)
+                if (i < MATCHES_MAX) {
+                        matching->matches[i] = matching->matches[i - 1];
+                        matching->ranks[i] = matching->ranks[i - 1];
+                }
+        if (i < MATCHES_MAX) {
+                matching->matches[i] = *match;
+                matching->ranks[i] = rank;
+        }
+        matching->count += matching->count < MATCHES_MAX;
+}
+
+static bool on_match(const Pattern *pattern, const void *value, size_t start, void *userdata) {
+        Matching *matching = userdata;
+        const Place *place = value;
+        Match match = {.family = place->family, .base_length = start ?: 1};
+
+        if (!applies(matching->policy, pattern, place, matching->path, start))
+                return false;
+
+        if (place->shape) {
+                if (!has_shape(matching, place->shape, start))
+                        return false;
+                match.shape = &place->shape->shape;
+                match.shape_length = match.base_length;
+                match.by_shape = !has_shape_by_name(place->shape, matching->path, start);
+        } else
+                find_within(matching, &match);
+
+        add_match(matching, &match, place->rank);
+        return false;
+}
+
+size_t policy_match(const Policy *policy, const char *path, MatchProbe probe, void *userdata, Match ret[static MATCHES_MAX]) {
+        Matching matching = {policy, path, probe, userdata, ret};
+
+        /* ".git" is a trigger as a file, and no more than a place as a directory. */
+        if (is_shape_name(policy, path) && S_ISDIR(probe(path, userdata)))
+                return 0;
+
+        index_search(&policy->files, path, strlen(path), on_match, &matching);
+        return matching.count;
+}
+
+static bool is_anchor(const ShapeRules *shape, const char *name) {
+        return shape->shape.anchor && shape->shape.anchor[0] == name[0] && streq(shape->shape.anchor, name);
+}
+
+const Shape *policy_match_anchor(const Policy *policy, const char *path, MatchProbe probe, void *userdata) {
+        const Matching matching = {policy, path, probe, userdata};
+
+        for (size_t i = 0; i < policy->n_shapes; i++)
+                if (is_anchor(&policy->shapes[i], path_name(path)) && has_shape(&matching, &policy->shapes[i], parent_of(path, strlen(path))))
+                        return &policy->shapes[i].shape;
+        return NULL;
+}
+
+static bool on_candidate(const Pattern *pattern, const void *value, size_t start, void *userdata) {
+        const Matching *matching = userdata;
+        const Place *place = value;
+
+        return place->family->action > ACTION_RECORD && applies(matching->policy, pattern, place, matching->path, start);
+}
+
+bool policy_may_match(const Policy *policy, const char *path) {
+        const char *name = path_name(path);
+
+        for (size_t i = 0; i < policy->n_shapes; i++)
+                if (is_anchor(&policy->shapes[i], name))
+                        return true;
+        return index_search(&policy->files, path, strlen(path), on_candidate, &(Matching){policy, path});
+}
+
+bool policy_is_marker(const Policy *policy, const char *name) {
+        for (size_t i = 0; i < policy->n_shapes; i++)
+                if (strv_contains(policy->shapes[i].shape.markers, name))
+                        return true;
+        return false;
+}
+
+bool policy_names_directory(const Policy *policy, const char *dir) {
+        size_t length = strlen(dir);
+
+        return is_shape_name(policy, dir) || is_home(policy, dir, length) ||
+               index_search(&policy->directories, dir, length, on_candidate, &(Matching){policy, dir});
+}
+
+static bool lies_in(const Patterns *dirs, const char *path) {
+        for (size_t end = strlen(path); end > 0; end = parent_of(path, end))
+                for (size_t i = 0; i < dirs->count; i++)
+                        if (pattern_match(&dirs->items[i], path, end) >= 0)
+                                return true;
+        return false;
+}
+
+bool policy_is_dormant(const Policy *policy, const char *path) {
+        return lies_in(&policy->dormant, path) && !lies_in(&policy->awake, path);
+}
+
+bool family_takes_name(const Family *family, const char *name) {
+        return !family->rules->names || globs_match(family->rules->names, name, false);
+}

@@ -1,0 +1,119 @@
+#include "policy/programs.h"
+
+#include <stddef.h>
+
+#include "base/path.h"
+#include "base/strv.h"
+#include "policy/glob.h"
+#include "policy/internal.h"
+
+typedef struct Section {
+        Policy *policy;
+        Origin origin;
+        const Field *fields;
+} Section;
+
+static int add_program(Loading *loading, const Node *key, const Node *value, void *target) {
+        const Section *section = target;
+        Policy *policy = section->policy;
+        ProgramRules *rules;
+
+        if (policy_program_by_name(policy, key->text))
+                return loading_fail(loading, key, "\"%s\" is already an agent, an editor or a deputy", key->text);
+
+        rules = arena_push(loading->arena, &policy->programs, &policy->n_programs, sizeof *rules);
+        if (!rules)
+                return -ENOMEM;
+
+        rules->program = (Program){.name = key->text, .origin = section->origin};
+        return fields_read(loading, value, section->fields, rules);
+}
+
+int field_agents(Loading *loading, const Node *node, void *target) {
+        static const Field fields[] = {
+                {"executables", field_paths, offsetof(ProgramRules, executables)},
+                {"scripts", field_paths, offsetof(ProgramRules, scripts)},
+                {"markers", field_list, offsetof(ProgramRules, markers)},
+                {"state", field_globs, offsetof(ProgramRules, program.state)},
+                {0},
+        };
+
+        return field_each_member(loading, node, add_program, &(Section){target, ORIGIN_AGENT, fields});
+}
+
+int field_editors(Loading *loading, const Node *node, void *target) {
+        static const Field fields[] = {
+                {"executables", field_paths, offsetof(ProgramRules, executables)},
+                {"scripts", field_paths, offsetof(ProgramRules, scripts)},
+                {0},
+        };
+
+        return field_each_member(loading, node, add_program, &(Section){target, ORIGIN_MIXED, fields});
+}
+
+int field_deputies(Loading *loading, const Node *node, void *target) {
+        static const Field fields[] = {
+                {"executables", field_paths, offsetof(ProgramRules, executables)},
+                {"scripts", field_paths, offsetof(ProgramRules, scripts)},
+                {"descendants", field_bool, offsetof(ProgramRules, program.descendants)},
+                {"units", field_globs, offsetof(ProgramRules, program.units)},
+                {0},
+        };
+
+        return field_each_member(loading, node, add_program, &(Section){target, ORIGIN_DEPUTY, fields});
+}
+
+static bool has_name(char *const *globs, const char *exe) {
+        return exe && globs_match(globs, path_name(exe), false);
+}
+
+bool policy_is_interpreter(const Policy *policy, const char *exe) {
+        return has_name(policy->interpreters, exe);
+}
+
+bool policy_is_checkout_tool(const Policy *policy, const char *exe) {
+        return has_name(policy->checkout_tools, exe);
+}
+
+const Program *policy_program(const Policy *policy, const char *exe, const char *script) {
+        const Program *found = NULL;
+
+        /* An agent that an editor ships lies in the editor's directory, and is an agent all the same. */
+        for (size_t i = 0; i < policy->n_programs; i++) {
+                const ProgramRules *rules = &policy->programs[i];
+
+                if (!(exe && patterns_match(&rules->executables, exe)) && !(script && patterns_match(&rules->scripts, script)))
+                        continue;
+                if (rules->program.origin == ORIGIN_AGENT)
+                        return &rules->program;
+                found = found ?: &rules->program;
+        }
+        return found;
+}
+
+const Program *policy_program_by_marker(const Policy *policy, const char *name, size_t length) {
+        for (size_t i = 0; i < policy->n_programs; i++)
+                STRV_FOREACH(marker, policy->programs[i].markers)
+                        if (strlen(*marker) == length && memcmp(*marker, name, length) == 0)
+                                return &policy->programs[i].program;
+        return NULL;
+}
+
+const Program *policy_program_by_name(const Policy *policy, const char *name) {
+        for (size_t i = 0; i < policy->n_programs; i++)
+                if (streq(policy->programs[i].program.name, name))
+                        return &policy->programs[i].program;
+        return NULL;
+}
+
+bool family_has_viewer(const Family *family, const char *exe) {
+        const FamilyRules *rules = family->rules;
+
+        return !has_name(rules->loaders, exe) && (has_name(rules->viewers, exe) || has_name(rules->policy->viewers, exe));
+}
+
+bool family_has_approver(const Family *family, const char *exe, char *const *argv) {
+        const ByName *approver = exe ? by_name(&family->rules->approvers, path_name(exe)) : NULL;
+
+        return approver && argv && argv[0] && argv[1] && globs_match(approver->values, argv[1], false);
+}

@@ -1,0 +1,215 @@
+/* Reads the policy's top-level keys. */
+#include <limits.h>
+#include <stddef.h>
+
+#include "base/buffer.h"
+#include "base/strv.h"
+#include "policy/glob.h"
+#include "policy/internal.h"
+
+/* Reads one of two words into a bool, which the second one sets. */
+static int read_either(Loading *loading, const Node *node, const char *no, const char *yes, bool *ret) {
+        int r = field_choice(loading, node, (const char *const[]){no, yes, NULL});
+
+        *ret = r == 1;
+        return r < 0 ? r : 0;
+}
+
+static int field_mode(Loading *loading, const Node *node, void *target) {
+        return read_either(loading, node, "enforce", "flag", target);
+}
+
+static int field_approval(Loading *loading, const Node *node, void *target) {
+        return read_either(loading, node, "user", "admin", target);
+}
+
+static int field_duration(Loading *loading, const Node *node, void *target) {
+        if (node->type != NODE_TEXT || clock_parse_duration(node->text, target) < 0)
+                return loading_fail(loading, node, "expected a duration such as 90d or 12h");
+        return 0;
+}
+
+static int parse_size(const char *text, uint64_t *ret) {
+        static const char *const units[] = {"k", "m", "g", "t"};
+        unsigned long long number;
+        char *end;
+
+        if (*text < '0' || *text > '9')
+                return -EINVAL;
+
+        errno = 0;
+        number = strtoull(text, &end, 10);
+        end += strspn(end, " ");
+        for (size_t i = 0; i < ELEMENTSOF(units); i++)
+                if (strncasecmp(end, units[i], 1) == 0) {
+                        if (__builtin_mul_overflow(number, 1024ULL << (10 * i), &number))
+                                return -ERANGE;
+                        end += end[1] == 'i' ? 2 : 1;
+                        break;
+                }
+        if (errno || number > INT64_MAX || (*end && strcasecmp(end, "b") != 0))
+                return -EINVAL;
+
+        *ret = number;
+        return 0;
+}
+
+static int field_size(Loading *loading, const Node *node, void *target) {
+        if (node->type != NODE_TEXT || parse_size(node->text, target) < 0)
+                return loading_fail(loading, node, "expected a size such as 500M or 2G");
+        return 0;
+}
+
+static int field_retention(Loading *loading, const Node *node, void *target) {
+        static const Field fields[] = {
+                {"age", field_duration, offsetof(Settings, retention_age)},
+                {"size", field_size, offsetof(Settings, retention_size)},
+                {0},
+        };
+
+        return fields_read(loading, node, fields, target);
+}
+
+static int field_sandbox(Loading *loading, const Node *node, void *target) {
+        static const Field fields[] = {
+                {"write", field_globs, offsetof(Settings, sandbox_write)},
+                {"read", field_globs, offsetof(Settings, sandbox_read)},
+                {"hide", field_globs, offsetof(Settings, sandbox_hide)},
+                {0},
+        };
+
+        return fields_read(loading, node, fields, target);
+}
+
+static int field_dormant(Loading *loading, const Node *node, void *target) {
+        static const Field fields[] = {
+                {"paths", field_paths, offsetof(Policy, dormant)},
+                {"except", field_paths, offsetof(Policy, awake)},
+                {0},
+        };
+
+        return fields_read(loading, node, fields, target);
+}
+
+static int check_watch(Loading *loading, const Node *node, void *target) {
+        if (node->type != NODE_TEXT || !(streq(node->text, "~") || (node->text[0] == '/' && !strchr(node->text, '*'))))
+                return loading_fail(loading, node, "expected an absolute directory with no \"*\", or \"~\" for every home");
+        return 0;
+}
+
+static int field_watch(Loading *loading, const Node *node, void *target) {
+        int r = field_each(loading, node, check_watch, NULL);
+
+        return r < 0 ? r : field_list(loading, node, target);
+}
+
+static int add_home(Loading *loading, const Node *node, void *target) {
+        Patterns *homes = target;
+        Pattern *home = arena_push(loading->arena, &homes->items, &homes->count, sizeof *home);
+        Node trimmed = *node;
+        int r;
+
+        if (!home)
+                return -ENOMEM;
+        if (endswith(trimmed.text, "/"))
+                trimmed.text[strlen(trimmed.text) - 1] = 0;
+
+        r = pattern_parse_path(loading, &trimmed, home);
+        if (r >= 0 && (home->start != START_ROOT || home->elastic))
+                return loading_fail(loading, node, "a home is an absolute path, with no \"**\"");
+        return r;
+}
+
+static int field_homes(Loading *loading, const Node *node, void *target) {
+        return field_each_glob(loading, node, add_home, target);
+}
+
+static const Field policy_fields[] = {
+        {"watch", field_watch, offsetof(Policy, watch)},
+        {"homes", field_homes, offsetof(Policy, homes)},
+        {"mode", field_mode, offsetof(Policy, settings.flag_only)},
+        {"strict", field_bool, offsetof(Policy, settings.strict)},
+        {"approval", field_approval, offsetof(Policy, settings.admin_only)},
+        {"ask", field_bool, offsetof(Policy, settings.ask)},
+        {"retention", field_retention, offsetof(Policy, settings)},
+        {"dormant", field_dormant, 0},
+        {"sockets", field_globs, offsetof(Policy, settings.sockets)},
+        {"refuse_sockets", field_bool, offsetof(Policy, settings.refuse_sockets)},
+        {"sandbox", field_sandbox, offsetof(Policy, settings)},
+        {"agents", field_agents, 0},
+        {"editors", field_editors, 0},
+        {"deputies", field_deputies, 0},
+        {"interpreters", field_globs, offsetof(Policy, interpreters)},
+        {"checkout_tools", field_globs, offsetof(Policy, checkout_tools)},
+        {"viewers", field_globs, offsetof(Policy, viewers)},
+        {"shapes", field_shapes, 0},
+        {"families", NULL, 0},
+        {"stock", NULL, 0},
+        {0},
+};
+
+int policy_read(Loading *loading, const Node *tree, Policy *policy) {
+        int r = fields_read(loading, tree, policy_fields, policy);
+
+        /* Families name shapes, so they come last. */
+        for (size_t i = 0; r >= 0 && i < tree->count; i++)
+                if (streq(tree->items[i].key->text, "families"))
+                        r = field_families(loading, tree->items[i].value, policy);
+        return r < 0 ? r : policy_expand_watch(policy);
+}
+
+static int add_watch(Policy *policy, size_t *count, const char *dir) {
+        size_t length = strlen(dir);
+        char **slot, *copy;
+
+        while (length > 1 && dir[length - 1] == '/')
+                length--;
+        copy = arena_copy(&policy->arena, dir, length);
+        if (!copy)
+                return -ENOMEM;
+        if (strv_contains(policy->settings.watch, copy))
+                return 0;
+
+        slot = arena_push(&policy->arena, &policy->settings.watch, count, sizeof *slot);
+        if (!slot)
+                return -ENOMEM;
+
+        *slot = copy;
+        return 0;
+}
+
+/* What comes before a home's first glob, so that homes made later are covered. */
+static int add_home_watch(Policy *policy, size_t *count, const Pattern *home) {
+        _cleanup_(buffer_done) Buffer dir = {0};
+
+        for (size_t i = 0; i < home->count; i++) {
+                size_t before = dir.size;
+                const char *p = home->parts[i];
+
+                for (buffer_putc(&dir, '/'); *p && !strchr("*?[", *p); p++)
+                        buffer_putc(&dir, *p == '\\' && p[1] ? *++p : *p);
+                if (*p) {
+                        buffer_truncate(&dir, before ?: 1);
+                        break;
+                }
+        }
+        return buffer_error(&dir) ?: add_watch(policy, count, buffer_string(&dir));
+}
+
+int policy_expand_watch(Policy *policy) {
+        size_t count = 0;
+        int r = 0;
+
+        policy->settings.watch = NULL;
+        for (char **dir = policy->watch; r >= 0 && dir && *dir; dir++) {
+                if (!streq(*dir, "~"))
+                        r = add_watch(policy, &count, *dir);
+                for (size_t i = 0; r >= 0 && streq(*dir, "~") && i < policy->homes.count; i++)
+                        r = add_home_watch(policy, &count, &policy->homes.items[i]);
+        }
+        return r;
+}
+
+const Settings *policy_settings(const Policy *policy) {
+        return &policy->settings;
+}
