@@ -26,6 +26,7 @@ jansson = dependency('jansson')
 nettle = dependency('nettle')
 threads = dependency('threads')
 
+subdir('policy')
 subdir('lib')
 subdir('daemon')
 subdir('cli')

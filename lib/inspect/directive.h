@@ -43,6 +43,9 @@ Directive *directives_add(Directives *directives);
 int directive_add_reference(Directive *directive, const char *path, const char *family, bool directory,
                             char *const *expected);
 
+/* Whether the reference's `expected` takes this resolved path. */
+bool reference_expects(const Reference *reference, const char *path);
+
 /* The form in which the worker sends them and the ledger keeps them. Reading checks every type and limit. */
 json_t *directives_to_json(const Directives *directives);
 int directives_from_json(const json_t *json, Directives *ret);

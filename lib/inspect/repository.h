@@ -5,9 +5,11 @@
 
 #include "base/cleanup.h"
 
+#define ROOTS_MAX 32
+
 typedef struct Repository {
         char *common_dir; /* the git directory that holds the objects, with links resolved */
-        char **roots;     /* its working trees: the one that holds the path first, if one does; at most 32 */
+        char **roots;     /* its working trees: the one that holds the path first, if one does */
         bool in_git_dir;  /* the path lies in a git directory, not in a working tree */
 } Repository;
 

@@ -1,6 +1,7 @@
 #include <stddef.h>
 
 #include "base/buffer.h"
+#include "base/path.h"
 #include "base/strv.h"
 #include "policy/glob.h"
 #include "policy/internal.h"
@@ -85,7 +86,7 @@ static const Field family_fields[] = {
         {"ignore_case", field_bool, offsetof(Draft, rules.ignore_case)},
         {"flat", field_bool, offsetof(Draft, rules.flat)},
         {"split_keys", field_bool, offsetof(Draft, rules.split_keys)},
-        {"shell", field_bool, offsetof(Draft, rules.shell)},
+        {"shell", field_globs, offsetof(Draft, rules.shell)},
         {"cwd", field_from, offsetof(Draft, rules.cwd)},
         {"scripts", field_node, offsetof(Draft, rules.scripts)},
         {"milder", field_node, offsetof(Draft, rules.milder)},
@@ -254,6 +255,12 @@ const Family *policy_family(const Policy *policy, const char *name) {
                 if (streq(policy->families[i].name, name))
                         return &policy->families[i];
         return NULL;
+}
+
+const char *family_syntax(const Family *family, const char *path) {
+        const ByName *syntax = by_name(&family->rules->syntaxes, path_name(path));
+
+        return syntax && syntax->reader ? syntax->values[0] : NULL;
 }
 
 const Family *family_for_scripts(const Family *family, Action action) {

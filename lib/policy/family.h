@@ -28,7 +28,7 @@ struct FamilyRules {
         Rules rules;
         bool ignore_case, flat, split_keys;
 
-        bool shell;
+        char **shell;
         From cwd;
         const Node *scripts, *milder; /* the names of other families */
         Referrals mentions;

@@ -75,13 +75,15 @@ static int field_command(Loading *loading, const Node *node, void *target) {
 
 static int add_rule(Loading *loading, const Node *node, void *target) {
         static const Field fields[] = {
-                {"keys", field_keys, offsetof(Rule, keys)},
+                {"files", field_globs, offsetof(Rule, files)},
+{"keys", field_keys, offsetof(Rule, keys)},
                 {"values", field_globs, offsetof(Rule, values)},
                 {"is", field_kinds, offsetof(Rule, is)},
                 {"when", field_conditions, 0},
                 {"action", field_action, offsetof(Rule, action)},
                 {"why", field_text, offsetof(Rule, why)},
                 {"last_wins", field_bool, offsetof(Rule, last_wins)},
+                {"any_case", field_bool, offsetof(Rule, any_case)},
                 {"named_by", field_keys, offsetof(Rule, named_by)},
                 {"with", field_keys, offsetof(Rule, with)},
                 {"depends", field_keys, offsetof(Rule, depends)},

@@ -41,6 +41,7 @@ enum {
 };
 
 typedef struct Rule {
+        char **files;
         Patterns keys;
         char **values;
         unsigned is;
@@ -49,7 +50,7 @@ typedef struct Rule {
 
         Action action; /* never stronger than its family's */
         char *why;
-        bool last_wins;
+        bool last_wins, any_case;
         Patterns named_by, with, depends;
 
         char **strip;

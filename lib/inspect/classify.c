@@ -1,0 +1,114 @@
+#include "inspect/classify.h"
+
+#include "base/path.h"
+#include "base/strv.h"
+#include "inspect/refer.h"
+#include "policy/glob.h"
+
+const char *rule_strip(const Rule *rule, const char *value) {
+        STRV_FOREACH(prefix, rule->strip)
+                if (startswith(value, *prefix))
+                        return value + strlen(*prefix);
+        return value;
+}
+
+static bool is_number(const char *text) {
+        size_t digits;
+
+        text += *text == '-';
+        digits = strspn(text, "0123456789");
+        text += digits;
+        return digits > 0 && digits < 10 && (!*text || (strchr("kKmMgG", *text) && !text[1]));
+}
+
+static bool is_boolean(const char *text) {
+        static const char *const words[] = {"", "true", "false", "yes", "no", "on", "off"};
+
+        for (size_t i = 0; i < ELEMENTSOF(words); i++)
+                if (strcasecmp(words[i], text) == 0)
+                        return true;
+        return false;
+}
+
+/* Where all values are text, as in git's files, the spelling tells the kind. */
+static unsigned kind_of(const Tree *tree, const Item *item) {
+        if (item->type != ENTRY_STRING)
+                return item->type == ENTRY_NUMBER ? IS_NUMBER : IS_BOOLEAN;
+        if (!tree->rules->flat)
+                return IS_TEXT;
+        return is_boolean(item->value) ? IS_BOOLEAN : is_number(item->value) ? IS_NUMBER : IS_TEXT;
+}
+
+/* A glob that starts with "~/" is for a path in the file's home. */
+static bool has_value(char *const *globs, const Subject *subject, const char *value) {
+        const char *in_home = subject->home ? path_below(value, subject->home) : NULL;
+
+        STRV_FOREACH(glob, globs) {
+                bool negated = **glob == '!';
+                const char *pattern = *glob + negated, *rest = startswith(pattern, "~/");
+
+                if (rest ? in_home && glob_match(rest, in_home, strlen(in_home), false) : glob_match(pattern, value, strlen(value), true))
+                        return !negated;
+        }
+        return false;
+}
+
+static int meets(Tree *tree, const Subject *subject, const Rule *rule, const Condition *condition, Item *item) {
+        Items values = {0};
+        int r = tree_select_values(tree, item, &condition->keys, &values);
+
+        for (size_t i = 0; r >= 0 && i < values.count; i++) {
+                Item *value = values.items[i];
+
+                if (!(value->overridden && rule->last_wins) && has_value(condition->values, subject, value->value)) {
+                        value->any_case = rule->any_case;
+                        return 1;
+                }
+        }
+        return r;
+}
+
+static int fits(Tree *tree, const Subject *subject, const Rule *rule, Item *item) {
+        int r = 1;
+
+        /* In git, [merge "ff"] is a driver that only looks like the harmless merge.ff. */
+        if (!item->value && (tree->rules->flat || rule->values || rule->is))
+                return 0;
+        if (rule->values && !has_value(rule->values, subject, item->value))
+                return 0;
+        if (rule->is && !(rule->is & kind_of(tree, item)) && !((rule->is & IS_ROOT) && refers_to_root(subject, item->value)))
+                return 0;
+
+        for (size_t i = 0; r > 0 && i < rule->n_when; i++)
+                r = meets(tree, subject, rule, &rule->when[i], item);
+        return r;
+}
+
+static bool is_taken(const Item *item) {
+        while (item && !item->rule)
+                item = item->parent;
+        return item;
+}
+
+static int apply(Tree *tree, const Subject *subject, const Rule *rule) {
+        Items found = {0};
+        int r = 0;
+
+        if (!rule->files || globs_match(rule->files, path_name(subject->path), false))
+                r = tree_select(tree, &tree->root, &rule->keys, &found);
+
+        for (size_t i = 0; r >= 0 && i < found.count; i++) {
+                r = is_taken(found.items[i]) ? 0 : fits(tree, subject, rule, found.items[i]);
+                if (r > 0)
+                        found.items[i]->rule = rule;
+        }
+        return r;
+}
+
+int classify(Tree *tree, const Subject *subject) {
+        int r = 0;
+
+        for (size_t i = 0; r >= 0 && i < tree->rules->rules.count; i++)
+                r = apply(tree, subject, &tree->rules->rules.items[i]);
+        return r < 0 ? r : 0;
+}

@@ -1,0 +1,229 @@
+/* Picks the inspector for a file, and makes the directives that stand for a whole one. */
+#include "inspect/inspect.h"
+
+#include <ctype.h>
+
+#include "base/path.h"
+#include "base/strv.h"
+#include "inspect/describe.h"
+#include "inspect/keyed.h"
+#include "inspect/refer.h"
+#include "inspect/stock.h"
+#include "policy/glob.h"
+#include "policy/programs.h"
+
+#define SUMMARY_MAX 400
+
+static Action whole_action(const Subject *subject) {
+        const FamilyRules *rules = subject->family->rules;
+        const Program *program;
+
+        if (!subject->shadows)
+                return rules->unless_shadowing;
+
+        /* An agent that updates itself replaces its own launcher. */
+        program = policy_program(rules->policy, subject->path, subject->path);
+        return program && program->origin == ORIGIN_AGENT ? rules->unless_shadowing : subject->family->action;
+}
+
+static int add_whole(Directives *list, const char *path, const Digest *id, Action action, const char *value, const char *why) {
+        Directive *directive = directives_add(list);
+
+        if (!directive)
+                return -ENOMEM;
+
+        *directive = (Directive){
+                .id = *id,
+                .name = display_copy(path_name(path), strlen(path_name(path)), NAME_MAX),
+                .value = display_copy(value, strlen(value), DIRECTIVE_VALUE_MAX),
+                .why = display_copy(why, strlen(why), DIRECTIVE_VALUE_MAX),
+                .line = 1,
+                .action = action,
+                .whole = true,
+        };
+        return directive->name && directive->value && directive->why ? 0 : -ENOMEM;
+}
+
+static int hand_over(int r, Directives *list, Directives *ret) {
+        if (r < 0) {
+                directives_done(list);
+                return r;
+        }
+
+        *ret = *list;
+        return 0;
+}
+
+/* The script's first lines of code, without comments and blank space. Returns the first one's number. */
+static unsigned summarise(const Subject *subject, Buffer *text) {
+        const char *end = subject->data + subject->size;
+        unsigned first = 0, number = 1;
+
+        for (const char *line = subject->data, *stop; line < end && text->size <= SUMMARY_MAX; line = stop + 1, number++) {
+                stop = memchr(line, '\n', (size_t) (end - line)) ?: end - 1;
+                while (line <= stop && isspace((unsigned char) *line))
+                        line++;
+                if (line > stop || *line == '#')
+                        continue;
+
+                buffer_puts(text, first ? "; " : "");
+                first = first ?: number;
+                for (; line <= stop && text->size <= SUMMARY_MAX && !text->failed; line++)
+                        if (!isspace((unsigned char) *line))
+                                buffer_putc(text, *line);
+                        else if (line < stop && !isspace((unsigned char) line[1]))
+                                buffer_putc(text, ' ');
+        }
+        return first ?: 1;
+}
+
+static bool is_binary(const Subject *subject) {
+        size_t head = subject->size < 128 ? subject->size : 128;
+        const char *newline = memchr(subject->data, '\n', head);
+
+        return memchr(subject->data, 0, newline ? (size_t) (newline - subject->data) : head);
+}
+
+static bool is_shell(const Subject *subject) {
+        char line[PATH_MAX];
+
+        if (!subject->family->rules->shell || is_binary(subject))
+                return false;
+        if (subject->size < 2 || memcmp(subject->data, "#!", 2) != 0)
+                return globs_match(subject->family->rules->shell, path_name(subject->path), false);
+
+        path_prefix(subject->data, subject->size, line);
+        line[strcspn(line, "\r\n")] = 0;
+        return endswith(line, "sh") || strstr(line, "sh ") || strstr(line, "sh\t");
+}
+
+static bool mentions(const Subject *subject, const Referral *referral) {
+        STRV_FOREACH(text, referral->text)
+                if (memmem(subject->data, subject->size, *text, strlen(*text)))
+                        return true;
+        return false;
+}
+
+/* The id covers the whole script, so past the limit it loses only further references. */
+static int follow_script(const Subject *subject, Directive *directive) {
+        const Referrals *referrals = &subject->family->rules->mentions;
+        Referrer referrer = {.subject = subject};
+        int r = 0;
+
+        for (size_t i = 0; r >= 0 && i < referrals->count; i++)
+                if (directive->action > ACTION_FLAG && mentions(subject, &referrals->items[i]))
+                        r = refer_by_template(&referrer, directive, &referrals->items[i], ".");
+        if (r >= 0 && is_shell(subject))
+                r = refer_to_scripts(&referrer, directive, subject->data, subject->size, NULL);
+        return r == -E2BIG ? 0 : r;
+}
+
+static int inspect_script(const Subject *subject, Directives *list) {
+        _cleanup_(buffer_done) Buffer text = {0};
+        _cleanup_free_ char *summary = NULL;
+        Digest id = digest_of(subject->data, subject->size);
+        Action action = whole_action(subject);
+        unsigned line = 1;
+        int r;
+
+        if (action == ACTION_RECORD)
+                return 0;
+
+        if (is_binary(subject))
+                buffer_puts(&text, "a binary file");
+        else
+                line = summarise(subject, &text);
+        if (text.size == 0)
+                buffer_append(&text, subject->data, subject->size < SUMMARY_MAX ? subject->size : SUMMARY_MAX);
+
+        summary = text.failed ? NULL : display_copy(text.data, text.size, SUMMARY_MAX);
+        r = summary ? add_whole(list, subject->path, &id, action, summary, subject->family->why) : -ENOMEM;
+        if (r < 0)
+                return r;
+
+        list->items[0].line = line;
+        return follow_script(subject, &list->items[0]);
+}
+
+static int inspect_keyed(const Subject *subject, SyntaxReader reader, Directives *list) {
+        SyntaxError error = {0};
+        Digest id;
+        int r = keyed_inspect(subject, reader, list, &error);
+
+        if (r != -EBADMSG)
+                return r;
+
+        directives_done(list);
+        id = digest_of(subject->data, subject->size);
+        r = inspect_opaque(subject, &id, error.cause ?: "it cannot be read", list);
+        if (r >= 0)
+                list->items[0].line = error.line ?: 1;
+        return r;
+}
+
+static bool is_blank(const Subject *subject) {
+        for (size_t i = 0; i < subject->size; i++)
+                if (subject->data[i] != '\n' && subject->data[i] != ' ')
+                        return false;
+        return true;
+}
+
+int inspect(const Policy *policy, const Stock *stock, const Subject *subject, Directives *ret) {
+        const ByName *syntax = by_name(&subject->family->rules->syntaxes, path_name(subject->path));
+        Directives list = {0};
+        int r = 0;
+
+        if (subject->family->action > ACTION_RECORD && !is_blank(subject))
+                r = syntax && syntax->reader ? inspect_keyed(subject, syntax->reader, &list) : inspect_script(subject, &list);
+
+        if (r >= 0 && list.count > 0 && stock && stock_matches(stock, subject))
+                for (size_t i = 0; i < list.count; i++)
+                        list.items[i].stock = true;
+        return hand_over(r, &list, ret);
+}
+
+int inspect_opaque(const Subject *subject, const Digest *digest, const char *cause, Directives *ret) {
+        _cleanup_(buffer_done) Buffer value = {0};
+        Directives list = {0};
+        int r = buffer_printf(&value, "not inspected: %s", cause);
+
+        if (r >= 0)
+                r = add_whole(&list, subject->path, digest, whole_action(subject), value.data, subject->family->why);
+        return hand_over(r, &list, ret);
+}
+
+static int add_link(Directives *list, const char *path, const char *target, Action action, const char *why) {
+        _cleanup_(buffer_done) Buffer value = {0};
+        Digest id;
+
+        if (buffer_printf(&value, "a link to %s", target) < 0)
+                return -ENOMEM;
+
+        /* With its NUL, so that no text file has the same id. */
+        id = digest_of(value.data, value.size + 1);
+        return add_whole(list, path, &id, action, value.data, why);
+}
+
+int inspect_link(const Subject *subject, const char *target, Directives *ret) {
+        const Family *family = subject->family;
+        const ByName *expected = by_name(&family->rules->links, path_name(subject->path));
+        Action action = whole_action(subject);
+        Directives list = {0};
+        int r = add_link(&list, subject->path, target, action, family->why);
+
+        /* Whether a command shadows another depends on the link's name, which its target does not share. */
+        if (family->rules->unless_shadowing < family->action)
+                family = family_for_scripts(family, action);
+        if (r >= 0 && family)
+                r = refer_to_target(subject, &list.items[0], target, family->name, expected ? expected->values : NULL);
+        return hand_over(r, &list, ret);
+}
+
+int inspect_directory_link(const char *path, const char *target, Directives *ret) {
+        Directives list = {0};
+        int r = add_link(&list, path, target, ACTION_HOLD, "tools load files through this link to a directory");
+
+        if (r >= 0)
+                r = refer_to_target(&(Subject){.path = path}, &list.items[0], target, NULL, NULL);
+        return hand_over(r, &list, ret);
+}

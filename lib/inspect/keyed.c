@@ -1,0 +1,210 @@
+#include "inspect/keyed.h"
+
+#include "inspect/classify.h"
+#include "inspect/describe.h"
+#include "inspect/refer.h"
+
+typedef struct Inspection {
+        Tree tree;
+        Referrer referrer;
+        Directives *directives;
+} Inspection;
+
+static int list_once(Tree *tree, Items *parts, Item *item) {
+        if (item->listed)
+                return tree_spend(tree, 1);
+
+        item->listed = true;
+        return items_add(tree, parts, item);
+}
+
+static int is_named(Tree *tree, const Rule *rule, Item *item, const char *name) {
+        Items labels = {0};
+        int r = tree_select_values(tree, item, &rule->named_by, &labels);
+
+        for (size_t i = 0; r >= 0 && i < labels.count; i++)
+                if (streq(labels.items[i]->value, name))
+                        return 1;
+        return r;
+}
+
+/* Loaders have more ways to name a task than we know, so a name that fits none could mean any. */
+static int add_dependency(Tree *tree, const Rule *rule, const Items *peers, const char *name, Items *parts) {
+        bool found = false;
+        int r = 0;
+
+        for (size_t i = 0; r >= 0 && i < peers->count; i++) {
+                r = is_named(tree, rule, peers->items[i], name);
+                found |= r > 0;
+                if (r > 0)
+                        r = list_once(tree, parts, peers->items[i]);
+        }
+        for (size_t i = 0; r >= 0 && !found && i < peers->count; i++)
+                r = list_once(tree, parts, peers->items[i]);
+        return r;
+}
+
+/* The item, and all that it depends on. */
+static int gather_closure(Tree *tree, Item *item, Items *parts) {
+        const Rule *rule = item->rule;
+        Items peers = {0};
+        int r = list_once(tree, parts, item);
+
+        for (size_t i = 0; r >= 0 && i < parts->count; i++) {
+                Items names = {0};
+
+                r = tree_select_values(tree, parts->items[i], &rule->depends, &names);
+                if (r >= 0 && names.count > 0 && peers.count == 0)
+                        r = tree_select(tree, &tree->root, &rule->keys, &peers);
+                for (size_t j = 0; r >= 0 && j < names.count; j++)
+                        r = add_dependency(tree, rule, &peers, names.items[j]->value, parts);
+        }
+
+        for (size_t i = 0; i < parts->count; i++)
+                parts->items[i]->listed = false;
+        return r;
+}
+
+/* Double quotes keep an argument one word, and leave variables such as ${workspaceFolder} to the shell reader. */
+static void put_arguments(Buffer *line, const Item *top) {
+        for (const Item *item = top; item; item = item_next(item, top, true)) {
+                if (!item->value)
+                        continue;
+
+                buffer_puts(line, " \"");
+                for (const char *p = item->value; *p; p++) {
+                        if (strchr("\"\\`", *p))
+                                buffer_putc(line, '\\');
+                        buffer_putc(line, *p);
+                }
+                buffer_putc(line, '"');
+        }
+}
+
+static int follow_command(Inspection *inspection, Directive *directive, const Rule *rule, const Item *command, const Item *args, const char *cwd) {
+        _cleanup_(buffer_done) Buffer line = {0};
+        int r;
+
+        if (command->value)
+                buffer_puts(&line, rule_strip(rule, command->value));
+        else
+                put_arguments(&line, command);
+        if (args)
+                put_arguments(&line, args);
+
+        r = buffer_error(&line) ?: tree_spend(&inspection->tree, 64 + line.size);
+        return r < 0 ? r : refer_to_scripts(&inspection->referrer, directive, buffer_string(&line), line.size, cwd);
+}
+
+static int follow_commands(Inspection *inspection, Directive *directive, const Rule *rule, Item *item) {
+        Items commands = {0}, args = {0}, cwds = {0};
+        Tree *tree = &inspection->tree;
+        const char *cwd = NULL;
+        int r = tree_select(tree, item, &rule->runs.command, &commands);
+
+        if (r >= 0)
+                r = tree_select(tree, item, &rule->runs.args, &args);
+        if (r >= 0)
+                r = tree_select_values(tree, item, &rule->runs.cwd, &cwds);
+        if (cwds.count > 0)
+                cwd = rule_strip(rule, cwds.items[cwds.count - 1]->value);
+        if (cwd && strchr(cwd, '$'))
+                cwd = NULL;
+
+        for (size_t i = 0; i < commands.count; i++)
+                for (size_t j = 0; r >= 0 && j < (args.count ?: 1); j++)
+                        r = follow_command(inspection, directive, rule, commands.items[i], args.count ? args.items[j] : NULL, cwd);
+        return r;
+}
+
+static int follow_values(Inspection *inspection, Directive *directive, const Item *top) {
+        const Rule *rule = top->rule;
+        int r = 0;
+
+        for (const Item *item = top; item; item = item_next(item, top, true))
+                for (size_t i = 0; r >= 0 && item->value && i < rule->refers.count; i++) {
+                        r = tree_spend(&inspection->tree, 256);
+                        if (r >= 0)
+                                r = refer_by_template(&inspection->referrer, directive, &rule->refers.items[i], rule_strip(rule, item->value));
+                }
+        return r;
+}
+
+static int fill_directive(Inspection *inspection, Item *item, Directive *directive) {
+        const Rule *rule = item->rule;
+        Tree *tree = &inspection->tree;
+        Items parts = {0};
+        int r = gather_closure(tree, item, &parts);
+
+        *directive = (Directive){.line = item->line, .offset = item->offset, .length = item->length, .action = rule->action, .followed = rule->followed && item->value && strlen(item->value) == item->size};
+        /* It does nothing now. It stays pending, so it is still the agent's when the later one is taken away. */
+        if (item->overridden && rule->last_wins && directive->action > ACTION_FLAG)
+                directive->action = ACTION_FLAG;
+
+        if (r >= 0)
+                r = follow_values(inspection, directive, item);
+        for (size_t i = 0; r >= 0 && i < parts.count; i++)
+                r = follow_commands(inspection, directive, rule, parts.items[i]);
+        for (Item *above = item->parent; r >= 0 && above; above = above->parent)
+                r = tree_select(tree, above, &rule->with, &parts);
+        return r < 0 ? r : describe(tree, &parts, directive);
+}
+
+/* Whether a value is left in it, once the earlier rules have had theirs. */
+static bool has_content(const Item *top) {
+        for (const Item *item = top; item; item = item_next(item, top, item == top || !item->rule))
+                if (item->value && item->type != ENTRY_EMPTY && (item == top || !item->rule))
+                        return true;
+        return false;
+}
+
+static void drop_last(Directives *directives) {
+        Directive *last = &directives->items[--directives->count];
+
+        free(last->name);
+        free(last->value);
+        free(last->why);
+}
+
+static int add_directive(Inspection *inspection, Item *item) {
+        Directives *directives = inspection->directives;
+        Directive *directive;
+        int r;
+
+        if ((item->rule->action == ACTION_RECORD && item->rule->refers.count == 0) || !has_content(item))
+                return 0;
+
+        directive = directives_add(directives);
+        r = directive ? fill_directive(inspection, item, directive) : -ENOMEM;
+        if (r >= 0 && directive->action == ACTION_RECORD && directive->n_references == 0)
+                drop_last(directives);
+        return directives->count > DIRECTIVES_MAX ? -E2BIG : r;
+}
+
+static int compare_places(const void *a, const void *b) {
+        const Directive *x = a, *y = b;
+
+        if (x->line != y->line)
+                return x->line < y->line ? -1 : 1;
+        return x->offset != y->offset ? (x->offset < y->offset ? -1 : 1) : strcmp(x->name, y->name);
+}
+
+int keyed_inspect(const Subject *subject, SyntaxReader reader, Directives *directives, SyntaxError *ret_error) {
+        Inspection inspection = {.referrer.subject = subject, .directives = directives};
+        Tree *tree = &inspection.tree;
+        int r = tree_read(tree, subject->family->rules, reader, subject->data, subject->size, ret_error);
+
+        if (r >= 0)
+                r = classify(tree, subject);
+        for (Item *item = &tree->root; r >= 0 && item; item = item_next(item, &tree->root, true))
+                r = item->rule ? add_directive(&inspection, item) : 0;
+        tree_done(tree);
+
+        if (r == -E2BIG) {
+                *ret_error = (SyntaxError){0, "it has too many directives or references"};
+                return -EBADMSG;
+        }
+        if (r >= 0 && directives->count > 1)
+                qsort(directives->items, directives->count, sizeof *directives->items, compare_places);
+        return r;
+}

@@ -1,0 +1,162 @@
+#include "inspect/tree.h"
+
+#include "base/buffer.h"
+#include "policy/glob.h"
+
+/* A few tenths of a second at most, which is some times what the largest ordinary file needs. */
+#define STEPS_MAX ((size_t) 16 << 20)
+/* What keeping one more item in a list counts as, so that the steps bound memory too. */
+#define STEPS_PER_ITEM 8
+#define DEPTH_MAX (2 * SYNTAX_DEPTH_MAX)
+
+typedef struct Builder {
+        Tree *tree;
+        Buffer key;
+        SyntaxError *error;
+} Builder;
+
+void tree_done(Tree *tree) {
+        map_done(&tree->members);
+        arena_done(&tree->arena);
+}
+
+int tree_spend(Tree *tree, size_t steps) {
+        if (steps > tree->steps)
+                return -E2BIG;
+
+        tree->steps -= steps;
+        return 0;
+}
+
+static bool item_is(const Item *item, const char *name, size_t length, bool is_index) {
+        return item && !item->value && item->is_index == is_index && strncmp(item->name, name, length) == 0 && !item->name[length];
+}
+
+/* A table that is opened again is the same table. A value that is set again is a new item. */
+static Item *enter(Builder *builder, Item *parent, const char *name, size_t length, bool is_index, bool is_value) {
+        Tree *tree = builder->tree;
+        Buffer *key = &builder->key;
+        Item *item, *earlier;
+
+        if (!is_value && item_is(parent->last, name, length, is_index))
+                return parent->last;
+
+        buffer_truncate(key, 0);
+        buffer_append(key, &parent, sizeof(Item *));
+        buffer_putc(key, (char) (2 * is_index + is_value));
+        if (buffer_append(key, name, length) < 0)
+                return NULL;
+
+        earlier = map_get(&tree->members, key->data, key->size);
+        if (earlier && !is_value)
+                return earlier;
+        if (earlier)
+                earlier->overridden = true;
+
+        item = arena_alloc(&tree->arena, 1, sizeof *item);
+        if (!item || map_put(&tree->members, key->data, key->size, item) < 0)
+                return NULL;
+
+        *item = (Item){.name = arena_copy(&tree->arena, name, length), .parent = parent, .is_index = is_index};
+        *(parent->last ? &parent->last->next : &parent->first) = item;
+        parent->last = item;
+        return item->name ? item : NULL;
+}
+
+static int on_entry(const Entry *entry, void *userdata) {
+        Builder *builder = userdata;
+        Tree *tree = builder->tree;
+        Item *item = &tree->root;
+        unsigned depth = 0;
+
+        for (size_t i = 0; i < entry->depth; i++)
+                for (const char *name = entry->key[i].name, *end; name; name = *end ? end + 1 : NULL) {
+                        end = strchrnul(name, tree->rules->split_keys ? '.' : 0);
+                        if (++depth > DEPTH_MAX) {
+                                *builder->error = (SyntaxError){entry->line, "a key has too many parts"};
+                                return -EBADMSG;
+                        }
+
+                        item = enter(builder, item, name, (size_t) (end - name), entry->key[i].is_index, i + 1 == entry->depth && !*end);
+                        if (!item)
+                                return -ENOMEM;
+                        item->line = item->line ?: entry->line;
+                }
+
+        /* A file that is one bare value has no key, so no rule can be about it. */
+        if (depth == 0)
+                return 0;
+
+        item->type = entry->type;
+        item->size = entry->value_size;
+        item->offset = entry->offset;
+        item->length = entry->length;
+        item->value = arena_copy(&tree->arena, entry->value, entry->value_size);
+        return item->value ? 0 : -ENOMEM;
+}
+
+int tree_read(Tree *tree, const FamilyRules *rules, SyntaxReader reader, const char *data, size_t size, SyntaxError *ret_error) {
+        Builder builder = {.tree = tree, .error = ret_error};
+        int r;
+
+        *tree = (Tree){.rules = rules, .root.name = "", .steps = STEPS_MAX};
+        r = reader(data, size, on_entry, &builder, ret_error);
+        buffer_done(&builder.key);
+        return r;
+}
+
+int items_add(Tree *tree, Items *list, Item *item) {
+        Item **slot = arena_push(&tree->arena, &list->items, &list->count, sizeof(Item *));
+
+        if (!slot)
+                return -ENOMEM;
+
+        *slot = item;
+        return tree_spend(tree, STEPS_PER_ITEM);
+}
+
+static int select_parts(Tree *tree, Item *item, char *const *parts, size_t count, Items *list) {
+        bool elastic = count > 0 && part_is_elastic(parts[0]);
+        int r = 0;
+
+        if (count == 0)
+                return items_add(tree, list, item);
+        if (elastic)
+                r = select_parts(tree, item, parts + 1, count - 1, list);
+
+        for (Item *child = item->first; r >= 0 && child; child = child->next) {
+                r = tree_spend(tree, 1);
+                if (r >= 0 && elastic)
+                        r = select_parts(tree, child, parts, count, list);
+                else if (r >= 0 && glob_match(parts[0], child->name, strlen(child->name), tree->rules->ignore_case))
+                        r = select_parts(tree, child, parts + 1, count - 1, list);
+        }
+        return r;
+}
+
+int tree_select(Tree *tree, Item *from, const Patterns *keys, Items *list) {
+        int r = 0;
+
+        for (size_t i = 0; r >= 0 && i < keys->count; i++)
+                r = select_parts(tree, from, keys->items[i].parts, keys->items[i].count, list);
+        return r;
+}
+
+Item *item_next(const Item *item, const Item *top, bool descend) {
+        if (descend && item->first)
+                return item->first;
+
+        while (item != top && !item->next)
+                item = item->parent;
+        return item == top ? NULL : item->next;
+}
+
+int tree_select_values(Tree *tree, Item *from, const Patterns *keys, Items *list) {
+        Items tops = {0};
+        int r = tree_select(tree, from, keys, &tops);
+
+        for (size_t i = 0; i < tops.count; i++)
+                for (Item *item = tops.items[i]; r >= 0 && item; item = item_next(item, tops.items[i], true))
+                        r = item->value && item->type != ENTRY_EMPTY ? items_add(tree, list, item) : tree_spend(tree, 1);
+        return r;
+}

@@ -1,0 +1,117 @@
+# The programs that Handoff knows. A marker is an environment variable that an agent sets for its commands, and
+# nothing else does.
+
+agents:
+  claude:
+    executables: [claude, claude/versions/*, "@anthropic-ai/claude-code*/**"]
+    scripts: [claude, "@anthropic-ai/claude-code*/**"]
+    markers: [CLAUDE_CODE_CHILD_SESSION]
+    state: [~/.claude/, ~/.claude.json, ~/.cache/claude-cli-nodejs/, ~/.local/state/claude/]
+  codex:
+    executables: [codex, "codex-{x86_64,aarch64}-*"]
+    scripts: ["@openai/codex/**"]
+    markers: [CODEX_THREAD_ID]
+    state: [~/.codex/]
+  gemini:
+    scripts: ["@google/gemini-cli/**"]
+    markers: [GEMINI_CLI]
+    state: [~/.gemini/]
+  cursor:
+    executables: [cursor-agent, cursor-agent/versions/**]
+    scripts: [cursor-agent/versions/**]
+    markers: [CURSOR_AGENT]
+    state: [~/.cursor/, ~/.config/cursor/]
+  antigravity:
+    executables: [agy]
+    markers: [ANTIGRAVITY_AGENT]
+    state: [~/.gemini/]
+  copilot:
+    executables: ["@github/copilot{,-linux*}/**"]
+    scripts: ["@github/copilot/**"]
+    markers: [COPILOT_CLI, COPILOT_AGENT_SESSION_ID, COPILOT_AGENT]
+    state: [~/.copilot/, ~/.cache/copilot/]
+  opencode:
+    executables: ["{,.}opencode", opencode-ai/**, "node_modules/opencode-linux-*/**"]
+    scripts: [opencode-ai/**]
+    markers: [OPENCODE]
+    state: ["~/.{config,cache,local/share,local/state}/opencode/"]
+  aider:
+    scripts: [aider, aider/__main__.py]
+    state: [~/.aider/]
+  # A database tool is called goose too, so the command is known by its marker alone.
+  goose:
+    executables: [goosed]
+    markers: [GOOSE_TERMINAL]
+    state: ["~/.{config,local/share,local/state}/goose/"]
+  amp:
+    executables: [.amp/bin/amp]
+    scripts: ["@{sourcegraph/amp,ampcode/cli}/**"]
+    markers: [AMP_CURRENT_THREAD_ID]
+    state: ["~/.{config,cache,local/share}/amp/"]
+  cline:
+    executables: [cline, node_modules/cline/**]
+    scripts: [node_modules/cline/**]
+    markers: [CLINE_ACTIVE]
+    state: [~/.cline/]
+  # The convention that several agents share, and what `handoff run` sets.
+  agent:
+    markers: [AI_AGENT, HANDOFF_RUN]
+
+# Editors whose own processes save files for both the person and a built-in agent.
+editors:
+  vscode:
+    executables: ["{code,code-insiders,code-oss,codium}", ".vscode-server{,-insiders}/{bin,cli}/**"]
+  cursor-editor:
+    executables: [cursor, .cursor-server/bin/**]
+  antigravity-editor:
+    executables: [antigravity, .antigravity-server/bin/**]
+  windsurf:
+    executables: [windsurf, .windsurf-server/bin/**]
+  zed:
+    executables: [zed-editor, .zed_server/*]
+  jetbrains:
+    executables: ["bin/{idea,pycharm,webstorm,goland,clion,rider,rubymine,phpstorm,rustrover}", jbr/bin/java]
+
+# Programs that write on request, outside the lineage of whoever asked.
+deputies:
+  docker:
+    executables: [dockerd, rootlesskit]
+    descendants: true
+  containerd:
+    executables: [containerd, containerd-shim*]
+    descendants: true
+  podman:
+    executables: [podman]
+  conmon:
+    executables: [conmon]
+    descendants: true
+  virtiofsd:
+    executables: [virtiofsd]
+  systemd:
+    executables: [systemd]
+    units: [run-*]
+  tmux:
+    executables: [tmux]
+  screen:
+    executables: [screen, "screen-[0-9]*"]
+  cron:
+    executables: [cron, crond]
+    descendants: true
+  at:
+    executables: [atd]
+    descendants: true
+
+# These are known by the script that they run.
+interpreters: [node, nodejs, bun, deno, python, "python[0-9]*"]
+
+# These write out files that others made.
+checkout_tools: [git]
+
+# These show or copy a held file and run nothing of it. They count only where root owns them.
+viewers:
+  - handoff
+  - "{cat,tac,head,tail,less,more,most,bat,batcat,nl,wc,file,strings,od,xxd,hexdump,jq}"
+  - "{grep,rg,ag,diff,cmp,md5sum,sha1sum,sha256sum,sha512sum,b2sum}"
+  - "{cp,mv,tar,bsdtar,zip,rsync,restic,rclone,kopia,syncthing}"
+  - "{vi,vim,vim.*,nvim,nano,micro,hx,kak,joe,mcedit,emacs,emacs-*}"
+  - git

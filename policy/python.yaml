@@ -1,0 +1,86 @@
+# Python's virtual environments, and the code that it runs at every start.
+
+families:
+  python-venv:
+    why: editors run a virtual environment's programs by themselves, and activating it puts them first in PATH
+    paths: ["<venv>/pyvenv.cfg", "<venv>/bin/*", "<venv>/etc/conda/{,de}activate.d/*"]
+    group: venv
+    danger: 8
+    own_run: true
+    links:
+      "{python,python[0-9]*,pypy,pypy[0-9]*,𝜋thon}": &interpreters
+        - /{usr,opt,nix/store,home/linuxbrew}/*/{python,pypy}*
+        - ~/{.pyenv,.asdf,.local/share/{uv,mise},.conda,miniconda3,anaconda3,miniforge3,micromamba}/*/{python,pypy}*
+    syntax: {pyvenv.cfg: pyvenv}
+    flat: true
+    rules:
+      - keys: home
+        values: ["{/usr,/usr/local,}/bin"]
+        action: record
+        why: the system's own Python
+      - keys: home
+        values:
+          - "!*..*"
+          - /{usr,opt,nix/store,home/linuxbrew}/*
+          - ~/{.pyenv,.asdf,.local/share/{uv,mise},.conda,miniconda3,anaconda3,miniforge3,micromamba}/*
+        followed: true
+        refers: {to: $value/python3, as: python-venv, expected: *interpreters}
+        why: Python loads its standard library from beside this directory
+      - keys: home
+        why: Python loads its standard library from beside this directory
+
+  python-startup:
+    why: Python runs this at every start, before any code of yours
+    paths: ["{site,dist}-packages/", "{site,dist}-packages/{site,user}customize/__init__.*"]
+    names: ["*.{pth,start}", "{site,user}customize.{py,pyc,so,*.so}"]
+    within: venv
+    group: venv
+    danger: 8
+    own_run: true
+    # Python skips a .pth file that it cannot read without a word, so the venv is stopped where it shows.
+    holds_anchor: true
+    syntax: {"*.pth": pth, "*.start": start}
+    flat: true
+    rules:
+      - keys: [import, call]
+        why: Python runs this line at every start
+      - keys: module
+        action: record
+        refers:
+          - {to: "{$package,$module}/", as: python-module}
+          - to: "$module.{py,pyc,so,abi3.so,cpython-$python-{x86_64,aarch64}-linux-gnu.so}"
+            as: python-module
+        why: Python imports this module at every start
+      - keys: path
+        followed: true
+        refers:
+          - {to: $value/, as: python-customize, expected: "/{usr,opt,nix/store}/*"}
+          - {to: "$value/{site,user}customize/", as: python-module, expected: "/{usr,opt,nix/store}/*"}
+        why: Python runs a sitecustomize module from this directory at every start
+
+  python-customize:
+    why: a .pth file puts this module where Python runs it at every start
+    names: ["{site,user}customize.{py,pyc,so,*.so}"]
+    group: venv
+    danger: 8
+    own_run: true
+
+  python-module:
+    why: a .pth file makes Python import this module at every start
+    names: ["__init__.{py,pyc,so,*.so}"]
+    within: venv
+    group: venv
+    danger: 8
+    own_run: true
+    holds_anchor: true
+
+  # A stored .pyc would stand in for the source that was judged. Without it, Python compiles the source.
+  python-cache:
+    why: Python would run this in place of a start-up module's source
+    paths:
+      - "{site,dist}-packages/__pycache__/*.pyc"
+      - "{site,dist}-packages/{_distutils_hack,sitecustomize,usercustomize}/__pycache__/__init__.*.pyc"
+      - __pycache__/{site,user}customize.*.pyc
+    action: skip
+    danger: 0
+    own_run: true

@@ -1,0 +1,57 @@
+# What Handoff watches and how it behaves. These files are compiled in: to change a key, put it in a file in
+# /etc/handoff/policy.d. See handoff-policy(5).
+
+watch: ["~", /tmp, /var/tmp, /dev/shm]
+homes: [/home/*, /var/home/*, /root]
+
+mode: enforce
+strict: false
+approval: user
+ask: true
+
+retention:
+  age: 90d
+  size: 1G
+
+# Installed packages ship editor and agent settings that nothing loads there.
+dormant:
+  paths: [node_modules, .cargo/registry, .cargo/git/checkouts, pkg/mod, .cache/uv, .cache/pip, .npm/_cacache]
+  except: [node_modules/.bin]
+
+# Sockets through which a process can act outside its sandbox. $R is /run/user/$UID.
+sockets:
+  # Containers and virtual machines
+  - /run/{docker.sock,podman/podman.sock,containerd/containerd.sock}
+  - $R/{docker.sock,podman/podman.sock}
+  - ~/.docker/desktop/docker.sock
+  - /run/libvirt/{libvirt,virtqemud}-sock
+  - /var/{lib/lxd,snap/lxd/common/lxd,lib/incus}/unix.socket
+  # The user's service manager
+  - $R/{bus,systemd/private}
+  # Typing into the user's terminals
+  - /tmp/tmux-$UID/*
+  - /run/screen/S-*/*
+  - /tmp/.X11-unix/X*
+  # Editors
+  - "{$R,/tmp}/vscode-{ipc,git}-*.sock"
+  - $R/vscode-*-main.sock
+  # Keys
+  - /tmp/ssh-*/agent.*
+  - $R/{keyring/ssh,gcr/ssh,openssh_agent,gnupg/S.gpg-agent*}
+refuse_sockets: false
+
+sandbox:
+  write: []
+  read: [~/.gitconfig, "~/.config/git/{config,ignore,attributes}"]
+  hide: []
+
+shapes:
+  git:
+    names: [.git]
+    contains:
+      - all: [HEAD, objects, refs]
+      - all: [HEAD, commondir]
+    anchor: HEAD
+  venv:
+    contains: [pyvenv.cfg, conda-meta]
+    anchor: pyvenv.cfg
