@@ -171,14 +171,18 @@ families:
     loaders: [git]
     syntax: line
     rules:
-      - keys: line
-        strip: ["gitdir: "]
+      - &redirect
+        keys: line
+        files: commondir
         followed: true
         refers:
           - {to: "$value/config{,.worktree}", as: git-config}
           - {to: $value/hooks/, as: git-hook}
           - {to: $value/commondir, as: git-layout}
         why: git takes its configuration and hooks from this directory
+      - <<: *redirect
+        files: "*"
+        strip: ["gitdir: "]
 
   git-attributes:
     why: this only picks among the drivers that git's configuration defines

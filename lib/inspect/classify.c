@@ -47,7 +47,8 @@ static bool has_value(char *const *globs, const Subject *subject, const char *va
                 bool negated = **glob == '!';
                 const char *pattern = *glob + negated, *rest = startswith(pattern, "~/");
 
-                if (rest ? in_home && glob_match(rest, in_home, strlen(in_home), false) : glob_match(pattern, value, strlen(value), true))
+                if (rest ? in_home && glob_match(rest, in_home, strlen(in_home), false)
+                         : glob_match(pattern, value, strlen(value), true))
                         return !negated;
         }
         return false;
@@ -76,7 +77,8 @@ static int fits(Tree *tree, const Subject *subject, const Rule *rule, Item *item
                 return 0;
         if (rule->values && !has_value(rule->values, subject, item->value))
                 return 0;
-        if (rule->is && !(rule->is & kind_of(tree, item)) && !((rule->is & IS_ROOT) && refers_to_root(subject, item->value)))
+        if (rule->is && !(rule->is & kind_of(tree, item)) &&
+            !((rule->is & IS_ROOT) && refers_to_root(subject, item->value)))
                 return 0;
 
         for (size_t i = 0; r > 0 && i < rule->n_when; i++)

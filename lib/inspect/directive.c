@@ -32,7 +32,8 @@ Directive *directives_add(Directives *directives) {
         return array_push(&directives->items, &directives->count, sizeof *directives->items);
 }
 
-int directive_add_reference(Directive *directive, const char *path, const char *family, bool directory, char *const *expected) {
+int directive_add_reference(Directive *directive, const char *path, const char *family, bool directory,
+                            char *const *expected) {
         Reference reference = {.path = strdup(path), .family = family ? strdup(family) : NULL, .directory = directory};
         Reference *slot = NULL;
 
@@ -52,7 +53,9 @@ bool reference_expects(const Reference *reference, const char *path) {
 }
 
 static json_t *reference_to_json(const Reference *reference) {
-        return json_pack("{s:o, s:o, s:b, s:o}", "path", json_from_text(reference->path), "family", json_from_text(reference->family), "directory", reference->directory, "expected", json_from_strv(reference->expected));
+        return json_pack("{s:o, s:o, s:b, s:o}", "path", json_from_text(reference->path), "family",
+                         json_from_text(reference->family), "directory", reference->directory, "expected",
+                         json_from_strv(reference->expected));
 }
 
 static json_t *directive_to_json(const Directive *d) {
@@ -62,7 +65,11 @@ static json_t *directive_to_json(const Directive *d) {
                 if (json_array_append_new(references, reference_to_json(&d->references[i])) < 0)
                         return NULL;
 
-        return json_pack("{s:o, s:o, s:o, s:o, s:I, s:I, s:I, s:s, s:b, s:b, s:b, s:O}", "id", json_from_digest(&d->id), "name", json_from_text(d->name ?: ""), "value", json_from_text(d->value ?: ""), "why", json_from_text(d->why ?: ""), "line", (json_int_t) d->line, "offset", (json_int_t) d->offset, "length", (json_int_t) d->length, "action", action_to_string(d->action), "whole", d->whole, "stock", d->stock, "followed", d->followed, "references", references);
+        return json_pack("{s:o, s:o, s:o, s:o, s:I, s:I, s:I, s:s, s:b, s:b, s:b, s:O}", "id", json_from_digest(&d->id),
+                         "name", json_from_text(d->name ?: ""), "value", json_from_text(d->value ?: ""), "why",
+                         json_from_text(d->why ?: ""), "line", (json_int_t) d->line, "offset", (json_int_t) d->offset,
+                         "length", (json_int_t) d->length, "action", action_to_string(d->action), "whole", d->whole,
+                         "stock", d->stock, "followed", d->followed, "references", references);
 }
 
 json_t *directives_to_json(const Directives *directives) {
@@ -112,11 +119,14 @@ static bool read_numbers(const json_t *json, Directive *d) {
         const char *action = json_string_value(json_object_get(json, "action"));
         size_t line;
 
-        if (!read_size(json, "line", &line) || !read_size(json, "offset", &d->offset) || !read_size(json, "length", &d->length))
+        if (!read_size(json, "line", &line) || !read_size(json, "offset", &d->offset) ||
+            !read_size(json, "length", &d->length))
                 return false;
 
         d->line = (unsigned) line;
-        return (id ? digest_parse(id, &d->id) >= 0 : json_is_null(json_object_get(json, "id"))) && action && action_from_string(action, &d->action) >= 0 && read_bool(json, "whole", &d->whole) && read_bool(json, "stock", &d->stock) && read_bool(json, "followed", &d->followed);
+        return (id ? digest_parse(id, &d->id) >= 0 : json_is_null(json_object_get(json, "id"))) && action &&
+               action_from_string(action, &d->action) >= 0 && read_bool(json, "whole", &d->whole) &&
+               read_bool(json, "stock", &d->stock) && read_bool(json, "followed", &d->followed);
 }
 
 static int directive_from_json(const json_t *json, Directive *d, size_t *n_references) {

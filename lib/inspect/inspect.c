@@ -26,7 +26,8 @@ static Action whole_action(const Subject *subject) {
         return program && program->origin == ORIGIN_AGENT ? rules->unless_shadowing : subject->family->action;
 }
 
-static int add_whole(Directives *list, const char *path, const Digest *id, Action action, const char *value, const char *why) {
+static int add_whole(Directives *list, const char *path, const Digest *id, Action action, const char *value,
+                     const char *why) {
         Directive *directive = directives_add(list);
 
         if (!directive)
@@ -59,7 +60,8 @@ static unsigned summarise(const Subject *subject, Buffer *text) {
         const char *end = subject->data + subject->size;
         unsigned first = 0, number = 1;
 
-        for (const char *line = subject->data, *stop; line < end && text->size <= SUMMARY_MAX; line = stop + 1, number++) {
+        for (const char *line = subject->data, *stop; line < end && text->size <= SUMMARY_MAX;
+             line = stop + 1, number++) {
                 stop = memchr(line, '\n', (size_t) (end - line)) ?: end - 1;
                 while (line <= stop && isspace((unsigned char) *line))
                         line++;
@@ -174,11 +176,9 @@ int inspect(const Policy *policy, const Stock *stock, const Subject *subject, Di
         int r = 0;
 
         if (subject->family->action > ACTION_RECORD && !is_blank(subject))
-                r = syntax && syntax->reader ? inspect_keyed(subject, syntax->reader, &list) : inspect_script(subject, &list);
+                r = syntax && syntax->reader ? inspect_keyed(subject, syntax->reader, &list)
+                                             : inspect_script(subject, &list);
 
-        if (r >= 0 && list.count > 0 && stock && stock_matches(stock, subject))
-                for (size_t i = 0; i < list.count; i++)
-                        list.items[i].stock = true;
         return hand_over(r, &list, ret);
 }
 

@@ -81,7 +81,8 @@ static void put_arguments(Buffer *line, const Item *top) {
         }
 }
 
-static int follow_command(Inspection *inspection, Directive *directive, const Rule *rule, const Item *command, const Item *args, const char *cwd) {
+static int follow_command(Inspection *inspection, Directive *directive, const Rule *rule, const Item *command,
+                          const Item *args, const char *cwd) {
         _cleanup_(buffer_done) Buffer line = {0};
         int r;
 
@@ -113,7 +114,8 @@ static int follow_commands(Inspection *inspection, Directive *directive, const R
 
         for (size_t i = 0; i < commands.count; i++)
                 for (size_t j = 0; r >= 0 && j < (args.count ?: 1); j++)
-                        r = follow_command(inspection, directive, rule, commands.items[i], args.count ? args.items[j] : NULL, cwd);
+                        r = follow_command(inspection, directive, rule, commands.items[i],
+                                           args.count ? args.items[j] : NULL, cwd);
         return r;
 }
 
@@ -125,7 +127,8 @@ static int follow_values(Inspection *inspection, Directive *directive, const Ite
                 for (size_t i = 0; r >= 0 && item->value && i < rule->refers.count; i++) {
                         r = tree_spend(&inspection->tree, 256);
                         if (r >= 0)
-                                r = refer_by_template(&inspection->referrer, directive, &rule->refers.items[i], rule_strip(rule, item->value));
+                                r = refer_by_template(&inspection->referrer, directive, &rule->refers.items[i],
+                                                      rule_strip(rule, item->value));
                 }
         return r;
 }
@@ -136,7 +139,11 @@ static int fill_directive(Inspection *inspection, Item *item, Directive *directi
         Items parts = {0};
         int r = gather_closure(tree, item, &parts);
 
-        *directive = (Directive){.line = item->line, .offset = item->offset, .length = item->length, .action = rule->action, .followed = rule->followed && item->value && strlen(item->value) == item->size};
+        *directive = (Directive){.line = item->line,
+                                 .offset = item->offset,
+                                 .length = item->length,
+                                 .action = rule->action,
+                                 .followed = rule->followed && item->value && strlen(item->value) == item->size};
         /* It does nothing now. It stays pending, so it is still the agent's when the later one is taken away. */
         if (item->overridden && rule->last_wins && directive->action > ACTION_FLAG)
                 directive->action = ACTION_FLAG;

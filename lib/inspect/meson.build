@@ -1,2 +1,10 @@
 lib_sources += files(
+        'classify.c',
+        'describe.c',
+        'directive.c',
+        'inspect.c',
+        'keyed.c',
+        'refer.c',
+        'repository.c',
+        'tree.c',
 )

@@ -52,7 +52,8 @@ bool refers_to_root(const Subject *subject, const char *value) {
                 rest += 3;
         if (strstr(rest, "..") && !streq(rest, ".."))
                 return false;
-        return absolute(path_parent(subject->path, dir), value, path) >= 0 && strv_contains(subject->roots, simplify(path, dir));
+        return absolute(path_parent(subject->path, dir), value, path) >= 0 &&
+               strv_contains(subject->roots, simplify(path, dir));
 }
 
 static int expand_expected(const char *home, char *const *globs, char ***ret) {
@@ -74,7 +75,8 @@ static bool has_reference(const Directive *directive, const char *path, const Ta
         for (size_t i = 0; i < directive->n_references; i++) {
                 const Reference *reference = &directive->references[i];
 
-                if (streq(reference->path, path) && streq(reference->family, target->family->name) && reference->directory == target->directory)
+                if (streq(reference->path, path) && streq(reference->family, target->family->name) &&
+                    reference->directory == target->directory)
                         return true;
         }
         return false;
@@ -85,7 +87,8 @@ static int add(Referrer *referrer, Directive *directive, const char *dir, const 
         char path[PATH_MAX], plain[PATH_MAX];
         int r;
 
-        if (absolute(dir, name, path) < 0 || path[0] != '/' || patterns_match(&target->family->rules->except, simplify(path, plain))) {
+        if (absolute(dir, name, path) < 0 || path[0] != '/' ||
+            patterns_match(&target->family->rules->except, simplify(path, plain))) {
                 directive->followed = false;
                 return 0;
         }
@@ -160,9 +163,11 @@ static void fill_template(Buffer *text, const Subject *subject, const char *temp
                 }
 }
 
-static int add_template(Referrer *referrer, Directive *directive, const Referral *referral, const char *template, const char *value) {
+static int add_template(Referrer *referrer, Directive *directive, const Referral *referral, const char *template,
+                        const char *value) {
         const Subject *subject = referrer->subject;
-        const Target target = {policy_family(subject->family->rules->policy, referral->as->text), endswith(template, "/"), referral->expected};
+        const Target target = {policy_family(subject->family->rules->policy, referral->as->text),
+                               endswith(template, "/"), referral->expected};
         _cleanup_(buffer_done) Buffer path = {0};
         const char *rest;
 
@@ -192,7 +197,7 @@ int refer_by_template(Referrer *referrer, Directive *directive, const Referral *
         if (!*value || strstr(value, "${") || strstr(value, "%("))
                 return 0;
 
-        for (char **template = referral->to; r >= 0 && *template; template++)
+        for (char **template = referral->to; r >= 0 && *template; template ++)
                 r = add_template(referrer, directive, referral, *template, value);
         return r;
 }
@@ -258,7 +263,8 @@ int refer_to_scripts(Referrer *referrer, Directive *directive, const char *code,
         return r == -EBADMSG ? 0 : r;
 }
 
-int refer_to_target(const Subject *subject, Directive *directive, const char *target, const char *family, char *const *expected) {
+int refer_to_target(const Subject *subject, Directive *directive, const char *target, const char *family,
+                    char *const *expected) {
         _cleanup_(strv_freep) char **globs = NULL;
         char dir[PATH_MAX], path[PATH_MAX];
         int r = expand_expected(subject->home, expected, &globs);

@@ -16,7 +16,8 @@ int refer_by_template(Referrer *referrer, Directive *directive, const Referral *
 /* To the scripts that a piece of shell runs or sources. `cwd` is where it starts, if the file says. */
 int refer_to_scripts(Referrer *referrer, Directive *directive, const char *code, size_t size, const char *cwd);
 /* To where a symbolic link leads. */
-int refer_to_target(const Subject *subject, Directive *directive, const char *target, const char *family, char *const *expected);
+int refer_to_target(const Subject *subject, Directive *directive, const char *target, const char *family,
+                    char *const *expected);
 
 /* Whether a path, taken from the file's directory, is one of the repository's working trees. */
 bool refers_to_root(const Subject *subject, const char *value);

@@ -24,7 +24,8 @@ static bool has_entry(const char *dir, const char *name) {
 }
 
 static bool is_git_dir(const char *dir) {
-        return has_entry(dir, "HEAD") && (has_entry(dir, "commondir") || (has_entry(dir, "objects") && has_entry(dir, "refs")));
+        return has_entry(dir, "HEAD") &&
+               (has_entry(dir, "commondir") || (has_entry(dir, "objects") && has_entry(dir, "refs")));
 }
 
 static bool resolve(const char *dir, const char *name, char ret[static PATH_MAX]) {
@@ -43,7 +44,8 @@ static bool read_pointer(const char *dir, const char *name, const char *prefix, 
 
         while (text.size > 0 && (text.data[text.size - 1] == '\n' || text.data[text.size - 1] == '\r'))
                 buffer_truncate(&text, text.size - 1);
-        return text.size > strlen(prefix) && startswith(text.data, prefix) && resolve(dir, text.data + strlen(prefix), ret);
+        return text.size > strlen(prefix) && startswith(text.data, prefix) &&
+               resolve(dir, text.data + strlen(prefix), ret);
 }
 
 /* The git directory of a working tree's top. */
@@ -52,7 +54,8 @@ static bool git_dir_of(const char *root, char ret[static PATH_MAX]) {
 
         if (!has_entry(root, ".git"))
                 return false;
-        return read_pointer(root, ".git", "gitdir: ", ret) || (resolve(root, ".git", ret) && stat(ret, &st) == 0 && S_ISDIR(st.st_mode));
+        return read_pointer(root, ".git", "gitdir: ", ret) ||
+               (resolve(root, ".git", ret) && stat(ret, &st) == 0 && S_ISDIR(st.st_mode));
 }
 
 static int add_root(Repository *repository, const char *root) {
@@ -98,7 +101,8 @@ static int add_linked_roots(Repository *repository) {
                 return 0;
 
         for (unsigned n = 0; r >= 0 && n < WORKTREES_LOOKED_AT_MAX && (entry = readdir(listing)); n++)
-                if (!streq(entry->d_name, "..") && path_join(worktrees, entry->d_name, dir) >= 0 && read_pointer(dir, "gitdir", "", path))
+                if (!streq(entry->d_name, "..") && path_join(worktrees, entry->d_name, dir) >= 0 &&
+                    read_pointer(dir, "gitdir", "", path))
                         r = add_root(repository, path_parent(path, path));
         return r;
 }

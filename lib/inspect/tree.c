@@ -29,7 +29,8 @@ int tree_spend(Tree *tree, size_t steps) {
 }
 
 static bool item_is(const Item *item, const char *name, size_t length, bool is_index) {
-        return item && !item->value && item->is_index == is_index && strncmp(item->name, name, length) == 0 && !item->name[length];
+        return item && !item->value && item->is_index == is_index && strncmp(item->name, name, length) == 0 &&
+               !item->name[length];
 }
 
 /* A table that is opened again is the same table. A value that is set again is a new item. */
@@ -77,7 +78,8 @@ static int on_entry(const Entry *entry, void *userdata) {
                                 return -EBADMSG;
                         }
 
-                        item = enter(builder, item, name, (size_t) (end - name), entry->key[i].is_index, i + 1 == entry->depth && !*end);
+                        item = enter(builder, item, name, (size_t) (end - name), entry->key[i].is_index,
+                                     i + 1 == entry->depth && !*end);
                         if (!item)
                                 return -ENOMEM;
                         item->line = item->line ?: entry->line;
@@ -95,7 +97,8 @@ static int on_entry(const Entry *entry, void *userdata) {
         return item->value ? 0 : -ENOMEM;
 }
 
-int tree_read(Tree *tree, const FamilyRules *rules, SyntaxReader reader, const char *data, size_t size, SyntaxError *ret_error) {
+int tree_read(Tree *tree, const FamilyRules *rules, SyntaxReader reader, const char *data, size_t size,
+              SyntaxError *ret_error) {
         Builder builder = {.tree = tree, .error = ret_error};
         int r;
 
@@ -157,6 +160,7 @@ int tree_select_values(Tree *tree, Item *from, const Patterns *keys, Items *list
 
         for (size_t i = 0; i < tops.count; i++)
                 for (Item *item = tops.items[i]; r >= 0 && item; item = item_next(item, tops.items[i], true))
-                        r = item->value && item->type != ENTRY_EMPTY ? items_add(tree, list, item) : tree_spend(tree, 1);
+                        r = item->value && item->type != ENTRY_EMPTY ? items_add(tree, list, item)
+                                                                     : tree_spend(tree, 1);
         return r;
 }

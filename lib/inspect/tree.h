@@ -38,7 +38,8 @@ typedef struct Tree {
 } Tree;
 
 /* Start from {0}. -EBADMSG, with *ret_error set, for what cannot be read. */
-int tree_read(Tree *tree, const FamilyRules *rules, SyntaxReader reader, const char *data, size_t size, SyntaxError *ret_error);
+int tree_read(Tree *tree, const FamilyRules *rules, SyntaxReader reader, const char *data, size_t size,
+              SyntaxError *ret_error);
 void tree_done(Tree *tree);
 
 /* Everything below gives -E2BIG once a file has taken more than its share of work. */

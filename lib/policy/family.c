@@ -35,6 +35,7 @@ static int field_by_name(Loading *loading, const Node *node, void *target) {
 }
 
 static int add_syntax(Loading *loading, const Node *key, const Node *value, void *target) {
+        _cleanup_(buffer_done) Buffer known = {0};
         ByNames *map = target;
         char *name;
         int r = field_text(loading, value, &name);
@@ -45,16 +46,21 @@ static int add_syntax(Loading *loading, const Node *key, const Node *value, void
                 return r;
 
         map->items[map->count - 1].reader = syntax_find(name);
-        if (!map->items[map->count - 1].reader && !streq(name, "script"))
-                return loading_fail(loading, value, "unknown syntax \"%s\"; handoff-policy(5) lists them", name);
-        return 0;
+        if (map->items[map->count - 1].reader || streq(name, "script"))
+                return 0;
+
+        for (size_t i = 0; syntax_name(i); i++)
+                buffer_printf(&known, "%s, ", syntax_name(i));
+        return loading_fail(loading, value, "unknown syntax \"%s\"; there are %sand script", name,
+                            buffer_string(&known));
 }
 
 static int field_syntax(Loading *loading, const Node *node, void *target) {
         char any[] = "*";
         Node key = {.type = NODE_TEXT, .text = any};
 
-        return node->type == NODE_MAP ? field_each_member(loading, node, add_syntax, target) : add_syntax(loading, &key, node, target);
+        return node->type == NODE_MAP ? field_each_member(loading, node, add_syntax, target)
+                                      : add_syntax(loading, &key, node, target);
 }
 
 static int field_danger(Loading *loading, const Node *node, void *target) {
@@ -117,15 +123,21 @@ static int add_family(Loading *loading, const Node *key, const Node *value, void
         if (!draft || !family)
                 return -ENOMEM;
 
-        draft->family = (Family){.name = key->text, .action = ACTION_HOLD, .mixed = ACTION_PROTECT, .danger = DANGER_DEFAULT, .rules = &draft->rules};
+        draft->family = (Family){.name = key->text,
+                                 .action = ACTION_HOLD,
+                                 .mixed = ACTION_PROTECT,
+                                 .danger = DANGER_DEFAULT,
+                                 .rules = &draft->rules};
         draft->rules = (FamilyRules){.policy = policy, .cwd = FROM_BASE, .unless_shadowing = ACTION_PROTECT};
         r = fields_read(loading, value, family_fields, draft);
         if (r < 0)
                 return r;
         if (!draft->family.why)
-                return loading_fail(loading, key, "there is no family \"%s\" to change, and a new one needs \"why\"", key->text);
+                return loading_fail(loading, key, "there is no family \"%s\" to change, and a new one needs \"why\"",
+                                    key->text);
         if ((draft->rules.syntaxes.count > 0) != (draft->rules.rules.count > 0))
-                return loading_fail(loading, key, "family \"%s\" needs both \"syntax\" and \"rules\", or neither", key->text);
+                return loading_fail(loading, key, "family \"%s\" needs both \"syntax\" and \"rules\", or neither",
+                                    key->text);
 
         *family = draft->family;
         family->script = draft->rules.syntaxes.count == 0;
@@ -162,7 +174,8 @@ static int check_names(Loading *loading, FamilyRules *rules) {
         return r;
 }
 
-static int find_shape(Loading *loading, const Policy *policy, const Node *where, const char *name, const ShapeRules **ret) {
+static int find_shape(Loading *loading, const Policy *policy, const Node *where, const char *name,
+                      const ShapeRules **ret) {
         *ret = name ? policy_shape(policy, name) : NULL;
         return *ret ? 0 : loading_fail(loading, where, "unknown shape \"%s\"", name ?: "");
 }
@@ -208,7 +221,8 @@ static int index_glob(Loading *loading, const Node *node, void *target) {
         if (!endswith(node->text, "/"))
                 return index_path(loading, node, indexing, true);
         if (!names)
-                return loading_fail(loading, node, "\"%s\" needs \"*\" or \"**\" after it, or the family needs \"names\"", node->text);
+                return loading_fail(loading, node,
+                                    "\"%s\" needs \"*\" or \"**\" after it, or the family needs \"names\"", node->text);
 
         for (char **name = names; r >= 0 && *name; name++) {
                 _cleanup_(buffer_done) Buffer text = {0};

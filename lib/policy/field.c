@@ -70,7 +70,8 @@ static int visit_expansions(Loading *loading, const Node *node, void *target) {
         if (r == -EINVAL && node->type == NODE_TEXT)
                 return loading_fail(loading, node, "the braces in \"%s\" do not pair up", node->text);
         if (r == -E2BIG)
-                return loading_fail(loading, node, "this glob is too long, or has more than %d expansions", GLOB_EXPANSIONS_MAX);
+                return loading_fail(loading, node, "this glob is too long, or has more than %d expansions",
+                                    GLOB_EXPANSIONS_MAX);
 
         for (char **glob = globs; r >= 0 && glob && *glob; glob++) {
                 Node expansion = *node;
@@ -107,7 +108,8 @@ int field_node(Loading *loading, const Node *node, void *target) {
 int field_text(Loading *loading, const Node *node, void *target) {
         if (node->type != NODE_TEXT)
                 return loading_fail(loading, node, "expected text%s",
-                                    node->type == NODE_MAP ? "; one that holds \": \" or starts with \"{\" needs quotes" : "");
+                                    node->type == NODE_MAP ? "; one that holds \": \" or starts with \"{\" needs quotes"
+                                                           : "");
 
         *(char **) target = node->text;
         return 0;

@@ -106,7 +106,8 @@ static bool has_shape(const Matching *matching, const ShapeRules *shape, size_t 
 
 /* All that can be told from the text. */
 static bool applies(const Policy *policy, const Pattern *pattern, const Place *place, const char *path, size_t start) {
-        return (pattern->start != START_HOME || is_home(policy, path, start)) && !patterns_match(&place->family->rules->except, path);
+        return (pattern->start != START_HOME || is_home(policy, path, start)) &&
+               !patterns_match(&place->family->rules->except, path);
 }
 
 static void find_within(const Matching *matching, Match *match) {
@@ -144,7 +145,8 @@ static void add_match(Matching *matching, const Match *match, size_t rank) {
                         break;
                 }
 
-        for (i = matching->count; i > 0 && comes_before(match, rank, &matching->matches[i - 1], matching->ranks[i - 1]); i--)
+        for (i = matching->count; i > 0 && comes_before(match, rank, &matching->matches[i - 1], matching->ranks[i - 1]);
+             i--)
                 if (i < MATCHES_MAX) {
                         matching->matches[i] = matching->matches[i - 1];
                         matching->ranks[i] = matching->ranks[i - 1];
@@ -177,7 +179,8 @@ static bool on_match(const Pattern *pattern, const void *value, size_t start, vo
         return false;
 }
 
-size_t policy_match(const Policy *policy, const char *path, MatchProbe probe, void *userdata, Match ret[static MATCHES_MAX]) {
+size_t policy_match(const Policy *policy, const char *path, MatchProbe probe, void *userdata,
+                    Match ret[static MATCHES_MAX]) {
         Matching matching = {policy, path, probe, userdata, ret};
 
         /* ".git" is a trigger as a file, and no more than a place as a directory. */
@@ -196,7 +199,8 @@ const Shape *policy_match_anchor(const Policy *policy, const char *path, MatchPr
         const Matching matching = {policy, path, probe, userdata};
 
         for (size_t i = 0; i < policy->n_shapes; i++)
-                if (is_anchor(&policy->shapes[i], path_name(path)) && has_shape(&matching, &policy->shapes[i], parent_of(path, strlen(path))))
+                if (is_anchor(&policy->shapes[i], path_name(path)) &&
+                    has_shape(&matching, &policy->shapes[i], parent_of(path, strlen(path))))
                         return &policy->shapes[i].shape;
         return NULL;
 }
@@ -205,7 +209,8 @@ static bool on_candidate(const Pattern *pattern, const void *value, size_t start
         const Matching *matching = userdata;
         const Place *place = value;
 
-        return place->family->action > ACTION_RECORD && applies(matching->policy, pattern, place, matching->path, start);
+        return place->family->action > ACTION_RECORD &&
+               applies(matching->policy, pattern, place, matching->path, start);
 }
 
 bool policy_may_match(const Policy *policy, const char *path) {

@@ -194,7 +194,9 @@ static int parse_node(Parser *parser, unsigned depth, const Node **ret) {
                 return loading_fail(parser->loading, node, "this is too deeply nested for a policy");
         if (type == YAML_ALIAS_EVENT) {
                 *ret = anchor ? map_get(&parser->anchors, anchor, strlen(anchor)) : NULL;
-                return *ret ? 0 : loading_fail(parser->loading, node, "unknown alias: a glob that starts with \"*\" needs quotes");
+                return *ret ? 0
+                            : loading_fail(parser->loading, node,
+                                           "unknown alias: a glob that starts with \"*\" needs quotes");
         }
 
         r = type == YAML_SCALAR_EVENT           ? parse_scalar(parser, node)

@@ -35,9 +35,12 @@ static int split(Loading *loading, const Node *node, const char *text, char sepa
 
                 part = pattern->parts[pattern->count - 1];
                 if (!*part || streq(part, ".") || streq(part, ".."))
-                        return loading_fail(loading, node, "\"%s\" has a part that is empty, \".\" or \"..\"", node->text);
+                        return loading_fail(loading, node, "\"%s\" has a part that is empty, \".\" or \"..\"",
+                                            node->text);
                 if (strstr(part, "**") && (!streq(part, "**") || ++n_elastic > ELASTIC_MAX))
-                        return loading_fail(loading, node, "in \"%s\", \"**\" must be a whole part, and come at most twice", node->text);
+                        return loading_fail(loading, node,
+                                            "in \"%s\", \"**\" must be a whole part, and come at most twice",
+                                            node->text);
 
                 pattern->elastic = n_elastic > 0;
                 if (!*end)
@@ -76,7 +79,8 @@ static int add_path(Loading *loading, const Node *node, void *target) {
         int r = pattern ? pattern_parse_path(loading, node, pattern) : -ENOMEM;
 
         if (r >= 0 && (pattern->start == START_HOME || pattern->start == START_SHAPE))
-                return loading_fail(loading, node, "this pattern cannot start at a home or a shape: leave the start out");
+                return loading_fail(loading, node,
+                                    "this pattern cannot start at a home or a shape: leave the start out");
         return r;
 }
 
@@ -106,14 +110,14 @@ static size_t part_before(const char *path, size_t end) {
 
 static ssize_t match_parts(const Pattern *pattern, size_t count, const char *path, size_t end) {
         for (; count > 0 && !part_is_elastic(pattern->parts[count - 1]); count--) {
-                size_t slash = part_before(path, end);
+                size_t slash = part_before(path, end), start = slash + (path[slash] == '/');
 
-                if (end == 0 || !glob_match(pattern->parts[count - 1], path + slash + 1, end - slash - 1, false))
+                if (end == 0 || !glob_match(pattern->parts[count - 1], path + start, end - start, false))
                         return -1;
                 end = slash;
         }
         if (count == 0)
-                return pattern->start == START_ROOT && end > 0 ? -1 : (ssize_t) end;
+                return pattern->start == START_ROOT && (end > 0 || path[0] != '/') ? -1 : (ssize_t) end;
 
         for (;; end = part_before(path, end)) {
                 ssize_t start = match_parts(pattern, count - 1, path, end);
@@ -140,7 +144,8 @@ bool patterns_match(const Patterns *patterns, const char *path) {
 static size_t bucket_of(const char *part, size_t length) {
         const unsigned char *p = (const unsigned char *) part;
 
-        return (length * 131 + p[0] * (size_t) 31 + p[length / 2] * (size_t) 7 + p[length - 1] * (size_t) 523) % INDEX_BUCKETS;
+        return (length * 131 + p[0] * (size_t) 31 + p[length / 2] * (size_t) 7 + p[length - 1] * (size_t) 523) %
+               INDEX_BUCKETS;
 }
 
 static IndexEntry **choose_list(Index *index, IndexEntry *entry) {
@@ -155,7 +160,8 @@ static IndexEntry **choose_list(Index *index, IndexEntry *entry) {
                         entry->key_length = strlen(part);
                         return &index->by_part[bucket_of(part, entry->key_length)];
                 }
-                entry->distance = part_is_elastic(part) || entry->distance == ANY_DISTANCE ? ANY_DISTANCE : entry->distance + 1;
+                entry->distance =
+                        part_is_elastic(part) || entry->distance == ANY_DISTANCE ? ANY_DISTANCE : entry->distance + 1;
         }
 
         if (!strchr("*?[\\", *name))

@@ -37,7 +37,8 @@ static int add_source(Policy *policy, const char *name, const char *text, size_t
 
         sum = digest_of(chain, sizeof chain);
         policy->fingerprint = digest_short(&sum);
-        *source = (PolicySource){arena_copy(&policy->arena, name, strlen(name)), arena_copy(&policy->arena, text ?: "", size), size};
+        *source = (PolicySource){arena_copy(&policy->arena, name, strlen(name)),
+                                 arena_copy(&policy->arena, text ?: "", size), size};
         return source->name && source->text ? 0 : -ENOMEM;
 }
 
@@ -92,7 +93,11 @@ static int read_source(Sources *sources, const char *path, char **ret_error) {
         int r = io_read_file(AT_FDCWD, path, POLICY_SIZE_MAX, &text);
 
         if (r < 0)
-                return describe(r, path, r == -EFBIG ? "larger than 1 MiB" : r == -EBADFD ? "not a regular file" : NULL, ret_error);
+                return describe(r, path,
+                                r == -EFBIG    ? "larger than 1 MiB"
+                                : r == -EBADFD ? "not a regular file"
+                                               : NULL,
+                                ret_error);
 
         source = array_push(&sources->items, &sources->count, sizeof *source);
         if (!source)
@@ -176,7 +181,8 @@ static int add_user_homes(Policy *policy) {
         while (r != -ENOMEM && (user = getpwent())) {
                 char home[PATH_MAX];
 
-                if ((user->pw_uid == 0 || user->pw_uid >= UID_FIRST_PERSON) && user->pw_uid != UID_NOBODY && !endswith(user->pw_shell, "/nologin") && !endswith(user->pw_shell, "/false"))
+                if ((user->pw_uid == 0 || user->pw_uid >= UID_FIRST_PERSON) && user->pw_uid != UID_NOBODY &&
+                    !endswith(user->pw_shell, "/nologin") && !endswith(user->pw_shell, "/false"))
                         r = add_home(policy, realpath(user->pw_dir, home) ?: user->pw_dir);
         }
         endpwent();

@@ -82,7 +82,8 @@ const Program *policy_program(const Policy *policy, const char *exe, const char 
         for (size_t i = 0; i < policy->n_programs; i++) {
                 const ProgramRules *rules = &policy->programs[i];
 
-                if (!(exe && patterns_match(&rules->executables, exe)) && !(script && patterns_match(&rules->scripts, script)))
+                if (!(exe && patterns_match(&rules->executables, exe)) &&
+                    !(script && patterns_match(&rules->scripts, script)))
                         continue;
                 if (rules->program.origin == ORIGIN_AGENT)
                         return &rules->program;
@@ -109,7 +110,8 @@ const Program *policy_program_by_name(const Policy *policy, const char *name) {
 bool family_has_viewer(const Family *family, const char *exe) {
         const FamilyRules *rules = family->rules;
 
-        return !has_name(rules->loaders, exe) && (has_name(rules->viewers, exe) || has_name(rules->policy->viewers, exe));
+        return !has_name(rules->loaders, exe) &&
+               (has_name(rules->viewers, exe) || has_name(rules->policy->viewers, exe));
 }
 
 bool family_has_approver(const Family *family, const char *exe, char *const *argv) {

@@ -70,13 +70,14 @@ static int field_command(Loading *loading, const Node *node, void *target) {
         };
         CommandKeys *keys = target;
 
-        return node->type == NODE_MAP ? fields_read(loading, node, fields, keys) : field_keys(loading, node, &keys->command);
+        return node->type == NODE_MAP ? fields_read(loading, node, fields, keys)
+                                      : field_keys(loading, node, &keys->command);
 }
 
 static int add_rule(Loading *loading, const Node *node, void *target) {
         static const Field fields[] = {
                 {"files", field_globs, offsetof(Rule, files)},
-{"keys", field_keys, offsetof(Rule, keys)},
+                {"keys", field_keys, offsetof(Rule, keys)},
                 {"values", field_globs, offsetof(Rule, values)},
                 {"is", field_kinds, offsetof(Rule, is)},
                 {"when", field_conditions, 0},

@@ -93,7 +93,8 @@ static int field_dormant(Loading *loading, const Node *node, void *target) {
 
 static int check_watch(Loading *loading, const Node *node, void *target) {
         if (node->type != NODE_TEXT || !(streq(node->text, "~") || (node->text[0] == '/' && !strchr(node->text, '*'))))
-                return loading_fail(loading, node, "expected an absolute directory with no \"*\", or \"~\" for every home");
+                return loading_fail(loading, node,
+                                    "expected an absolute directory with no \"*\", or \"~\" for every home");
         return 0;
 }
 

@@ -3,6 +3,7 @@ lib_sources += files(
         'gitconfig.c',
         'ini.c',
         'jsonc.c',
+        'line.c',
         'npmrc.c',
         'python.c',
         'reading.c',

@@ -4,6 +4,7 @@
 #include "syntax/gitconfig.h"
 #include "syntax/ini.h"
 #include "syntax/jsonc.h"
+#include "syntax/line.h"
 #include "syntax/npmrc.h"
 #include "syntax/python.h"
 #include "syntax/shell.h"
@@ -16,10 +17,11 @@ static const struct {
         const char *name;
         SyntaxReader read;
 } readers[] = {
-        {"desktop", desktop_read}, {"env", env_read},     {"gitconfig", gitconfig_read}, {"ini", ini_read},
-        {"jsonc", jsonc_read},     {"npmrc", npmrc_read}, {"pipconf", pipconf_read},     {"pth", pth_read},
-        {"pyvenv", pyvenv_read},   {"shell", shell_read}, {"sshconfig", sshconfig_read}, {"start", start_read},
-        {"systemd", systemd_read}, {"toml", toml_read},   {"yaml", yaml_entries_read},
+        {"desktop", desktop_read},     {"env", env_read},     {"gitconfig", gitconfig_read}, {"ini", ini_read},
+        {"jsonc", jsonc_read},         {"line", line_read},   {"lines", lines_read},         {"npmrc", npmrc_read},
+        {"pipconf", pipconf_read},     {"pth", pth_read},     {"pyvenv", pyvenv_read},       {"shell", shell_read},
+        {"sshconfig", sshconfig_read}, {"start", start_read}, {"systemd", systemd_read},     {"toml", toml_read},
+        {"yaml", yaml_entries_read},
 };
 
 SyntaxReader syntax_find(const char *name) {

@@ -1,0 +1,12 @@
+# Compiled in, in this order, and installed to read.
+policy_files = files(
+        'settings.yaml',
+        'programs.yaml',
+        'scripts.yaml',
+        'git-hooks.yaml',
+        'git-config.yaml',
+        'python.yaml',
+        'vscode.yaml',
+)
+
+install_data(policy_files, install_dir : get_option('datadir') / 'handoff/policy')
