@@ -27,7 +27,7 @@ _printf_(3, 4) static int fail(Client *client, int error, const char *format, ..
 
 static int fail_transport(Client *client, int error) {
         if (error == -ETIMEDOUT || error == -EAGAIN)
-                return fail(client, -ETIMEDOUT, "the daemon does not answer; see 'systemctl status handoffd'");
+                return fail(client, -ETIMEDOUT, "the daemon does not answer; see 'systemctl status handoff'");
         if (error == -ECONNRESET || error == -EPIPE)
                 return fail(client, -ECONNRESET, "the daemon closed the connection");
         return fail(client, error, "cannot talk to the daemon: %s", strerror(-error));
@@ -77,7 +77,7 @@ int client_connect(Client *client, const char *path) {
         if (errno != ENOENT && errno != ECONNREFUSED)
                 return fail(client, negative_errno(), "cannot connect to the daemon at %s: %m", path);
         return fail(client, -ECONNREFUSED, "the daemon is not running at %s%s", path,
-                    streq(path, VARLINK_SOCKET_DEFAULT) ? "; to start it: sudo systemctl start handoffd" : "");
+                    streq(path, VARLINK_SOCKET_DEFAULT) ? "; to start it: sudo systemctl start handoff" : "");
 }
 
 void client_done(Client *client) {

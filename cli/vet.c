@@ -1,18 +1,91 @@
 #include "vet.h"
 
-/* Without a policy there is no family to inspect by, so only the limit on size applies. */
+#include "base/log.h"
+#include "base/path.h"
+#include "inspect/inspect.h"
+
 int vet_init(Vet *vet, const Content *content, const json_t *unwanted) {
+        _cleanup_free_ char *error = NULL, *again = NULL;
+        int r;
+
         *vet = (Vet){.content = content, .unwanted = unwanted};
+        /* The drop-ins need not be readable by users. */
+        r = policy_load(POLICY_DROP_IN_DIR, NULL, &vet->policy, &error);
+        if (r < 0)
+                r = policy_parse(NULL, 0, &vet->policy, &again);
+        if (r < 0)
+                return log_errno(r, "cannot load the policy");
+
+        vet->family = policy_family(vet->policy, reply_text(content->file, "family") ?: "");
         return 0;
 }
 
 void vet_done(Vet *vet) {
+        policy_freep(&vet->policy);
 }
 
 SyntaxReader vet_reader(const Vet *vet) {
+        const char *name = vet->family ? family_syntax(vet->family, vet->content->path) : NULL;
+
+        return name ? syntax_find(name) : NULL;
+}
+
+/* The surroundings need not be what the daemon found, only the same for each version. */
+static int inspect_text(const Vet *vet, Slice text, Directives *ret) {
+        char base[PATH_MAX];
+        Subject subject = {
+                .family = vet->family,
+                .path = vet->content->path,
+                .base = path_parent(vet->content->path, base),
+                .data = text.data,
+                .size = text.size,
+        };
+
+        return inspect(vet->policy, NULL, &subject, ret);
+}
+
+static bool is_unwanted(const Vet *vet, const Directive *directive) {
+        json_t *unwanted;
+        size_t i;
+
+        json_array_foreach(vet->unwanted, i, unwanted)
+                if (reply_number(unwanted, "line") == directive->line &&
+                    reply_number(unwanted, "offset") == (long long) directive->offset)
+                        return true;
+        return false;
+}
+
+static const Directive *find(const Directives *directives, const Digest *id) {
+        for (size_t i = 0; i < directives->count; i++)
+                if (digest_equal(&directives->items[i].id, id))
+                        return &directives->items[i];
         return NULL;
 }
 
 int vet_text(Slice text, void *userdata) {
-        return text.size <= SYNTAX_SIZE_MAX;
+        _cleanup_(directives_done) Directives trusted = {0}, current = {0}, made = {0};
+        const Vet *vet = userdata;
+        int r;
+
+        if (text.size > SYNTAX_SIZE_MAX)
+                return false;
+        /* A script is one directive, and merging has left only lines of the user's in it. */
+        if (!vet_reader(vet))
+                return true;
+
+        r = inspect_text(vet, slice_of(&vet->content->trusted.data), &trusted);
+        if (r >= 0)
+                r = inspect_text(vet, slice_of(&vet->content->current.data), &current);
+        if (r >= 0)
+                r = inspect_text(vet, text, &made);
+        if (r < 0)
+                return r;
+
+        for (size_t i = 0; i < made.count; i++) {
+                const Directive *was = find(&current, &made.items[i].id);
+
+                if (was ? is_unwanted(vet, was) : !find(&trusted, &made.items[i].id))
+                        return false;
+        }
+        return true;
 }

@@ -26,3 +26,9 @@ foreach name, sources : daemon_unit_tests
                               include_directories : daemon_include, dependencies : [daemon_deps, check]),
              timeout : 300)
 endforeach
+
+# These test the command's logic.
+foreach name : ['cli-revert', 'cli-text']
+        test(name, executable('test-' + name, 'test-@0@.c'.format(name), 'main.c', dependencies : [cli_logic, check]),
+             timeout : 300)
+endforeach

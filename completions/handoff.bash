@@ -1,0 +1,78 @@
+# bash completion for handoff(1)
+# shellcheck shell=bash
+
+_handoff_options() {
+    case $1 in
+    '') echo --version ;;
+    status) echo --json --prompt ;;
+    pending) echo --json --run ;;
+    why | diff | approvals | runs | files | doctor) echo --json ;;
+    approve) echo --yes --digest --everywhere ;;
+    reject) echo --yes --discard-edits ;;
+    revoke) echo --digest ;;
+    trust) echo --for ;;
+    run) echo --name --sandbox ;;
+    log) echo --json --follow --since --run --path ;;
+    scan) echo --json --sarif ;;
+    notify) echo --terminal ;;
+    shell-hook) echo --seen ;;
+    esac
+    echo --socket --help
+}
+
+_handoff_words() {
+    mapfile -t COMPREPLY < <(compgen -W "$1" -- "${COMP_WORDS[COMP_CWORD]}")
+}
+
+_handoff() {
+    local verbs='status review pending why diff approve reject restore approvals revoke trust run runs files log
+        scan check-policy doctor notify shell-hook pause resume'
+    local current=${COMP_WORDS[COMP_CWORD]} verb='' i
+
+    COMPREPLY=()
+    for ((i = 1; i < COMP_CWORD; i++)); do
+        case ${COMP_WORDS[i]} in
+        --socket | --name)
+            [[ ${COMP_WORDS[i + 1]} == = ]] && ((i++))
+            ((i++))
+            ;;
+        -*) ;;
+        *)
+            [[ $verb == run ]] && break
+            verb=${verb:-${COMP_WORDS[i]}}
+            ;;
+        esac
+    done
+
+    # From here on, the words are those of the command that `run` starts.
+    if [[ $verb == run ]] && ((i < COMP_CWORD)); then
+        if declare -F _command_offset >/dev/null; then _command_offset "$i"; else compopt -o default; fi
+        return
+    fi
+
+    case ${COMP_WORDS[COMP_CWORD - 1]} in
+    --socket | --path) compopt -o default ;;
+    --for | --since) _handoff_words '15m 1h 8h 1d' ;;
+    --terminal) mapfile -t COMPREPLY < <(compgen -c -- "$current") ;;
+    --digest | --name | --run | --seen) ;;
+    *)
+        case $current in
+        -*) _handoff_words "$(_handoff_options "$verb")" ;;
+        *) _handoff_argument "$verb" "$verbs" "$current" ;;
+        esac
+        ;;
+    esac
+}
+
+_handoff_argument() {
+    case $1 in
+    '' | help) _handoff_words "$2" ;;
+    why | diff | approve | reject | restore | revoke | check-policy) compopt -o default ;;
+    trust | scan) compopt -o dirnames ;;
+    run) mapfile -t COMPREPLY < <(compgen -c -- "$3") ;;
+    shell-hook) _handoff_words 'bash zsh fish' ;;
+    pause) _handoff_words '15m 1h 8h 1d' ;;
+    esac
+}
+
+complete -F _handoff handoff

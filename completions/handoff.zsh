@@ -1,0 +1,60 @@
+#compdef handoff
+# zsh completion for handoff(1)
+
+local curcontext=$curcontext state line
+local -a verbs common specs
+local json='--json[print JSON]' yes='--yes[do not ask]' durations='(15m 1h 8h 1d)'
+
+verbs=(
+    "status:show the daemon's health"
+    'review:go through what is pending'
+    'pending:list what is held or flagged'
+    'why:show who wrote a file'
+    'diff:show what changed'
+    'approve:let a pending change load'
+    "reject:take an agent's change out"
+    'restore:bring back what was rejected'
+    'approvals:list approvals'
+    'revoke:withdraw an approval'
+    "trust:turn a project's holds into flags"
+    'run:run a command as an agent'
+    "runs:list the agents' runs"
+    'files:list the files that a run changed'
+    'log:list events'
+    'scan:list the directives in a tree'
+    'check-policy:validate a policy'
+    'doctor:check the machine'
+    'notify:show desktop notifications'
+    'shell-hook:print a hook for the prompt'
+    'pause:turn all holds into flags'
+    'resume:end a pause'
+)
+common=("--socket=[the daemon's socket]:socket:_files" '(- *)--help[show help]')
+
+_arguments -C $common '(- *)--version[show the version]' '1: :->verb' '*:: :->arguments' && return
+
+if [[ $state == verb ]]; then
+    _describe command verbs
+    return
+fi
+
+case $words[1] in
+    (status) specs=($json '--prompt[print only a count]') ;;
+    (pending) specs=($json '--run=[only what this run left]:run') ;;
+    (why|diff) specs=($json '1:path:_files') ;;
+    (approve) specs=($yes '--digest=[only at this digest]:SHA-256' '--everywhere[at any path]' '*:path:_files') ;;
+    (reject) specs=($yes '--discard-edits[drop your later edits too]' '*:path:_files') ;;
+    (restore|check-policy) specs=('*:path:_files') ;;
+    (approvals|runs|doctor) specs=($json) ;;
+    (revoke) specs=('--digest=[the approvals of this content]:SHA-256' '*:path:_files') ;;
+    (trust) specs=("--for=[how long]:duration:$durations" '1:directory:_directories') ;;
+    (run) specs=('--name=[what to call the agent]:name' '--sandbox[confine it]' '(-)*::command:_normal') ;;
+    (files) specs=($json '1:run') ;;
+    (log) specs=($json '--follow[keep printing]' "--since=[from when]:time:$durations" '--run=[only this run]:run'
+                 '--path=[only below this]:path:_files') ;;
+    (scan) specs=($json '--sarif[print SARIF]' '*:directory:_directories') ;;
+    (notify) specs=('--terminal=[the terminal to open]:program:_command_names -e') ;;
+    (shell-hook) specs=('--seen=[for the hook itself]:state' '1:shell:(bash zsh fish)') ;;
+    (pause) specs=("1:duration:$durations") ;;
+esac
+_arguments -S $common $specs

@@ -1,0 +1,194 @@
+handoff(1)
+
+# NAME
+
+handoff - see what coding agents wrote, and decide what may run
+
+# SYNOPSIS
+
+*handoff* [*--socket* _path_] _command_ [_option_]... [_argument_]...
+
+# DESCRIPTION
+
+A coding agent can write a file that one of your own tools later runs: a git
+hook, a key in a git configuration, a Python start-up file, an editor task.
+*handoffd*(8) records who wrote each file, and holds such a change until you
+approve it. *handoff* shows what is pending and takes your decision.
+
+A _run_ is an agent's process and all that descends from it. A _directive_ is one
+executing thing in a file. A file is _clear_, _flagged_ (it loads and raises an
+alert), _held_ (it does not load) or _approved_. Related files, such as those of
+a venv, are one _item_ of review. A _duration_ is like 90s, 30m, 1h30m, 2d or 1w.
+
+You see only your own files and runs; root sees all. Whatever an agent chose is
+printed with control and bidirectional characters made visible.
+
+# OPTIONS
+
+*--socket* _path_
+	The daemon's socket, before or after the command. The default is
+	*HANDOFF_SOCKET*, or else _/run/handoff/control_.
+
+*--json*
+	Print JSON. Fields may be added in later releases, and none is taken away.
+
+*-y*, *--yes*
+	Do not ask. Without it, *approve* and *reject* need a terminal.
+
+*-h*, *--help*
+	Show the commands, or one command's options.
+
+*--version*
+	Show the version.
+
+# COMMANDS
+
+## Deciding
+
+A process in a run cannot decide, and neither can a container or another user.
+
+*review*
+	Go through what is pending, the most dangerous first. Press *a* to approve,
+	*r* to reject, *s* to skip, *v* to view all of a long change, or *q* to quit.
+	Without a terminal it only shows each item.
+
+*approve* [*--yes*] [*--digest* _sha256_] [*--everywhere*] _path_...
+	Show the change to each _path_'s whole item, and approve exactly what was
+	shown. An item's directory works as _path_. With *--digest*, approve only
+	that file, and only if it has that digest. With *--everywhere*, trust the
+	content at any path of its family.
+
+*reject* [*--yes*] [*--discard-edits*] _path_...
+	Take the agent's change out of a file, or out of all the files of an item
+	whose directory is given. Your own later edits stay, unless
+	*--discard-edits* is given. It follows no symbolic link, and root acts with
+	the rights of the file's owner. A special file, or one over 1 MiB, is moved
+	to _.handoff-rejected_ in the same directory.
+
+*restore* _path_...
+	Bring back a file as it was just before it was last rejected. It is pending
+	again.
+
+*revoke* [*--digest* _sha256_] [_path_]...
+	Withdraw the approvals of a path, or of some content.
+
+*trust* _directory_ *--for* _duration_
+	Turn the holds below a directory into flags for a while. 0 ends it.
+
+## Looking
+
+*status* [*--json*] [*--prompt*]
+	Show the daemon's health, what it covers and what is pending. With
+	*--prompt*, print only how many are held or flagged, or nothing if the daemon
+	does not answer at once.
+
+*pending* [*--json*] [*--run* _run_]
+	List what is held or flagged, or only what one run left.
+
+*why* [*--json*] [_path_]
+	Show who wrote a file, its state, the reason and its history. With no _path_,
+	explain the last time that one of your tools was stopped.
+
+*diff* [*--json*] _path_
+	Show an item's pending directives, and then its change against the last
+	trusted version, in which they are marked with "!".
+
+*approvals* [*--json*]
+	List approvals and trusted directories.
+
+*runs* [*--json*]
+	List the runs.
+
+*files* [*--json*] _run_
+	List the files that a run created, wrote, renamed, linked, changed the mode
+	of or deleted.
+
+*log* [*--json*] [*--follow*] [*--since* _when_] [*--run* _run_] [*--path* _path_]
+	List what was planted, stopped, loaded and decided, the oldest first. _when_
+	is a duration, "today", "yesterday", a local time such as "10:30" or
+	"2026-12-25 10:30", or an RFC 3339 time. *--path* takes in what lies below a
+	directory. *--follow* (*-f*) keeps printing new events, and makes *--json*
+	print one object a line.
+
+*scan* [*--json*] [*--sarif*] _directory_
+	List the directives in a tree, such as a fresh clone. It needs neither root
+	nor the daemon, and exits 1 if it finds any.
+
+## Running an agent
+
+*run* [*--name* _name_] [*--sandbox*] [--] _command_ [_argument_]...
+	Run a command as an agent, and then say on stderr what the run left.
+	Well-known agents are recognised without this. Inside a run, it joins that
+	run. With no daemon, the command is not started. With *--sandbox* it runs
+	under *bwrap*(1): only the working directory and the agent's own state are
+	writable, and the rest of the home directory and privileged sockets are out
+	of sight.
+
+## Being told
+
+*shell-hook* [*--seen* _state_] bash|zsh|fish
+	Print a hook that writes one line before your prompt for each new hold. See
+	*EXAMPLES*. The hook itself uses *--seen*.
+
+*notify* [*--terminal* _program_]
+	Show a desktop notification for each hold, whose button opens *review* in a
+	terminal. The user service _handoff-notify.service_ runs this.
+
+## Administering
+
+*doctor* [*--json*]
+	Check the machine, and say how to mend what is wrong. Exits 1 on an error;
+	warnings alone give 0.
+
+*check-policy* [_file_]
+	Validate the installed policy, with _file_ laid over it.
+
+*pause* _duration_
+	Turn every hold into a flag for a while, and raise an alert. For root.
+
+*resume*
+	End a pause. For root.
+
+# EXIT STATUS
+
+0 if done, 1 if refused or failed, and 2 for wrong usage. *run* exits with its
+command's status: 128 plus the number of a fatal signal, 127 if the command was
+not found, and 126 if it could not be started.
+
+# ENVIRONMENT
+
+*HANDOFF_SOCKET*
+	The daemon's socket.
+
+*HANDOFF_RUN*
+	Set by *run*, for its command, to the run's number. Unsetting it does not
+	take a process out of its run.
+
+*NO_COLOR*
+	If not empty, no colour is used.
+
+# EXAMPLES
+
+Find out why git has just failed, and decide:
+
+```
+handoff why
+handoff review
+```
+
+Be told of new holds, in _~/.bashrc_ and in _config.fish_:
+
+```
+eval "$(handoff shell-hook bash)"
+handoff shell-hook fish | source
+```
+
+See what agents got this machine to run today:
+
+```
+handoff log --since today
+```
+
+# SEE ALSO
+
+*handoffd*(8), *handoff-policy*(5)
