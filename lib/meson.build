@@ -5,6 +5,8 @@ subdir('base')
 subdir('syntax')
 subdir('policy')
 subdir('inspect')
+subdir('verdict')
+subdir('ledger')
 subdir('protocol')
 
 lib_include = include_directories('.')

@@ -1,0 +1,180 @@
+#include "ledger/authors.h"
+
+#include <stdio.h>
+
+#include "base/path.h"
+#include "ledger/query.h"
+
+#define DIRECTORY_DEPTH_MAX 128
+
+void author_merge(Author *author, const Author *later) {
+        if (later->how & HOW_CONTENT)
+                author->editor = 0;
+        if ((later->how & HOW_CONTENT) || !(author->how & HOW_CONTENT) || author->stamp.origin < later->stamp.origin)
+                author->stamp = later->stamp;
+        author->stamp.time = later->stamp.time;
+        author->how |= later->how;
+}
+
+bool ledger_author(Ledger *ledger, const FileId *file, Author *ret) {
+        QUERY(q, ledger, "SELECT origin, process, time, how, editor FROM author WHERE file = ?", as_file(file));
+
+        if (!query_next(&q))
+                return false;
+
+        ret->stamp = query_stamp(&q);
+        ret->how = (unsigned) query_int(&q);
+        ret->editor = query_int(&q);
+        return true;
+}
+
+void ledger_add_author(Ledger *ledger, const FileId *file, const Author *author, int64_t size) {
+        Author merged = {0};
+
+        if (query_run(ledger, "INSERT OR IGNORE INTO author VALUES (?, ?, ?, ?, ?, ?, 0, 0)", as_file(file),
+                      AS_STAMP(&author->stamp), as_int(author->how), as_int(size < 0 ? 0 : size)) > 0)
+                return;
+
+        ledger_author(ledger, file, &merged);
+        author_merge(&merged, author);
+        query_run(ledger, "UPDATE author SET origin = ?, process = ?, time = ?, how = ?, editor = ? WHERE file = ?",
+                  AS_STAMP(&merged.stamp), as_int(merged.how), as_int(merged.editor), as_file(file));
+        if (size >= 0)
+                ledger_set_author_digest(ledger, file, size, 0);
+}
+
+void ledger_set_editor(Ledger *ledger, const FileId *file, int64_t process) {
+        query_run(ledger, "UPDATE author SET editor = ? WHERE file = ?", as_int(process), as_file(file));
+}
+
+void ledger_set_author_digest(Ledger *ledger, const FileId *file, int64_t size, int64_t digest) {
+        query_run(ledger, "UPDATE author SET size = ?1, digest = ?2 WHERE file = ?3 AND (size != ?1 OR digest != ?2)",
+                  as_int(size), as_int(digest), as_file(file));
+}
+
+bool ledger_author_by_digest(Ledger *ledger, int64_t size, int64_t digest, Stamp *ret) {
+        QUERY(q, ledger, "SELECT origin, process, time FROM author WHERE size > 0 AND size = ? AND digest = ?",
+              as_int(size), as_int(digest));
+
+        if (!query_next(&q))
+                return false;
+
+        *ret = query_stamp(&q);
+        return true;
+}
+
+bool ledger_next_unhashed(Ledger *ledger, int64_t size, FileId *ret) {
+        QUERY(q, ledger, "SELECT file FROM author WHERE size > 0 AND size = ? AND digest = 0 ORDER BY file DESC",
+              as_int(size));
+
+        if (!query_next(&q))
+                return false;
+
+        query_file(&q, ret);
+        return true;
+}
+
+void ledger_add_object(Ledger *ledger, int64_t id, const Stamp *stamp) {
+        query_run(ledger, "INSERT OR IGNORE INTO object VALUES (?, ?, ?, ?)", as_int(id), AS_STAMP(stamp));
+}
+
+bool ledger_object(Ledger *ledger, int64_t id, Stamp *ret) {
+        QUERY(q, ledger, "SELECT origin, process, time FROM object WHERE id = ?", as_int(id));
+
+        if (!query_next(&q))
+                return false;
+
+        *ret = query_stamp(&q);
+        return true;
+}
+
+int64_t ledger_add_directory(Ledger *ledger, const FileId *file, const char *path) {
+        query_run(ledger,
+                  "INSERT INTO directory (file, name) VALUES (?1, ?2)"
+                  " ON CONFLICT DO UPDATE SET parent = NULL, name = ?2 WHERE ?2 IS NOT NULL AND name IS NOT ?2",
+                  as_file(file), as_text(path));
+        return query_one(ledger, "SELECT id FROM directory WHERE file = ?", as_file(file));
+}
+
+void ledger_name_directory(Ledger *ledger, const FileId *file, int64_t parent, const char *name) {
+        query_run(ledger, "UPDATE directory SET parent = ?, name = ? WHERE file = ? AND name IS NULL", as_int(parent),
+                  as_text(name), as_file(file));
+}
+
+bool ledger_directory_file(Ledger *ledger, int64_t id, FileId *ret) {
+        QUERY(q, ledger, "SELECT file FROM directory WHERE id = ?", as_int(id));
+
+        if (!query_next(&q))
+                return false;
+
+        query_file(&q, ret);
+        return true;
+}
+
+bool ledger_directory_path(Ledger *ledger, int64_t id, char ret[static PATH_MAX]) {
+        char tail[PATH_MAX] = "";
+
+        for (unsigned depth = 0; depth < DIRECTORY_DEPTH_MAX; depth++) {
+                QUERY(q, ledger, "SELECT parent, name FROM directory WHERE id = ? AND name IS NOT NULL", as_int(id));
+
+                if (!query_next(&q))
+                        return false;
+
+                id = query_int(&q);
+                if (path_join(query_text(&q), tail, ret) < 0)
+                        return false;
+                if (id == 0)
+                        return true;
+                path_prefix(ret, PATH_MAX, tail);
+        }
+        return false;
+}
+
+void ledger_add_touch(Ledger *ledger, const Touch *touch) {
+        const Value *values = VALUES(as_int(touch->run), as_int(touch->directory), as_text(touch->name),
+                                     as_int(touch->how), as_int(touch->process), as_int(touch->time));
+
+        if (query_run_values(ledger, "INSERT OR IGNORE INTO touch VALUES (?, ?, ?, ?, ?, ?)", values) > 0)
+                query_run(ledger, "UPDATE run SET files = files + 1 WHERE id = ?", as_int(touch->run));
+        else
+                query_run_values(ledger,
+                                 "UPDATE touch SET how = how | ?4, process = ?5, time = ?6"
+                                 " WHERE run = ?1 AND directory = ?2 AND name = ?3",
+                                 values);
+}
+
+#define TOUCH_COLUMNS "touch.run, directory, touch.name, how, process, process.pid, time"
+
+static bool query_touch(Query *query, Touch *ret) {
+        if (!query_next(query))
+                return false;
+
+        ret->run = query_int(query);
+        ret->directory = query_int(query);
+        snprintf(ret->name, sizeof ret->name, "%s", query_text(query));
+        ret->how = (unsigned) query_int(query);
+        ret->process = query_int(query);
+        ret->pid = (pid_t) query_int(query);
+        ret->time = query_int(query);
+        return true;
+}
+
+bool ledger_next_touch(Ledger *ledger, Touch *touch) {
+        Touch last = *touch;
+        QUERY(q, ledger,
+              "SELECT " TOUCH_COLUMNS " FROM touch LEFT JOIN process ON process.id = process"
+              " WHERE touch.run = ? AND (directory, touch.name) > (?, ?) ORDER BY directory, touch.name LIMIT 1",
+              as_int(last.run), as_int(last.directory), as_text(last.name));
+
+        return query_touch(&q, touch);
+}
+
+bool ledger_last_touch(Ledger *ledger, const FileId *directory, const char *name, Touch *ret) {
+        QUERY(q, ledger,
+              "SELECT " TOUCH_COLUMNS " FROM run CROSS JOIN touch LEFT JOIN process ON process.id = process"
+              " WHERE touch.run = run.id AND directory = (SELECT id FROM directory WHERE file = ?) AND touch.name = ?"
+              " ORDER BY time DESC LIMIT 1",
+              as_file(directory), as_text(name));
+
+        return query_touch(&q, ret);
+}

@@ -1,0 +1,49 @@
+/* What users decided, and what is known of content wherever it turns up. */
+#pragma once
+
+#include "base/digest.h"
+#include "ledger/runs.h"
+#include "verdict/stamp.h"
+
+/* In place of a slot: the content is approved at any path of its family. */
+#define SLOT_EVERYWHERE 0
+
+/* A row's strings live during the handler's call. */
+typedef struct Approval {
+        int64_t slot;
+        const char *path; /* when read */
+        const char *family;
+        Digest digest;
+        uid_t uid;
+        usec_t time;
+} Approval;
+
+typedef int (*ApprovalHandler)(const Approval *approval, void *userdata);
+typedef int (*TrustHandler)(const char *path, uid_t uid, usec_t until, void *userdata);
+
+/* Replaces the slot's earlier one. */
+void ledger_add_approval(Ledger *ledger, const Approval *approval);
+/* By this user, or by root. */
+bool ledger_approved_everywhere(Ledger *ledger, const char *family, const Digest *digest, uid_t uid);
+int ledger_each_approval(Ledger *ledger, uid_t uid, ApprovalHandler handler, void *userdata);
+void ledger_drop_slot_approval(Ledger *ledger, int64_t slot);
+/* Returns how many there were. `paths` gets the triggers that have this content. */
+int ledger_drop_approvals_of(Ledger *ledger, uid_t uid, const Digest *digest, char ***paths);
+
+/* Content that was trusted under this name in a repository's working tree. Repository 0 asks about any. */
+void ledger_add_familiar(Ledger *ledger, const Digest *digest, const char *name, uid_t uid, int64_t repository);
+bool ledger_is_familiar(Ledger *ledger, const Digest *digest, const char *name, uid_t uid, int64_t repository);
+void ledger_drop_familiar(Ledger *ledger, const Digest *digest, uid_t uid);
+
+/* Something that was pending, and stays so where the host writes it again. The scope is a repository, or
+ * TAINT_ANYWHERE; the key is the digest_short() of a directive, of some content, or of a script's name. */
+#define TAINT_ANYWHERE 0
+void ledger_add_taint(Ledger *ledger, int64_t scope, int64_t key, const Stamp *stamp);
+bool ledger_taint(Ledger *ledger, int64_t scope, int64_t key, Stamp *ret);
+void ledger_drop_taint(Ledger *ledger, int64_t scope, int64_t key);
+
+/* A project whose holds are flags for a while. A time in the past ends it. */
+void ledger_set_trust(Ledger *ledger, const char *dir, uid_t uid, usec_t until);
+/* By this user, or by root. */
+bool ledger_is_trusted(Ledger *ledger, const char *path, uid_t uid, usec_t now);
+int ledger_each_trust(Ledger *ledger, uid_t uid, usec_t now, TrustHandler handler, void *userdata);

@@ -1,0 +1,45 @@
+/* Work that waits: places to judge again, and directories to survey. It is kept here so that no flood can fill
+ * our memory and no crash can lose it. */
+#pragma once
+
+#include <limits.h>
+
+#include "ledger/ledger.h"
+#include "verdict/stamp.h"
+
+/* The numbers are stored. */
+typedef enum Urgency {
+        URGENCY_PARKED = 0,     /* waits for a load, or for its writer to finish */
+        URGENCY_BACKGROUND = 1, /* found by the survey of everything */
+        URGENCY_CHANGE = 2,
+        URGENCY_LINK = 3, /* may lead a loader to a file that we do not know to be a trigger */
+} Urgency;
+
+/* What happened to a place since it was last judged. */
+typedef struct Doubt {
+        Stamp stamp;  /* the last deed that was not the host's */
+        int64_t host; /* the last host process that changed it, or 0 */
+} Doubt;
+
+/* Adds to what is known, and never lowers the urgency. `doubt` may be NULL. */
+void ledger_add_doubt(Ledger *ledger, const char *path, const Doubt *doubt, Urgency urgency);
+void ledger_doubt_slots_below(Ledger *ledger, const char *dir);
+bool ledger_doubt(Ledger *ledger, const char *path, Doubt *ret);
+void ledger_drop_doubt(Ledger *ledger, const char *path);
+void ledger_park_doubt(Ledger *ledger, const char *path);
+/* Sends it to the back of the queue. */
+void ledger_defer_doubt(Ledger *ledger, const char *path);
+
+/* The most urgent one, if it is at least this urgent. */
+bool ledger_next_doubt(Ledger *ledger, Urgency least, char ret[static PATH_MAX]);
+bool ledger_next_doubt_below(Ledger *ledger, const char *dir, char ret[static PATH_MAX]);
+
+typedef struct Errand {
+        char path[PATH_MAX];
+        bool background;
+        bool deep; /* every directory below it, and not only those that a pattern names */
+} Errand;
+
+void ledger_add_errand(Ledger *ledger, const char *path, bool background, bool deep);
+bool ledger_take_errand(Ledger *ledger, bool background, Errand *ret);
+bool ledger_has_errand(Ledger *ledger, bool background);

@@ -1,0 +1,86 @@
+#include "ledger/events.h"
+
+#include "ledger/query.h"
+
+#define EVENT_COLUMNS "id, time, kind, uid, path, family, origin, process, loader, digest, count, detail"
+
+bool ledger_fold_event(Ledger *ledger, int64_t fold, usec_t since) {
+        return query_run(ledger, "UPDATE event SET count = count + 1, last = ? WHERE fold = ? AND time >= ?",
+                         as_int(ledger_now(ledger)), as_int(fold), as_int(since)) > 0;
+}
+
+void ledger_add_event(Ledger *ledger, const Event *event, int64_t fold) {
+        query_run(ledger, "INSERT INTO event VALUES (?1, ?2, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?2)",
+                  as_int(++ledger->last_event), as_int(ledger_now(ledger)), as_text(event->kind), as_int(event->uid),
+                  as_text(event->path), as_text(event->family), as_int(event->origin), as_int(event->process),
+                  as_int(event->loader), as_digest(digest_is_set(&event->digest) ? &event->digest : NULL),
+                  as_text(event->detail), as_int(fold));
+}
+
+int64_t ledger_last_event(const Ledger *ledger) {
+        return ledger->last_event;
+}
+
+static int query_events(Query *q, EventHandler handler, void *userdata) {
+        int r = 0;
+
+        while (r >= 0 && query_next(q)) {
+                Event event;
+
+                event.id = query_int(q);
+                event.time = query_int(q);
+                event.kind = query_text(q);
+                event.uid = (uid_t) query_int(q);
+                event.path = query_text(q);
+                event.family = query_text(q);
+                event.origin = (Origin) query_int(q);
+                event.process = query_int(q);
+                event.loader = query_int(q);
+                event.digest = query_digest(q);
+                event.count = query_int(q);
+                event.detail = query_text(q);
+                r = handler(&event, userdata);
+        }
+        return r;
+}
+
+int ledger_each_event(Ledger *ledger, EventFilter *filter, int64_t span, EventHandler handler, void *userdata) {
+        int64_t first = query_one(ledger, "SELECT min(id) FROM event WHERE id > ?", as_int(filter->after));
+        int64_t last = first > 0 && first + span <= ledger->last_event ? first + span - 1 : ledger->last_event;
+        QUERY(q, ledger,
+              "SELECT " EVENT_COLUMNS " FROM event NOT INDEXED WHERE id > ?2 AND id <= ?3 AND last >= ?4"
+              " AND (?5 IN (0, uid) OR uid = ?6) AND (?1 IS NULL OR path = ?1 OR " BELOW(
+                      "path") ")"
+                              " AND (?7 = 0 OR ?7 IN (SELECT run FROM process WHERE process.id IN (event.process, loader))) ORDER BY id",
+              as_text(filter->path), as_int(filter->after), as_int(last), as_int(filter->since), as_int(filter->uid),
+              as_int(UID_EVERYONE), as_int(filter->run));
+
+        filter->after = last;
+        return query_events(&q, handler, userdata);
+}
+
+int ledger_each_event_at(Ledger *ledger, uid_t uid, const char *path, int64_t limit, EventHandler handler,
+                         void *userdata) {
+        QUERY(q, ledger,
+              "SELECT * FROM (SELECT " EVENT_COLUMNS " FROM event WHERE path = ?2 AND ?1 IN (0, uid)"
+              " ORDER BY id DESC LIMIT ?3) ORDER BY id",
+              as_int(uid), as_text(path), as_int(limit));
+
+        return query_events(&q, handler, userdata);
+}
+
+int64_t ledger_latest_event(Ledger *ledger, uid_t uid, const char *kind, char **ret_path) {
+        QUERY(q, ledger,
+              uid == UID_ALL ? "SELECT id, path FROM event WHERE kind = ?1 AND ?2 = 0 ORDER BY last DESC LIMIT 1"
+                             : "SELECT id, path FROM event WHERE kind = ?1 AND uid = ?2 ORDER BY last DESC LIMIT 1",
+              as_text(kind), as_int(uid));
+        int64_t id;
+
+        if (!query_next(&q))
+                return 0;
+
+        id = query_int(&q);
+        if (ret_path)
+                *ret_path = query_strdup(&q);
+        return id;
+}

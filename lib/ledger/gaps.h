@@ -1,0 +1,16 @@
+/* Gaps: spans of wall time in which events may have been missed. */
+#pragma once
+
+#include "ledger/ledger.h"
+
+/* A file's ctime comes from a coarse clock, which can be this far behind. */
+#define GAP_SLACK (20 * USEC_PER_MSEC)
+
+/* Every event before this time is in the ledger. With no ledger to say so, that is the installation. */
+usec_t ledger_watermark(Ledger *ledger);
+void ledger_set_watermark(Ledger *ledger, usec_t time);
+
+/* Returns whether it is a new gap, and not the last one grown longer. */
+bool ledger_add_gap(Ledger *ledger, usec_t start, usec_t end);
+bool ledger_in_gap(Ledger *ledger, usec_t ctime);
+int64_t ledger_count_gaps(Ledger *ledger);

@@ -1,0 +1,373 @@
+#include "ledger/ledger.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/statvfs.h>
+
+#include "base/io.h"
+#include "base/path.h"
+#include "ledger/query.h"
+
+#define CHECKPOINT_PAGES 1000
+/* A log that is written without a pause never starts over. Past this length we stop and let it. */
+#define LOG_PAGES_MAX 16000
+#define RETRY_INTERVAL (2 * USEC_PER_SEC)
+
+static bool ledger_exec(Ledger *ledger, const char *sql) {
+        return !ledger->failure && ledger_check(ledger, sqlite3_exec(ledger->db, sql, NULL, NULL, NULL));
+}
+
+static void finalize(void *statement) {
+        sqlite3_finalize(statement);
+}
+
+static void ledger_close(Ledger *ledger) {
+        map_clear(&ledger->statements, finalize);
+        sqlite3_close(TAKE_PTR(ledger->db));
+        ledger->committed_changes = 0;
+        ledger->failure = 0;
+}
+
+static bool is_corrupt(int code) {
+        return code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR;
+}
+
+/* The date is the name of a file, which can be made even where there is no room for content. */
+static void ledger_read_installed(Ledger *ledger) {
+        _cleanup_(closedirp) DIR *dir = opendir(ledger->dir);
+        _cleanup_close_ int fd = -1;
+        char name[64];
+
+        for (struct dirent *entry; dir && (entry = readdir(dir));)
+                if (startswith(entry->d_name, "installed-"))
+                        ledger->installed = strtoll(entry->d_name + strlen("installed-"), NULL, 10);
+        if (ledger->installed > 0)
+                return;
+
+        ledger->installed = clock_wall();
+        ledger->first = access(ledger->path, F_OK) < 0;
+        snprintf(name, sizeof name, "installed-%" PRId64, ledger->installed);
+        fd = dir ? openat(dirfd(dir), name, O_WRONLY | O_CREAT | O_CLOEXEC, 0600) : -1;
+        if (fd >= 0)
+                fsync(dirfd(dir));
+}
+
+static int on_commit(void *userdata, sqlite3 *db, const char *name, int pages) {
+        Ledger *ledger = userdata;
+
+        if (pages < ledger->log_pages)
+                ledger->log_pages_seen = 0;
+        ledger->log_pages = pages;
+        return SQLITE_OK;
+}
+
+static int ledger_format(Ledger *ledger) {
+        int64_t format = query_one(ledger, "PRAGMA user_version");
+
+        ledger_exec(ledger, "COMMIT");
+        if (format < 0)
+                ledger_check(ledger, SQLITE_CORRUPT);
+        return (int) format;
+}
+
+static void raise_to(int64_t *value, int64_t least) {
+        if (*value < least)
+                *value = least;
+}
+
+/* Ids come from memory and only rise, so that one whose row was rolled back is never given to another. */
+static void ledger_read_counters(Ledger *ledger) {
+        raise_to(&ledger->last_process, query_one(ledger, "SELECT max(id) FROM process"));
+        raise_to(&ledger->last_run, query_one(ledger, "SELECT max(id) FROM run"));
+        raise_to(&ledger->last_event, query_one(ledger, "SELECT max(id) FROM event"));
+        raise_to(&ledger->now, ledger_number(ledger, "clock"));
+        ledger->first_valid_process = ledger->last_process + 1;
+}
+
+static int ledger_connect(Ledger *ledger, const char *path) {
+        int format;
+
+        ledger_close(ledger);
+        if (!ledger_check(ledger,
+                          sqlite3_open_v2(path, &ledger->db,
+                                          SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL)))
+                return 0;
+
+        /* Until we know that the file is ours and sound, even closing it must change nothing. */
+        sqlite3_db_config(ledger->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+        sqlite3_busy_timeout(ledger->db, 1000);
+        format = ledger_format(ledger);
+        if (format > LEDGER_FORMAT)
+                return -EPROTONOSUPPORT;
+
+        ledger_exec(ledger, "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                            "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8192; PRAGMA cache_spill = OFF;"
+                            "PRAGMA journal_size_limit = 8388608; PRAGMA secure_delete = FAST");
+        sqlite3_wal_hook(ledger->db, on_commit, ledger);
+        if (!ledger->failure)
+                schema_migrate(ledger, format);
+        ledger_read_counters(ledger);
+        ledger_set_number(ledger, "clock", ledger_now(ledger));
+        ledger_exec(ledger, "COMMIT");
+        return 0;
+}
+
+static void ledger_set_aside(Ledger *ledger) {
+        static const char *const suffixes[] = {"", "-wal", "-shm"};
+        const char *cause = sqlite3_errstr(ledger->failure);
+        usec_t now = ledger_now(ledger);
+
+        ledger_close(ledger);
+        for (size_t i = 0; i < ELEMENTSOF(suffixes); i++) {
+                char from[PATH_MAX], to[PATH_MAX];
+
+                snprintf(from, sizeof from, "%s%s", ledger->path, suffixes[i]);
+                snprintf(to, sizeof to, "%s.corrupt-%" PRId64 "%s", ledger->path, now, suffixes[i]);
+                (void) renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+        }
+        snprintf(ledger->trouble, sizeof ledger->trouble,
+                 "the ledger was corrupt (%s) and is set aside as %s.corrupt-%" PRId64
+                 "; triggers changed since installation need a new review",
+                 cause, ledger->path, now);
+}
+
+/* Copies the file, if it can be read and is small enough, into the database in memory. */
+static void ledger_copy_in(Ledger *ledger) {
+        sqlite3 *source = NULL;
+        sqlite3_backup *backup;
+        struct stat st;
+
+        if (stat(ledger->path, &st) < 0 || st.st_size > LEDGER_MEMORY_MAX / 2)
+                return;
+
+        /* With no locks and a private index, SQLite reads the write-ahead log without writing anything. */
+        if (sqlite3_open_v2(ledger->path, &source, SQLITE_OPEN_READONLY, "unix-none") == SQLITE_OK &&
+            sqlite3_exec(source, "PRAGMA locking_mode = EXCLUSIVE", NULL, NULL, NULL) == SQLITE_OK &&
+            (backup = sqlite3_backup_init(ledger->db, "main", source, "main"))) {
+                sqlite3_backup_step(backup, -1);
+                sqlite3_backup_finish(backup);
+        }
+        sqlite3_close(source);
+}
+
+static int ledger_move_to_memory(Ledger *ledger, bool copy) {
+        if (!ledger->in_memory)
+                snprintf(ledger->trouble, sizeof ledger->trouble,
+                         "the ledger %s cannot be written (%s); holds go on, but nothing is saved until that is "
+                         "mended and handoffd is restarted",
+                         ledger->path, sqlite3_errstr(ledger->failure));
+        ledger->in_memory = true;
+        ledger->stranded = false;
+
+        ledger_connect(ledger, ":memory:");
+        if (copy && !ledger->failure) {
+                int format;
+
+                ledger_copy_in(ledger);
+                format = ledger_format(ledger);
+                if (format > LEDGER_FORMAT)
+                        return -EPROTONOSUPPORT;
+                schema_migrate(ledger, format);
+                ledger_read_counters(ledger);
+                if (ledger->failure)
+                        ledger_connect(ledger, ":memory:");
+        }
+        ledger_exec(ledger, "PRAGMA max_page_count = 12288"); /* LEDGER_MEMORY_MAX */
+        return ledger_error(ledger);
+}
+
+static int ledger_start(Ledger *ledger) {
+        int r = ledger_connect(ledger, ledger->path);
+
+        if (r == 0 && is_corrupt(ledger->failure)) {
+                ledger_set_aside(ledger);
+                r = ledger_connect(ledger, ledger->path);
+        }
+        if (r < 0 || !ledger->failure || ledger->failure == SQLITE_NOMEM)
+                return r < 0 ? r : ledger_error(ledger);
+
+        return ledger_move_to_memory(ledger, true);
+}
+
+int ledger_open(const char *dir, Ledger **ret) {
+        _cleanup_(ledger_freep) Ledger *ledger = calloc(1, sizeof *ledger);
+        char path[PATH_MAX];
+        int r = path_join(dir, "ledger.db", path);
+
+        if (r < 0)
+                return r;
+        if (!ledger || !(ledger->dir = strdup(dir)) || !(ledger->path = strdup(path)))
+                return -ENOMEM;
+
+        ledger_read_installed(ledger);
+        r = ledger_start(ledger);
+        if (r < 0)
+                return r;
+
+        *ret = TAKE_PTR(ledger);
+        return 0;
+}
+
+void ledger_free(Ledger *ledger) {
+        if (!ledger)
+                return;
+
+        if (ledger->db && !ledger->failure && ledger->first_valid_process > 0)
+                sqlite3_db_config(ledger->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+        ledger_close(ledger);
+        free(ledger->dir);
+        free(ledger->path);
+        free(ledger);
+}
+
+/* A commit that fails loses its transaction, so a stranded ledger tries one only when it is likely to work. */
+static bool ledger_may_retry(Ledger *ledger, bool urgent) {
+        int used = 0, highest;
+        struct statvfs fs;
+
+        sqlite3_db_status(ledger->db, SQLITE_DBSTATUS_CACHE_USED, &used, &highest, 0);
+        if (used > LEDGER_MEMORY_MAX)
+                return true;
+        if (!urgent && clock_monotonic() < ledger->retry_at)
+                return false;
+
+        ledger->retry_at = clock_monotonic() + RETRY_INTERVAL;
+        return statvfs(ledger->dir, &fs) == 0 && !(fs.f_flag & ST_RDONLY) &&
+               (uint64_t) fs.f_bfree * fs.f_frsize > 2 * (uint64_t) used;
+}
+
+static int ledger_sync(Ledger *ledger) {
+        sqlite3_file *log = NULL;
+
+        if (ledger->in_memory)
+                return -EROFS;
+
+        sqlite3_file_control(ledger->db, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
+        if (log && log->pMethods)
+                ledger_check(ledger, log->pMethods->xSync(log, SQLITE_SYNC_NORMAL));
+        return ledger_error(ledger);
+}
+
+int ledger_commit(Ledger *ledger, bool durable) {
+        bool changed = ledger_uncommitted(ledger) > 0;
+
+        if (ledger->stranded && !ledger_may_retry(ledger, durable))
+                return durable ? -ENOSPC : ledger_error(ledger);
+
+        if (changed)
+                ledger_set_number(ledger, "clock", ledger->now);
+        if (ledger_in_transaction(ledger) && !ledger_exec(ledger, "COMMIT"))
+                return ledger_error(ledger);
+        ledger->committed_changes = sqlite3_total_changes64(ledger->db);
+
+        if (ledger->stranded && changed) {
+                ledger->stranded = false;
+                ledger->trouble[0] = 0;
+        }
+        if (ledger->log_pages > LOG_PAGES_MAX &&
+            sqlite3_wal_checkpoint_v2(ledger->db, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL) == SQLITE_OK)
+                ledger->log_pages = ledger->log_pages_seen = 0;
+        return durable ? ledger_sync(ledger) : ledger_error(ledger);
+}
+
+bool ledger_in_transaction(const Ledger *ledger) {
+        return ledger->db && !sqlite3_get_autocommit(ledger->db);
+}
+
+int64_t ledger_uncommitted(const Ledger *ledger) {
+        return ledger->db ? sqlite3_total_changes64(ledger->db) - ledger->committed_changes : 0;
+}
+
+int ledger_error(const Ledger *ledger) {
+        switch (ledger->failure) {
+        case SQLITE_OK:
+                return 0;
+        case SQLITE_NOMEM:
+                return -ENOMEM;
+        case SQLITE_FULL:
+                return -ENOSPC;
+        default:
+                return -EIO;
+        }
+}
+
+int ledger_recover(Ledger *ledger) {
+        int failure = ledger->failure;
+
+        if (ledger->in_memory)
+                return ledger_move_to_memory(ledger, false);
+        if (is_corrupt(failure)) {
+                ledger_set_aside(ledger);
+                return ledger_start(ledger);
+        }
+        /* There was room, and it failed again: this disk is not coming back. */
+        if (ledger->stranded && failure != SQLITE_FULL && failure != SQLITE_NOMEM)
+                return ledger_move_to_memory(ledger, true);
+
+        ledger->failure = 0;
+        if (ledger_in_transaction(ledger))
+                ledger_exec(ledger, "ROLLBACK");
+        ledger->committed_changes = sqlite3_total_changes64(ledger->db);
+        ledger->first_valid_process = ledger->last_process + 1;
+        ledger->stranded = true;
+        ledger->retry_at = clock_monotonic() + RETRY_INTERVAL;
+        snprintf(ledger->trouble, sizeof ledger->trouble,
+                 "the ledger %s cannot be written (%s); holds go on, and changes wait in memory", ledger->path,
+                 sqlite3_errstr(failure));
+        return ledger_error(ledger);
+}
+
+const char *ledger_trouble(const Ledger *ledger) {
+        return ledger->trouble[0] ? ledger->trouble : NULL;
+}
+
+usec_t ledger_installed(const Ledger *ledger) {
+        return ledger->installed;
+}
+
+bool ledger_is_first(const Ledger *ledger) {
+        return ledger->first;
+}
+
+usec_t ledger_now(Ledger *ledger) {
+        ledger->now++;
+        raise_to(&ledger->now, clock_wall());
+        return ledger->now;
+}
+
+const char *ledger_path(const Ledger *ledger) {
+        return ledger->path;
+}
+
+int64_t ledger_bytes(Ledger *ledger) {
+        int64_t pages = query_one(ledger, "PRAGMA page_count") - query_one(ledger, "PRAGMA freelist_count");
+
+        return pages * query_one(ledger, "PRAGMA page_size");
+}
+
+int64_t ledger_number(Ledger *ledger, const char *name) {
+        return query_one(ledger, "SELECT value FROM number WHERE name = ?", as_text(name));
+}
+
+void ledger_set_number(Ledger *ledger, const char *name, int64_t value) {
+        query_run(ledger, "REPLACE INTO number VALUES (?, ?)", as_text(name), as_int(value));
+}
+
+bool ledger_wants_checkpoint(Ledger *ledger) {
+        if (ledger->log_pages - ledger->log_pages_seen < CHECKPOINT_PAGES)
+                return false;
+
+        ledger->log_pages_seen = ledger->log_pages;
+        return true;
+}
+
+void ledger_checkpoint(const char *path) {
+        sqlite3 *db = NULL;
+
+        /* A failure needs no report: the log stays whole, and the next commit meets the same trouble. */
+        if (sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK) {
+                sqlite3_db_config(db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+                sqlite3_exec(db, "PRAGMA wal_checkpoint(PASSIVE)", NULL, NULL, NULL);
+        }
+        sqlite3_close(db);
+}

@@ -1,0 +1,15 @@
+lib_sources += files(
+        'authors.c',
+        'decisions.c',
+        'doubts.c',
+        'events.c',
+        'file-id.c',
+        'gaps.c',
+        'ledger.c',
+        'pointers.c',
+        'query.c',
+        'retention.c',
+        'runs.c',
+        'schema.c',
+        'slots.c',
+)

@@ -1,0 +1,122 @@
+#include "ledger/pointers.h"
+
+#include "ledger/doubts.h"
+#include "ledger/query.h"
+
+#define POINTER_COLUMNS "rowid, slot, kind, target, family, base, context, depth, directive, origin, process, time"
+
+void pointers_done(Pointers *pointers) {
+        for (size_t i = 0; i < pointers->count; i++) {
+                free(pointers->items[i].target);
+                free(pointers->items[i].family);
+                free(pointers->items[i].base);
+                free(pointers->items[i].context);
+        }
+        free(pointers->items);
+        *pointers = (Pointers){0};
+}
+
+int pointers_add(Pointers *pointers, const Pointer *pointer) {
+        Pointer copy = *pointer, *item = NULL;
+
+        copy.target = strdup(pointer->target);
+        copy.family = strdup(pointer->family ?: "");
+        copy.base = strdup(pointer->base ?: "");
+        copy.context = strdup(pointer->context ?: "");
+        if (copy.target && copy.family && copy.base && copy.context)
+                item = array_push(&pointers->items, &pointers->count, sizeof *item);
+        if (!item) {
+                free(copy.target);
+                free(copy.family);
+                free(copy.base);
+                free(copy.context);
+                return -ENOMEM;
+        }
+
+        *item = copy;
+        return 0;
+}
+
+int64_t pointers_hash(const Pointers *pointers) {
+        _cleanup_(buffer_done) Buffer text = {0};
+        Digest digest;
+
+        for (size_t i = 0; i < pointers->count; i++) {
+                const Pointer *p = &pointers->items[i];
+
+                buffer_printf(&text, "%d %u %d %lld %s%c%s%c%s%c%s%c", p->kind, p->depth, p->stamp.origin,
+                              (long long) p->stamp.time, p->target, 0, p->family, 0, p->base, 0, p->context, 0);
+                buffer_append(&text, &p->directive, sizeof p->directive);
+        }
+
+        /* Without the memory to tell, they count as changed. */
+        digest = digest_of(text.data, text.size);
+        return pointers->count == 0 ? 0 : text.failed ? clock_monotonic() : digest_short(&digest);
+}
+
+void ledger_replace_pointers(Ledger *ledger, int64_t slot, const Pointers *pointers) {
+        query_run(ledger, "DELETE FROM pointer WHERE slot = ?", as_int(slot));
+
+        for (size_t i = 0; i < pointers->count; i++) {
+                const Pointer *p = &pointers->items[i];
+
+                query_run(ledger, "INSERT INTO pointer VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", as_int(slot),
+                          as_int(p->kind), as_text(p->target), as_text(p->family), as_text(p->base),
+                          as_text(p->context), as_int(p->depth), as_digest(&p->directive), AS_STAMP(&p->stamp));
+        }
+}
+
+/* Returns the last row's id. */
+static int64_t query_pointers(Query *q, Pointers *pointers) {
+        int64_t row = 0;
+
+        while (query_next(q)) {
+                Pointer pointer;
+
+                row = query_int(q);
+                pointer.slot = query_int(q);
+                pointer.kind = (PointerKind) query_int(q);
+                pointer.target = (char *) query_text(q);
+                pointer.family = (char *) query_text(q);
+                pointer.base = (char *) query_text(q);
+                pointer.context = (char *) query_text(q);
+                pointer.depth = (unsigned) query_int(q);
+                pointer.directive = query_digest(q);
+                pointer.stamp = query_stamp(q);
+                if (pointers_add(pointers, &pointer) < 0)
+                        ledger_check(q->ledger, SQLITE_NOMEM);
+        }
+        return row;
+}
+
+void ledger_pointers_of(Ledger *ledger, int64_t slot, Pointers *pointers) {
+        QUERY(q, ledger, "SELECT " POINTER_COLUMNS " FROM pointer WHERE slot = ?", as_int(slot));
+
+        query_pointers(&q, pointers);
+}
+
+void ledger_pointers_to(Ledger *ledger, const char *target, PointerKind kind, Pointers *pointers) {
+        QUERY(q, ledger,
+              "SELECT " POINTER_COLUMNS ", min(depth * 2 + (origin = 0)) FROM pointer WHERE target = ? AND kind = ?"
+              " GROUP BY iif(kind = 2, base, family) LIMIT 16",
+              as_text(target), as_int(kind));
+
+        query_pointers(&q, pointers);
+}
+
+bool ledger_next_pointers(Ledger *ledger, int64_t *cursor, Pointers *pointers) {
+        QUERY(q, ledger, "SELECT " POINTER_COLUMNS " FROM pointer WHERE rowid > ? ORDER BY rowid LIMIT 256",
+              as_int(*cursor));
+
+        *cursor = query_pointers(&q, pointers);
+        return *cursor != 0;
+}
+
+bool ledger_doubt_referrers(Ledger *ledger, const char *path) {
+        return query_run(ledger,
+                         "INSERT INTO doubt SELECT path, 0, 0, 0, 0, ?2, ?3 FROM slot WHERE id IN"
+                         " (SELECT slot FROM pointer WHERE target = ?1 OR " BELOW(
+                                 "target") ")"
+                                           " ON CONFLICT DO UPDATE SET urgency = max(urgency, ?2)",
+                         as_text(path), as_int(URGENCY_LINK), as_int(ledger_now(ledger))) > 0;
+}

@@ -1,0 +1,97 @@
+/* Prepared statements, for the files of this directory alone. Values are always bound, never pasted. */
+#pragma once
+
+#include <sqlite3.h>
+
+#include "base/buffer.h"
+#include "base/digest.h"
+#include "base/map.h"
+#include "ledger/file-id.h"
+#include "ledger/ledger.h"
+#include "verdict/stamp.h"
+
+struct Ledger {
+        sqlite3 *db;
+        Map statements; /* by the address of their text */
+        char *dir, *path;
+        int failure;   /* SQLite's code */
+        bool stranded; /* commits fail, so the transaction is kept open */
+        bool in_memory;
+        bool first;
+        char trouble[512];
+        usec_t installed, now, retry_at;
+        int64_t committed_changes;
+        int log_pages, log_pages_seen;
+        int64_t last_process, last_run, last_event, first_valid_process;
+};
+
+typedef struct Value {
+        int type; /* SQLITE_INTEGER and so on; 0 ends a list */
+        int64_t number;
+        const void *data;
+} Value;
+
+static inline Value as_int(int64_t number) {
+        return (Value){SQLITE_INTEGER, number, NULL};
+}
+
+/* A NULL pointer gives SQL's NULL. */
+static inline Value as_text(const char *s) {
+        return (Value){SQLITE_TEXT, -1, s};
+}
+
+static inline Value as_blob(const void *data, size_t size) {
+        return (Value){SQLITE_BLOB, (int64_t) size, data};
+}
+
+static inline Value as_file(const FileId *id) {
+        return as_blob(id->bytes, id->size);
+}
+
+static inline Value as_digest(const Digest *digest) {
+        return as_blob(digest ? digest->bytes : NULL, DIGEST_SIZE);
+}
+
+#define AS_STAMP(stamp) as_int((stamp)->origin), as_int((stamp)->process), as_int((stamp)->time)
+
+/* SQL for "the column's path lies below ?1", in a form that uses an index, and for moving it below ?2. */
+#define BELOW(column) "(" column " >= rtrim(?1, '/') || '/' AND " column " < rtrim(?1, '/') || '0')"
+#define MOVED(column) "?2 || CAST(substr(CAST(" column " AS BLOB), length(CAST(?1 AS BLOB)) + 1) AS TEXT)"
+
+typedef struct Query {
+        Ledger *ledger;
+        sqlite3_stmt *statement;
+        int column;
+} Query;
+
+/* The text must be a literal, and the values must outlive the query. */
+Query query_start(Ledger *ledger, const char *sql, const Value *values);
+void query_done(Query *query);
+/* Steps to the next row, whose columns are then read in order. */
+bool query_next(Query *query);
+
+int64_t query_int(Query *query);
+/* These two point into the row. */
+const char *query_text(Query *query);
+const void *query_blob(Query *query, size_t *ret_size);
+char *query_strdup(Query *query);
+void query_file(Query *query, FileId *ret);
+Digest query_digest(Query *query);
+Stamp query_stamp(Query *query);
+
+/* Returns the number of rows changed. */
+int query_run_values(Ledger *ledger, const char *sql, const Value *values);
+/* The first column of the first row, or 0. */
+int64_t query_one_values(Ledger *ledger, const char *sql, const Value *values);
+/* Adds the first column of every row to a list. */
+void query_collect(Query *query, char ***strv);
+
+#define VALUES(...) ((const Value[]){__VA_ARGS__ __VA_OPT__(, ){0}})
+#define QUERY(name, ledger, sql, ...) _cleanup_(query_done) Query name = query_start(ledger, sql, VALUES(__VA_ARGS__))
+#define query_run(ledger, sql, ...) query_run_values(ledger, sql, VALUES(__VA_ARGS__))
+#define query_one(ledger, sql, ...) query_one_values(ledger, sql, VALUES(__VA_ARGS__))
+
+/* Remembers a failure, if `code` is one. Returns whether all is still well. */
+bool ledger_check(Ledger *ledger, int code);
+/* Brings the database from `format` up to LEDGER_FORMAT. */
+void schema_migrate(Ledger *ledger, int format);

@@ -1,0 +1,249 @@
+#include "ledger/slots.h"
+
+#include "base/path.h"
+#include "ledger/doubts.h"
+#include "ledger/query.h"
+
+#define SLOT_COLUMNS                                                                                                   \
+        "id, directory, family, path, judged_path, uid, file, inode, type, digest, size, executable, changed, epoch,"  \
+        " accounted, gone, orphan, action, danger, origin, process, time, writer, item, blocks, referrer,"             \
+        " repository, pointers, marks, directives"
+
+void slot_done(Slot *slot) {
+        free(slot->family);
+        free(slot->path);
+        free(slot->judged_path);
+        free(slot->item);
+        free(slot->blocks);
+        free(slot->referrer);
+        free(slot->directives);
+        marks_done(&slot->marks);
+        *slot = (Slot){0};
+}
+
+void slot_list_done(SlotList *list) {
+        free(list->ids);
+        *list = (SlotList){0};
+}
+
+static Version query_version(Query *query) {
+        Version version;
+
+        version.type = (FileType) query_int(query);
+        version.digest = query_digest(query);
+        version.size = query_int(query);
+        version.executable = query_int(query);
+        return version;
+}
+
+#define AS_VERSION(v) as_int((v)->type), as_digest(&(v)->digest), as_int((v)->size), as_int((v)->executable)
+
+static void query_marks(Query *query, Marks *ret) {
+        size_t size;
+        const void *data = query_blob(query, &size);
+        int r = marks_unpack(data, size, ret);
+
+        if (r < 0)
+                ledger_check(query->ledger, r == -ENOMEM ? SQLITE_NOMEM : SQLITE_CORRUPT);
+}
+
+static bool query_slot(Query *q, Slot *ret) {
+        if (!query_next(q))
+                return false;
+
+        ret->id = query_int(q);
+        query_file(q, &ret->directory);
+        ret->family = query_strdup(q);
+        ret->path = query_strdup(q);
+        ret->judged_path = query_strdup(q);
+        ret->uid = (uid_t) query_int(q);
+        query_file(q, &ret->file);
+        ret->inode = (uint64_t) query_int(q);
+        ret->version = query_version(q);
+        ret->changed = query_int(q);
+        ret->epoch = query_int(q);
+        ret->accounted = query_int(q);
+        ret->gone = query_int(q);
+        ret->orphan = query_int(q);
+        ret->action = (Action) query_int(q);
+        ret->danger = (unsigned) query_int(q);
+        ret->stamp = query_stamp(q);
+        ret->writer = query_int(q);
+        ret->item = query_strdup(q);
+        ret->blocks = query_strdup(q);
+        ret->referrer = query_strdup(q);
+        ret->repository = query_int(q);
+        ret->pointers = query_int(q);
+        query_marks(q, &ret->marks);
+        ret->directives = query_strdup(q);
+
+        if (q->ledger->failure)
+                slot_done(ret);
+        return !q->ledger->failure;
+}
+
+bool ledger_slot(Ledger *ledger, int64_t id, Slot *ret) {
+        QUERY(q, ledger, "SELECT " SLOT_COLUMNS " FROM slot WHERE id = ?", as_int(id));
+
+        return query_slot(&q, ret);
+}
+
+bool ledger_find_slot(Ledger *ledger, const FileId *directory, const char *path, const char *family, Slot *ret) {
+        QUERY(q, ledger, "SELECT " SLOT_COLUMNS " FROM slot WHERE directory = ? AND name = ? AND family = ?",
+              as_file(directory), as_text(path_name(path)), as_text(family));
+
+        return query_slot(&q, ret) ||
+               ledger_slot(ledger,
+                           query_one(ledger, "SELECT max(id) FROM slot WHERE path = ? AND family = ?", as_text(path),
+                                     as_text(family)),
+                           ret);
+}
+
+void ledger_save_slot(Ledger *ledger, Slot *slot) {
+        _cleanup_(buffer_done) Buffer marks = {0};
+
+        if (marks_pack(&slot->marks, &marks) < 0)
+                ledger_check(ledger, SQLITE_NOMEM);
+
+        query_run(ledger,
+                  "REPLACE INTO slot (name, " SLOT_COLUMNS ") VALUES (?, nullif(?, 0),"
+                  " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  as_text(path_name(slot->path)), as_int(slot->id), as_file(&slot->directory), as_text(slot->family),
+                  as_text(slot->path), as_text(slot->judged_path), as_int(slot->uid), as_file(&slot->file),
+                  as_int((int64_t) slot->inode), AS_VERSION(&slot->version), as_int(slot->changed), as_int(slot->epoch),
+                  as_int(slot->accounted), as_int(slot->gone), as_int(slot->orphan), as_int(slot->action),
+                  as_int(slot->danger), AS_STAMP(&slot->stamp), as_int(slot->writer), as_text(slot->item),
+                  as_text(slot->blocks), as_text(slot->referrer), as_int(slot->repository), as_int(slot->pointers),
+                  as_blob(marks.data, marks.size), as_text(slot->directives));
+        if (slot->id == 0 && !ledger->failure)
+                slot->id = sqlite3_last_insert_rowid(ledger->db);
+}
+
+static void query_slot_list(Query *query, SlotList *list) {
+        while (query_next(query)) {
+                int64_t *id = array_push(&list->ids, &list->count, sizeof *id);
+
+                if (id)
+                        *id = query_int(query);
+                else
+                        ledger_check(query->ledger, SQLITE_NOMEM);
+        }
+}
+
+void ledger_slots_at(Ledger *ledger, const char *path, SlotList *list) {
+        QUERY(q, ledger, "SELECT id FROM slot WHERE path = ? ORDER BY action DESC, orphan, gone, danger DESC",
+              as_text(path));
+
+        query_slot_list(&q, list);
+}
+
+void ledger_slots_blocking(Ledger *ledger, const char *path, SlotList *list) {
+        QUERY(q, ledger, "SELECT id FROM slot INDEXED BY slot_blocks WHERE blocks = ? LIMIT 4096", as_text(path));
+
+        query_slot_list(&q, list);
+}
+
+void ledger_slots_in_item(Ledger *ledger, uid_t uid, const char *item, size_t limit, SlotList *list) {
+        QUERY(q, ledger,
+              "SELECT id FROM slot INDEXED BY slot_item WHERE action > 1 AND item = ?2 AND ?1 IN (0, uid)"
+              " ORDER BY action DESC, danger DESC, path LIMIT ?3",
+              as_int(uid), as_text(item), as_int((int64_t) limit));
+
+        query_slot_list(&q, list);
+}
+
+void ledger_pending_items(Ledger *ledger, uid_t uid, int64_t run, SlotList *list) {
+        /* SQLite takes a bare column from the row that gave the maximum. */
+        QUERY(q, ledger,
+              "SELECT id, max((action > 2) * 10 + danger) AS rank FROM slot INDEXED BY slot_pending"
+              " WHERE action > 1 AND ?1 IN (0, uid)"
+              " AND (?2 = 0 OR ?2 = (SELECT run FROM process WHERE process.id = slot.process))"
+              " GROUP BY item ORDER BY rank DESC, item",
+              as_int(uid), as_int(run));
+
+        query_slot_list(&q, list);
+}
+
+void ledger_count_pending(Ledger *ledger, uid_t uid, int64_t *ret_held, int64_t *ret_flagged) {
+        QUERY(q, ledger,
+              "SELECT total(held), total(NOT held) FROM (SELECT max(action) > 2 AS held"
+              " FROM slot INDEXED BY slot_pending WHERE action > 1 AND ?1 IN (0, uid) GROUP BY item)",
+              as_int(uid));
+        bool found = query_next(&q);
+
+        *ret_held = found ? query_int(&q) : 0;
+        *ret_flagged = found ? query_int(&q) : 0;
+}
+
+int64_t ledger_count_slots(Ledger *ledger) {
+        return query_one(ledger, "SELECT count(*) FROM slot");
+}
+
+void ledger_slot_paths_of_file(Ledger *ledger, const FileId *file, char ***paths) {
+        QUERY(q, ledger, "SELECT DISTINCT path FROM slot WHERE file = ? AND NOT orphan LIMIT 256", as_file(file));
+
+        query_collect(&q, paths);
+}
+
+bool ledger_next_slot_file(Ledger *ledger, int64_t *id, FileId *ret_file, uint64_t *ret_inode) {
+        QUERY(q, ledger, "SELECT id, file, inode FROM slot WHERE id > ? AND gone = 0 ORDER BY id LIMIT 1", as_int(*id));
+
+        if (!query_next(&q))
+                return false;
+
+        *id = query_int(&q);
+        query_file(&q, ret_file);
+        *ret_inode = (uint64_t) query_int(&q);
+        return true;
+}
+
+void ledger_move_below(Ledger *ledger, const char *from, const char *to) {
+        const Value *values = VALUES(as_text(from), as_text(to));
+
+        query_run_values(ledger, "UPDATE OR REPLACE doubt SET path = " MOVED("path") " WHERE " BELOW("path"), values);
+        query_run_values(
+                ledger,
+                "UPDATE OR REPLACE errand SET path = " MOVED("path") " WHERE background IN (0, 1) AND " BELOW("path"),
+                values);
+        if (query_run_values(ledger, "UPDATE slot SET path = " MOVED("path") " WHERE " BELOW("path"), values) > 0)
+                ledger_doubt_slots_below(ledger, to);
+}
+
+void ledger_save_version(Ledger *ledger, int64_t slot, Role role, const Version *version, const Buffer *data) {
+        query_run(ledger, "REPLACE INTO version VALUES (?, ?, ?, ?, ?, ?, ?, ?)", as_int(slot), as_int(role),
+                  AS_VERSION(version), as_int(ledger_now(ledger)),
+                  as_blob(data ? buffer_string(data) : NULL, data ? data->size : 0));
+}
+
+void ledger_copy_version(Ledger *ledger, int64_t slot, Role from, Role to) {
+        query_run(ledger,
+                  "REPLACE INTO version SELECT slot, ?3, type, digest, size, executable, ?4, data FROM version"
+                  " WHERE slot = ?1 AND role = ?2",
+                  as_int(slot), as_int(from), as_int(to), as_int(ledger_now(ledger)));
+}
+
+void ledger_drop_version(Ledger *ledger, int64_t slot, Role role) {
+        query_run(ledger, "DELETE FROM version WHERE slot = ? AND role = ?", as_int(slot), as_int(role));
+}
+
+bool ledger_version(Ledger *ledger, int64_t slot, Role role, Version *ret, Buffer *data, usec_t *ret_time) {
+        QUERY(q, ledger,
+              "SELECT type, digest, size, executable, time, iif(?, data, NULL) FROM version WHERE slot = ? AND role = ?",
+              as_int(data != NULL), as_int(slot), as_int(role));
+        const void *bytes;
+        usec_t time;
+        size_t size;
+
+        if (!query_next(&q))
+                return false;
+
+        *ret = query_version(&q);
+        time = query_int(&q);
+        if (ret_time)
+                *ret_time = time;
+
+        bytes = query_blob(&q, &size);
+        if (data && bytes && buffer_append(data, bytes, size) < 0)
+                ledger_check(ledger, SQLITE_NOMEM);
+        return true;
+}

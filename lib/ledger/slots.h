@@ -1,0 +1,101 @@
+/* Slots: the places of triggers, each with what was last seen there and what is trusted there. */
+#pragma once
+
+#include "base/buffer.h"
+#include "ledger/file-id.h"
+#include "ledger/runs.h"
+#include "verdict/marks.h"
+
+/* The numbers of these two are stored. */
+typedef enum FileType {
+        FILE_MISSING = 0,
+        FILE_REGULAR = 1,
+        FILE_LINK = 2,
+        FILE_SPECIAL = 3,
+} FileType;
+
+typedef enum Role {
+        ROLE_CURRENT = 0,
+        ROLE_TRUSTED = 1,
+        ROLE_PLANTED = 2, /* the last version that no host process wrote, once one has edited it */
+        ROLE_REJECTED = 3,
+} Role;
+
+typedef struct Version {
+        FileType type;
+        Digest digest;
+        int64_t size;
+        bool executable;
+} Version;
+
+typedef struct Slot {
+        int64_t id; /* 0 until it is saved */
+        FileId directory;
+        char *family;
+        char *path;        /* follows the renames of directories */
+        char *judged_path; /* where it was when last judged */
+        uid_t uid;
+
+        FileId file;
+        uint64_t inode;
+        Version version;
+        usec_t changed;   /* the file's ctime */
+        int64_t epoch;    /* of the policy that read it; 0 asks for another look */
+        usec_t accounted; /* deeds before this are reflected in the marks */
+        usec_t gone;      /* since when there is no file, or 0 */
+        bool orphan;      /* nothing makes this place a trigger any more */
+
+        Action action; /* the strongest of its pending directives' */
+        unsigned danger;
+        Stamp stamp;    /* whose the pending directives are or, with none, the last change */
+        int64_t writer; /* the process that last changed the content */
+        char *item;     /* the item of review: its group's directory, or its own path */
+        char *blocks;   /* the anchor or referrer that is held with it, or NULL */
+        char *referrer;
+        int64_t repository; /* the one in whose working tree it lies, or 0 */
+        int64_t pointers;   /* a hash of its rows in that table */
+        Marks marks;
+        char *directives; /* as JSON */
+} Slot;
+
+void slot_done(Slot *slot);
+static inline bool slot_is_pending(const Slot *slot) {
+        return slot->action >= ACTION_FLAG;
+}
+
+/* Slot ids. Start from {0}, and free `ids`. */
+typedef struct SlotList {
+        int64_t *ids;
+        size_t count;
+} SlotList;
+
+void slot_list_done(SlotList *list);
+
+bool ledger_slot(Ledger *ledger, int64_t id, Slot *ret);
+/* By its place or, if the directory has been replaced, by its path. */
+bool ledger_find_slot(Ledger *ledger, const FileId *directory, const char *path, const char *family, Slot *ret);
+void ledger_save_slot(Ledger *ledger, Slot *slot);
+
+/* Each lists the strongest first. */
+void ledger_slots_at(Ledger *ledger, const char *path, SlotList *list);
+void ledger_slots_blocking(Ledger *ledger, const char *path, SlotList *list);
+void ledger_slots_in_item(Ledger *ledger, uid_t uid, const char *item, size_t limit, SlotList *list);
+/* One pending slot for each item, the most dangerous first; with a run, only of what that run left. */
+void ledger_pending_items(Ledger *ledger, uid_t uid, int64_t run, SlotList *list);
+/* The items that are held, and those that are only flagged. */
+void ledger_count_pending(Ledger *ledger, uid_t uid, int64_t *ret_held, int64_t *ret_flagged);
+int64_t ledger_count_slots(Ledger *ledger);
+
+void ledger_slot_paths_of_file(Ledger *ledger, const FileId *file, char ***paths);
+/* Steps through the slots that have a file. `*id` starts at 0. */
+bool ledger_next_slot_file(Ledger *ledger, int64_t *id, FileId *ret_file, uint64_t *ret_inode);
+
+/* A directory was renamed. Whatever lay below it follows, and is doubted. */
+void ledger_move_below(Ledger *ledger, const char *from, const char *to);
+
+/* `data` is NULL for content that is not kept. */
+void ledger_save_version(Ledger *ledger, int64_t slot, Role role, const Version *version, const Buffer *data);
+void ledger_copy_version(Ledger *ledger, int64_t slot, Role from, Role to);
+void ledger_drop_version(Ledger *ledger, int64_t slot, Role role);
+/* `data` and `ret_time` may be NULL. `data` is left with a NULL pointer if the content was not kept. */
+bool ledger_version(Ledger *ledger, int64_t slot, Role role, Version *ret, Buffer *data, usec_t *ret_time);

@@ -1,0 +1,246 @@
+#include "verdict/marks.h"
+
+#include <endian.h>
+
+/* Absent marks are kept up to this count in all. */
+#define MARKS_MAX (2 * (size_t) DIRECTIVES_MAX)
+
+/* The stored form, little-endian. */
+typedef struct __attribute__((packed)) PackedMark {
+        Digest id;
+        uint64_t name, process, time;
+        uint8_t standing, action, whole, present, origin;
+} PackedMark;
+
+void marks_done(Marks *marks) {
+        free(marks->items);
+        *marks = (Marks){0};
+}
+
+Mark *marks_find(const Marks *marks, const Digest *id) {
+        for (size_t i = 0; i < marks->count; i++)
+                if (digest_equal(&marks->items[i].id, id))
+                        return &marks->items[i];
+        return NULL;
+}
+
+static int marks_add(Marks *marks, const Mark *mark) {
+        Mark *item = array_push(&marks->items, &marks->count, sizeof *item);
+
+        if (!item)
+                return -ENOMEM;
+
+        *item = *mark;
+        return 0;
+}
+
+static bool has_directive(const Directives *directives, const Digest *id) {
+        for (size_t i = 0; i < directives->count; i++)
+                if (digest_equal(&directives->items[i].id, id))
+                        return true;
+        return false;
+}
+
+/* The pending directive that a new one is an edit of: it has left the file, and either has the same name or
+ * stands for the whole file, as the new one may. This is what keeps a host edit from clearing it. */
+static const Mark *find_forebear(const Marks *old, const Directives *directives, const Mark *mark) {
+        for (size_t i = 0; i < old->count; i++) {
+                const Mark *m = &old->items[i];
+
+                if (m->standing == STANDING_SUSPECT && m->action > ACTION_SKIP &&
+                    (m->whole || mark->whole || m->name == mark->name) && !has_directive(directives, &m->id))
+                        return m;
+        }
+        return NULL;
+}
+
+static void mark_weigh(Mark *mark, const Marks *old, const Directives *directives, const Directive *directive,
+                       const Succession *succession) {
+        const Mark *known = marks_find(old, &directive->id), *forebear;
+        bool host = !stamp_is_suspect(&succession->stamp);
+
+        if (known && (known->standing == STANDING_SUSPECT || !succession->rearmed)) {
+                mark->standing = known->standing;
+                mark->stamp = known->stamp;
+        } else if (succession->familiar)
+                mark->standing = STANDING_TRUSTED;
+        else if (host && (forebear = find_forebear(old, directives, mark)))
+                mark->stamp = forebear->stamp;
+        else if (host && !(succession->tainted && succession->tainted(directive, &mark->stamp, succession->userdata)))
+                mark->standing = STANDING_TRUSTED;
+
+        if (mark->standing == STANDING_SUSPECT && (directive->stock || succession->approved))
+                mark->standing = directive->stock ? STANDING_TRUSTED : STANDING_APPROVED;
+}
+
+/* Trust outlasts an agent's removal of a directive, so that putting it back raises nothing. The host's own
+ * removal ends it. */
+static int keep_absent(const Marks *old, const Succession *succession, Marks *marks) {
+        bool final = !stamp_is_suspect(&succession->stamp) && !succession->unsettled && marks->count > 0 &&
+                     !marks_worst(marks);
+
+        for (size_t i = 0; i < old->count && marks->count < MARKS_MAX; i++) {
+                Mark mark = old->items[i];
+                bool keep = mark.standing == STANDING_SUSPECT ? succession->unsettled : !final;
+
+                mark.present = false;
+                if (keep && !marks_find(marks, &mark.id) && marks_add(marks, &mark) < 0)
+                        return -ENOMEM;
+        }
+        return 0;
+}
+
+int marks_advance(const Marks *old, const Directives *directives, const Succession *succession, Marks *ret) {
+        _cleanup_(marks_done) Marks marks = {0};
+        int r;
+
+        for (size_t i = 0; i < directives->count; i++) {
+                const Directive *directive = &directives->items[i];
+                const char *name = directive->name ?: "";
+                Digest name_digest = digest_of(name, strlen(name));
+                Mark *twin = marks_find(&marks, &directive->id);
+                Mark mark = {
+                        .id = directive->id,
+                        .name = digest_short(&name_digest),
+                        .standing = STANDING_SUSPECT,
+                        .action = directive->action,
+                        .whole = directive->whole,
+                        .present = true,
+                        .stamp = succession->stamp,
+                };
+
+                if (twin) {
+                        twin->action = twin->action > mark.action ? twin->action : mark.action;
+                        continue;
+                }
+
+                mark_weigh(&mark, old, directives, directive, succession);
+                r = marks_add(&marks, &mark);
+                if (r < 0)
+                        return r;
+        }
+
+        r = keep_absent(old, succession, &marks);
+        if (r < 0)
+                return r;
+
+        *ret = marks;
+        marks = (Marks){0};
+        return 0;
+}
+
+const Mark *marks_worst(const Marks *marks) {
+        const Mark *worst = NULL;
+
+        for (size_t i = 0; i < marks->count; i++) {
+                const Mark *mark = &marks->items[i];
+
+                if (mark_is_pending(mark) && (!worst || mark->action > worst->action ||
+                                              (mark->action == worst->action && mark->stamp.time > worst->stamp.time)))
+                        worst = mark;
+        }
+        return worst;
+}
+
+const Mark *marks_approved(const Marks *marks) {
+        for (size_t i = 0; i < marks->count; i++)
+                if (marks->items[i].present && marks->items[i].standing == STANDING_APPROVED)
+                        return &marks->items[i];
+        return NULL;
+}
+
+bool marks_lost_trusted(const Marks *marks) {
+        for (size_t i = 0; i < marks->count; i++) {
+                const Mark *mark = &marks->items[i];
+
+                if (!mark->present && mark->standing != STANDING_SUSPECT && mark->action > ACTION_RECORD)
+                        return true;
+        }
+        return false;
+}
+
+void marks_approve(Marks *marks) {
+        size_t kept = 0;
+
+        for (size_t i = 0; i < marks->count; i++) {
+                Mark *mark = &marks->items[i];
+
+                if (mark_is_pending(mark))
+                        mark->standing = STANDING_APPROVED;
+                if (mark->present)
+                        marks->items[kept++] = *mark;
+        }
+        marks->count = kept;
+}
+
+size_t marks_revoke(Marks *marks) {
+        size_t count = 0;
+
+        for (size_t i = 0; i < marks->count; i++)
+                if (marks->items[i].standing == STANDING_APPROVED) {
+                        marks->items[i].standing = STANDING_SUSPECT;
+                        count++;
+                }
+        return count;
+}
+
+void marks_vacate(Marks *marks, bool forget) {
+        size_t kept = 0;
+
+        for (size_t i = 0; i < marks->count; i++) {
+                marks->items[i].present = false;
+                if (!forget || marks->items[i].standing != STANDING_SUSPECT)
+                        marks->items[kept++] = marks->items[i];
+        }
+        marks->count = kept;
+}
+
+int marks_pack(const Marks *marks, Buffer *buffer) {
+        for (size_t i = 0; i < marks->count; i++) {
+                const Mark *mark = &marks->items[i];
+                PackedMark packed = {
+                        .id = mark->id,
+                        .name = htole64((uint64_t) mark->name),
+                        .process = htole64((uint64_t) mark->stamp.process),
+                        .time = htole64((uint64_t) mark->stamp.time),
+                        .standing = (uint8_t) mark->standing,
+                        .action = (uint8_t) mark->action,
+                        .whole = mark->whole,
+                        .present = mark->present,
+                        .origin = (uint8_t) mark->stamp.origin,
+                };
+
+                buffer_append(buffer, &packed, sizeof packed);
+        }
+        return buffer_error(buffer);
+}
+
+int marks_unpack(const void *data, size_t size, Marks *ret) {
+        _cleanup_(marks_done) Marks marks = {0};
+        const PackedMark *packed = data;
+
+        if (size % sizeof *packed != 0)
+                return -EBADMSG;
+
+        for (size_t i = 0; i < size / sizeof *packed; i++) {
+                const PackedMark *p = &packed[i];
+                Mark mark = {
+                        .id = p->id,
+                        .name = (int64_t) le64toh(p->name),
+                        .standing = (Standing) p->standing,
+                        .action = (Action) p->action,
+                        .whole = p->whole,
+                        .present = p->present,
+                        .stamp = {(Origin) p->origin, (int64_t) le64toh(p->process), (usec_t) le64toh(p->time)},
+                };
+
+                if (p->standing > STANDING_SUSPECT || p->action > ACTION_PROTECT || p->origin > ORIGIN_AGENT)
+                        return -EBADMSG;
+                if (marks_add(&marks, &mark) < 0)
+                        return -ENOMEM;
+        }
+
+        *ret = marks;
+        marks = (Marks){0};
+        return 0;
+}
