@@ -1,4 +1,4 @@
-daemon_deps = [libhandoff, libsystemd, threads]
+daemon_deps = [libhandoff, libsystemd, threads, dependency('libcap'), dependency('libseccomp')]
 
 # Modules that unit tests link too.
 daemon_include = include_directories('.')
@@ -6,6 +6,7 @@ alert_sources = files('alert.c', 'alert-entry.c', 'alert-sink.c')
 guardian_sources = files('guardian.c')
 notice_sources = files('notice.c', 'notice-pipe.c', 'notice-terminal.c')
 socket_rules_sources = files('sockets-rules.c')
+worker_sources = files('confine.c', 'inspector.c', 'spawner.c', 'worker.c')
 
 libbpf = dependency('libbpf', version : '>= 1.0', required : get_option('bpf'))
 clang = find_program('clang', required : get_option('bpf'))

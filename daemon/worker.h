@@ -5,17 +5,16 @@
 #include <systemd/sd-event.h>
 
 #include "inspect/inspect.h"
+#include "spawner.h"
 
 #define WORKER_TIMEOUT (1 * USEC_PER_SEC)
+#define WORKER_START_TIMEOUT (20 * USEC_PER_SEC) /* does not count against the above */
 
-typedef struct Spawner Spawner;
 typedef struct Worker Worker;
 
-/* Forks the process that forks workers. Call it before any thread or fanotify group exists. */
-int spawner_new(Spawner **ret);
-void spawner_free(Spawner *spawner);
-
-/* Starts a worker at once, so that the first inspection does not wait for it. */
+/* Starts a worker at once, so that the first inspection does not wait for it. `policy` must be alive
+ * whenever worker_inspect() is called. No spawner can be forked later, so if it dies the event loop is made to
+ * exit with -ECHILD. */
 int worker_new(sd_event *event, Spawner *spawner, const Policy *policy, Worker **ret);
 /* Calls no handler. */
 void worker_free(Worker *worker);

@@ -1,5 +1,5 @@
 lib_sources = []
-lib_deps = [jansson, libyaml, nettle, sqlite]
+lib_deps = [jansson, libyaml, nettle, sqlite, dependency('zlib')]
 
 subdir('base')
 subdir('syntax')

@@ -7,6 +7,7 @@ policy_files = files(
         'git-config.yaml',
         'python.yaml',
         'vscode.yaml',
+        'stock.yaml',
 )
 
 install_data(policy_files, install_dir : get_option('datadir') / 'handoff/policy')

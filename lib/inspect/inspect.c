@@ -179,6 +179,9 @@ int inspect(const Policy *policy, const Stock *stock, const Subject *subject, Di
                 r = syntax && syntax->reader ? inspect_keyed(subject, syntax->reader, &list)
                                              : inspect_script(subject, &list);
 
+        if (r >= 0 && list.count > 0 && stock && stock_matches(stock, subject))
+                for (size_t i = 0; i < list.count; i++)
+                        list.items[i].stock = true;
         return hand_over(r, &list, ret);
 }
 

@@ -6,5 +6,7 @@ lib_sources += files(
         'keyed.c',
         'refer.c',
         'repository.c',
+        'stock-original.c',
+        'stock.c',
         'tree.c',
 )

@@ -3,6 +3,7 @@
 
 #include "policy/family.h"
 #include "policy/programs.h"
+#include "policy/stock-rules.h"
 
 typedef struct ShapeRules {
         Shape shape;
@@ -43,6 +44,8 @@ struct Policy {
         ProgramRules *programs;
         size_t n_programs;
         char **interpreters, **checkout_tools, **viewers;
+
+        StockRules stock;
 };
 
 /* Generated from the YAML files in policy/. */

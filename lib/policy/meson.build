@@ -4,6 +4,7 @@ lib_sources += files(
         'family.c',
         'field.c',
         'glob.c',
+        'hole.c',
         'match.c',
         'node.c',
         'pattern.c',
@@ -12,6 +13,8 @@ lib_sources += files(
         'rule.c',
         'settings.c',
         'shape.c',
+        'stock-rules.c',
+        'template.c',
 )
 
 lib_sources += custom_target('builtin-policy', input : policy_files, output : 'builtin.c', capture : true,

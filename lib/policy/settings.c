@@ -145,7 +145,7 @@ static const Field policy_fields[] = {
         {"viewers", field_globs, offsetof(Policy, viewers)},
         {"shapes", field_shapes, 0},
         {"families", NULL, 0},
-        {"stock", NULL, 0},
+        {"stock", field_stock, offsetof(Policy, stock)},
         {0},
 };
 

@@ -136,36 +136,36 @@ static int read_name(Reading *reading) {
         return skip_space(reading);
 }
 
-/* Reads a member and its comma. *comma is the offset of the comma before it, or 0, and becomes that of its own. */
-static int read_member(Reading *reading, bool named, size_t index, size_t *comma) {
-        Item item = {.line = reading->line, .start = reading->position};
+/* Reads a member and its comma. `before` is the offset of the comma or the bracket that precedes it. */
+static int read_member(Reading *reading, bool named, size_t index, size_t before, Item *item) {
         size_t depth = reading->depth;
         int r;
 
+        *item = (Item){.line = reading->line, .start = reading->position};
         r = named ? read_name(reading) : reading_push_index(reading, index);
         if (r < 0)
                 return r;
-        r = read_value(reading, &item);
+        reading->key[depth].offset = before;
+        r = read_value(reading, item);
         if (r < 0)
                 return r;
 
-        if (reading_accept(reading, ",")) {
-                item.end = reading->position;
-                *comma = item.end - 1;
-        } else if (reading_peek(reading) != (named ? '}' : ']'))
+        if (reading_accept(reading, ","))
+                item->end = reading->position;
+        else if (reading_peek(reading) != (named ? '}' : ']'))
                 return reading_fail(reading, "a comma or a closing bracket was expected");
-        else if (*comma > 0)
-                item.start = *comma;
+        else if (reading->data[before] == ',')
+                item->start = before;
 
-        r = item.is_scalar ? reading_emit(reading, item.type, item.line, item.start, item.end) : 0;
+        r = item->is_scalar ? reading_emit(reading, item->type, item->line, item->start, item->end) : 0;
         reading_pop_to(reading, depth);
         return r;
 }
 
 static int read_members(Reading *reading, bool named, Item *item) {
-        size_t comma = 0;
-
         for (size_t index = 0;; index++) {
+                size_t before = reading->position - 1;
+                Item member;
                 int r = skip_space(reading);
 
                 if (r < 0)
@@ -176,7 +176,7 @@ static int read_members(Reading *reading, bool named, Item *item) {
                         return 0;
                 }
 
-                r = read_member(reading, named, index, &comma);
+                r = read_member(reading, named, index, before, &member);
                 if (r < 0)
                         return r;
         }
@@ -262,4 +262,36 @@ static int parse(Reading *reading) {
 
 int jsonc_read(const char *data, size_t size, EntryHandler handler, void *userdata, SyntaxError *ret_error) {
         return reading_run(parse, data, size, handler, userdata, ret_error);
+}
+
+typedef struct Cut {
+        const KeyPart *part;
+        Item item;
+} Cut;
+
+static int ignore_entry(const Entry *entry, void *userdata) {
+        return 0;
+}
+
+static int find_cut(Reading *reading) {
+        Cut *cut = reading->userdata;
+
+        /* What starts with either of these is UTF-16. */
+        if (cut->part->offset >= reading->size || byte_in(reading_peek(reading), "\xFF\xFE"))
+                return 0;
+
+        reading->position = cut->part->offset + 1;
+        return skip_space(reading) ?: read_member(reading, !cut->part->is_index, 0, cut->part->offset, &cut->item);
+}
+
+int jsonc_cut(const char *data, size_t size, const KeyPart *part, size_t *ret_offset, size_t *ret_length) {
+        Cut cut = {.part = part};
+        int r = reading_run(find_cut, data, size, ignore_entry, &cut, NULL);
+
+        if (r < 0)
+                return r;
+
+        *ret_offset = cut.item.start;
+        *ret_length = cut.item.end - cut.item.start;
+        return 0;
 }

@@ -8,3 +8,7 @@
 #include "syntax/syntax.h"
 
 int jsonc_read(const char *data, size_t size, EntryHandler handler, void *userdata, SyntaxError *ret_error);
+
+/* The bytes to cut out of a file that was read with no error, to remove one part of an entry's key with all that
+ * it holds: a whole task, say. Takes time in proportion to that. *ret_length is 0 where it cannot be told. */
+int jsonc_cut(const char *data, size_t size, const KeyPart *part, size_t *ret_offset, size_t *ret_length);

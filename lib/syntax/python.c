@@ -56,6 +56,18 @@ static int read_import_list(Reading *reading, Span *code, const Line *line) {
         return 0;
 }
 
+/* Steps over a string, or else over one byte. */
+static void skip_token(Span *code) {
+        size_t n = 1;
+
+        if (byte_in(code->data[0], "'\"")) {
+                while (n < code->size && code->data[n] != code->data[0])
+                        n += code->data[n] == '\\' ? 2 : 1;
+                n++;
+        }
+        *code = span_from(*code, n < code->size ? n : code->size);
+}
+
 static int read_modules(Reading *reading, Span code, const Line *line) {
         int r = 0;
 
@@ -69,10 +81,11 @@ static int read_modules(Reading *reading, Span code, const Line *line) {
                         if (span_is(take_dotted_name(&code), "import"))
                                 r = emit_module(reading, word, line);
                 } else if (span_is(word, "__import__") || span_is(word, "importlib.import_module")) {
-                        if (span_accept(&code, "('") || span_accept(&code, "(\""))
-                                r = emit_module(reading, take_dotted_name(&code), line);
+                        word = code;
+                        if (span_accept(&word, "('") || span_accept(&word, "(\""))
+                                r = emit_module(reading, take_dotted_name(&word), line);
                 } else if (word.size == 0 && code.size > 0)
-                        code = span_from(code, 1);
+                        skip_token(&code);
         }
         return r;
 }

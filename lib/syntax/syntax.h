@@ -21,6 +21,7 @@ typedef enum EntryType {
 typedef struct KeyPart {
         const char *name; /* decoded and NUL-terminated; for an element of an array, its index in decimal */
         bool is_index;
+        size_t offset; /* in JSON, a place that tells this member from another of the same name; otherwise 0 */
 } KeyPart;
 
 /* One scalar, and the way to it. It lives only during the callback. */

@@ -32,3 +32,8 @@ foreach name : ['cli-revert', 'cli-text']
         test(name, executable('test-' + name, 'test-@0@.c'.format(name), 'main.c', dependencies : [cli_logic, check]),
              timeout : 300)
 endforeach
+# The test stands between the worker and these two, to make it fail.
+test('worker', executable('test-worker', 'test-worker.c', 'main.c', worker_sources,
+                          link_args : ['-Wl,--wrap=inspect,--wrap=stock_load'],
+                          include_directories : daemon_include, dependencies : [daemon_deps, check]),
+     timeout : 300)

@@ -1,0 +1,12 @@
+/* Taking everything away from a worker, in two steps. Both act on the calling process, which has one thread. */
+#pragma once
+
+/* The only descriptor that it can still use. */
+#define CONFINE_SOCKET_FD 0
+#define CONFINE_MEMORY_MAX (256UL << 20)
+
+/* Leaves it as nobody, with no capability, with limits, and with no descriptor but these two. It is killed as
+ * soon as the other end of the pipe `lifeline` is closed. It can still read files that anyone can. */
+int confine_identity(int socket, int lifeline);
+/* Leaves it able to compute, to use memory and to talk on the socket. Anything else kills it. */
+int confine_system_calls(void);

@@ -1,0 +1,19 @@
+/* The worker's own side, and the messages between it and the daemon.
+ *
+ * A message is a frame: a 32-bit size, and that many bytes. The daemon's hold fields, each a frame whose last byte
+ * is a NUL, or an empty frame for NULL. Its first message has the policy's overlays, which the worker answers
+ * with an empty frame once it is confined. Each later one has a subject, and is answered with JSON. */
+#pragma once
+
+#include "inspect/inspect.h"
+
+#define INSPECTOR_REPLY_MAX ((size_t) 2 << 20)
+
+typedef uint32_t FrameSize;
+
+/* These append one message. */
+int inspector_put_policy(Buffer *output, const Policy *policy);
+int inspector_put_subject(Buffer *output, const Subject *subject);
+
+/* Is the worker, in a process that has just been forked. */
+_Noreturn void inspector_main(int socket, int lifeline);

@@ -1,0 +1,64 @@
+/* Templates: a generated file's fixed text, known only by its digest, and the holes in it.
+ *
+ * No hole takes anything that a shell or Python would act on:
+ *
+ *   dir      the directory two levels above the file: its own venv, and no other
+ *   prompt   letters, digits and a little punctuation
+ *   name     a Python identifier        module   several, joined by dots
+ *   version  as in "python3.11"         libs     a venv's site-packages, seen from its bin
+ *   literal  Python's dicts and lists of plain strings
+ *   bin, colon, empty                   "bin", ":" and nothing
+ *
+ * A prompt, name or module is the same wherever it comes again. */
+#pragma once
+
+#include "base/digest.h"
+
+#define TEMPLATE_HOLES_MAX 32
+
+typedef enum HoleKind {
+        HOLE_DIR,
+        HOLE_PROMPT,
+        HOLE_NAME,
+        HOLE_MODULE,
+        HOLE_VERSION,
+        HOLE_LIBS,
+        HOLE_LITERAL,
+        HOLE_BIN,
+        HOLE_COLON,
+        HOLE_EMPTY,
+        HOLE_KINDS,
+} HoleKind;
+
+typedef struct Hole {
+        uint32_t offset; /* in the fixed text */
+        HoleKind kind;
+} Hole;
+
+typedef struct Template {
+        Digest digest;
+        size_t size;
+        Hole holes[TEMPLATE_HOLES_MAX];
+        size_t n_holes;
+} Template;
+
+/* Text in an original that its tool replaces. */
+typedef struct Placeholder {
+        const char *text;
+        const char *replacement; /* a hole's name in braces, or fixed text */
+} Placeholder;
+
+typedef struct Filling {
+        const char *path;
+        /* How the tool may write a dir, prompt, libs, bin, colon or empty that stands outside any quotes, with "%"
+         * for the value. "%" alone allows a bare word. */
+        char *const *quotings;
+        char *const *refused; /* text that no literal may hold */
+} Filling;
+
+/* Reads "SHA256 SIZE OFFSET:HOLE…". -EINVAL for anything else. */
+int template_parse(const char *text, Template *ret);
+/* `placeholders` ends with a zeroed one. If it is NULL, holes are written as "{dir}". -E2BIG for too many holes. */
+int template_compile(const char *data, size_t size, const Placeholder *placeholders, Template *ret);
+
+bool template_matches(const Template *template, const Filling *filling, const char *data, size_t size);
