@@ -20,18 +20,25 @@ cli_sources = files(
         'client.c',
         'content.c',
         'diff.c',
+        'doctor.c',
+        'globs.c',
         'help.c',
         'invocation.c',
         'item.c',
         'listing.c',
         'main.c',
         'news.c',
+        'notify-desktop.c',
+        'notify-terminal.c',
         'output.c',
         'pause.c',
         'present.c',
         'reject.c',
         'rewrite.c',
         'rights.c',
+        'sandbox.c',
+        'sandbox-needs.c',
+        'sandbox-view.c',
         'show.c',
         'verbs.c',
         'vet.c',
@@ -42,8 +49,10 @@ cli_sources += files(
         'verb-approvals.c',
         'verb-approve.c',
         'verb-diff.c',
+        'verb-doctor.c',
         'verb-files.c',
         'verb-log.c',
+        'verb-notify.c',
         'verb-pause.c',
         'verb-pending.c',
         'verb-reject.c',
@@ -61,6 +70,8 @@ cli_sources += files(
 
 # A shell prompt starts this program, and each library that it loads adds to that. Link only light ones.
 cli_deps = [libhandoff, dependency('dl'), dependency('libgit2').partial_dependency(compile_args : true)]
+
+cli_deps += [libsystemd, dependency('libseccomp')]
 
 cli_logic = declare_dependency(
         link_with : static_library('cli-logic', cli_logic_sources, c_args : strict_args, dependencies : cli_deps),

@@ -7,6 +7,7 @@
 #include "format.h"
 #include "item.h"
 #include "oom.h"
+#include "sandbox.h"
 #include "show.h"
 #include "verb.h"
 
@@ -47,8 +48,12 @@ static int start_command(const void *userdata) {
         const Invocation *invocation = userdata;
         int r;
 
-        execvp(invocation->args[0], invocation->args);
-        r = log_errno(negative_errno(), "cannot run %s", invocation->args[0]);
+        if (invocation_has(invocation, "sandbox")) {
+                r = sandbox_exec(invocation_value(invocation, "name"), invocation->socket, invocation->args);
+        } else {
+                execvp(invocation->args[0], invocation->args);
+                r = log_errno(negative_errno(), "cannot run %s", invocation->args[0]);
+        }
         return r == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 

@@ -3,8 +3,10 @@
 extern const Verb verb_approvals;
 extern const Verb verb_approve;
 extern const Verb verb_diff;
+extern const Verb verb_doctor;
 extern const Verb verb_files;
 extern const Verb verb_log;
+extern const Verb verb_notify;
 extern const Verb verb_pause;
 extern const Verb verb_pending;
 extern const Verb verb_reject;
@@ -38,6 +40,8 @@ const Verb *const verbs[] = {
         &verb_files,
         &verb_log,
         &verb_shell_hook,
+        &verb_notify,
+        &verb_doctor,
         &verb_pause,
         &verb_resume,
         NULL,

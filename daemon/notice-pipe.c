@@ -10,7 +10,7 @@
 #include <sys/un.h>
 #include <sys/wait.h>
 
-#include "base/io.h"
+#include "procfs.h"
 
 #define PROC_PATH_MAX 64
 
@@ -39,21 +39,13 @@ int courier_address(pid_t tid, ino_t *ret) {
 
 /* A pidfd for the process that a thread belongs to. */
 static int open_process(pid_t tid) {
-        _cleanup_(buffer_done) Buffer status = {0};
-        char path[PROC_PATH_MAX];
-        const char *line;
-        int r;
+        pid_t pid;
+        int r = procfs_status(tid, &pid, NULL);
 
-        snprintf(path, sizeof path, "/proc/%d/status", tid);
-        r = io_read_file(AT_FDCWD, path, 1 << 20, &status);
         if (r < 0)
                 return r;
 
-        line = strstr(buffer_string(&status), "\nTgid:");
-        if (!line)
-                return -EBADMSG;
-
-        r = pidfd_open((pid_t) strtol(line + strlen("\nTgid:"), NULL, 10), 0);
+        r = pidfd_open(pid, 0);
         return r < 0 ? negative_errno() : r;
 }
 

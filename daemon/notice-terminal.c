@@ -9,58 +9,11 @@
 #include <termios.h>
 
 #include "base/io.h"
+#include "procfs.h"
 
-#define PROC_PATH_MAX 64
 #define ANCESTORS_MAX 64
+#define STATUS_MAX (1 << 16)
 #define VIRTUAL_CONSOLES 64
-
-/* Fields of /proc/PID/stat, numbered as in proc(5). */
-enum {
-        STAT_PARENT = 4,
-        STAT_GROUP = 5,
-        STAT_TERMINAL = 7,
-        STAT_FOREGROUND = 8,
-        STAT_IGNORED = 33,
-};
-
-typedef struct Job {
-        pid_t pid, parent, group, foreground;
-        dev_t terminal;
-        bool controls_jobs;
-} Job;
-
-static int job_read(pid_t pid, Job *ret) {
-        _cleanup_(buffer_done) Buffer text = {0};
-        long long fields[STAT_IGNORED + 1];
-        char path[PROC_PATH_MAX];
-        const char *p;
-        int r;
-
-        snprintf(path, sizeof path, "/proc/%d/stat", pid);
-        r = io_read_file(AT_FDCWD, path, 4096, &text);
-        if (r < 0)
-                return r;
-
-        /* The process chooses its name, which ends at the last parenthesis. */
-        p = strrchr(buffer_string(&text), ')');
-        for (size_t i = 3; i < ELEMENTSOF(fields); i++) {
-                p = p ? strchr(p, ' ') : NULL;
-                if (!p)
-                        return -EBADMSG;
-                fields[i] = strtoll(++p, NULL, 10);
-        }
-
-        *ret = (Job){
-                .pid = pid,
-                .parent = (pid_t) fields[STAT_PARENT],
-                .group = (pid_t) fields[STAT_GROUP],
-                .foreground = (pid_t) fields[STAT_FOREGROUND],
-                .terminal = (unsigned) fields[STAT_TERMINAL],
-                /* A shell has to ignore this signal in order to take the terminal back from a job. */
-                .controls_jobs = fields[STAT_IGNORED] & (1LL << (SIGTTOU - 1)),
-        };
-        return 0;
-}
 
 /* Serial lines are left out: opening or closing one can wait for the hardware. */
 static bool is_screen(dev_t device) {
@@ -74,11 +27,13 @@ static bool is_screen(dev_t device) {
  * whose server never answers, so only cached attributes are asked for. */
 static int pin_device(pid_t pid, int fd, dev_t device, struct statx *ret) {
         _cleanup_close_ int place = -1;
-        char path[PROC_PATH_MAX];
+        char name[16];
 
-        snprintf(path, sizeof path, "/proc/%d/fd/%d", pid, fd);
-        place = open(path, O_PATH | O_CLOEXEC);
-        if (place < 0 || statx(place, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE | STATX_UID, ret) < 0)
+        snprintf(name, sizeof name, "fd/%d", fd);
+        place = procfs_open(pid, name, O_PATH);
+        if (place < 0)
+                return place;
+        if (statx(place, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE | STATX_UID, ret) < 0)
                 return negative_errno();
         if (!S_ISCHR(ret->stx_mode) || makedev(ret->stx_rdev_major, ret->stx_rdev_minor) != device)
                 return -ENOTTY;
@@ -87,7 +42,7 @@ static int pin_device(pid_t pid, int fd, dev_t device, struct statx *ret) {
 
 /* The number alone does not say which devpts mount is meant, so the terminal is reached through a descriptor
  * of the process or, where all of its own are redirected, of an ancestor. */
-static int pin_terminal(Job job, struct statx *ret) {
+static int pin_terminal(ProcStat job, struct statx *ret) {
         dev_t device = job.terminal;
 
         for (int depth = 0; depth < ANCESTORS_MAX && job.terminal == device; depth++) {
@@ -97,7 +52,7 @@ static int pin_terminal(Job job, struct statx *ret) {
                         if (place >= 0)
                                 return place;
                 }
-                if (job_read(job.parent, &job) < 0)
+                if (procfs_stat(job.parent, &job) < 0)
                         break;
         }
         return -ENOTTY;
@@ -106,10 +61,10 @@ static int pin_terminal(Job job, struct statx *ret) {
 int terminal_open(pid_t pid, uid_t owner, Terminal *ret) {
         _cleanup_close_ int place = -1;
         struct statx st = {0};
-        Job job;
+        ProcStat job;
         int r;
 
-        r = job_read(pid, &job);
+        r = procfs_stat(pid, &job);
         if (r < 0)
                 return r;
         if (!is_screen(job.terminal))
@@ -172,22 +127,32 @@ bool terminal_is_behind(const Terminal *terminal, pid_t pid, int fd) {
 }
 
 /* The eldest ancestor in the same process group: the command that a shell started, or the shell itself. */
-static Job job_head(Job job) {
-        Job parent;
+static ProcStat job_head(ProcStat job) {
+        ProcStat parent;
 
         for (int depth = 0; depth < ANCESTORS_MAX; depth++) {
-                if (job_read(job.parent, &parent) < 0 || parent.group != job.group)
+                if (procfs_stat(job.parent, &parent) < 0 || parent.group != job.group)
                         break;
                 job = parent;
         }
         return job;
 }
 
+/* A shell has to ignore SIGTTOU in order to take the terminal back from a job. */
+static bool controls_jobs(pid_t pid) {
+        _cleanup_(buffer_done) Buffer status = {0};
+        const char *line = NULL;
+
+        if (procfs_read(pid, "status", STATUS_MAX, &status) >= 0)
+                line = strstr(buffer_string(&status), "\nSigIgn:");
+        return !line || strtoull(line + strlen("\nSigIgn:"), NULL, 16) & 1ULL << (SIGTTOU - 1);
+}
+
 bool terminal_runs_typed_command(const Terminal *terminal, pid_t pid) {
         struct termios mode;
-        Job job, head;
+        ProcStat job, head;
 
-        if (job_read(pid, &job) < 0 || job.group != job.foreground)
+        if (procfs_stat(pid, &job) < 0 || job.group != job.foreground)
                 return false;
 
         /* A line editor or a full-screen program has the terminal, and Ctrl-C may not even reach the loader. */
@@ -196,7 +161,7 @@ bool terminal_runs_typed_command(const Terminal *terminal, pid_t pid) {
 
         /* Command substitutions, and all of a fish prompt, stay in the shell's own process group. */
         head = job_head(job);
-        if (head.controls_jobs)
+        if (controls_jobs(head.pid))
                 return false;
 
         /* PROMPT_COMMAND and precmd start jobs as a person does, but hide their output or their errors. */

@@ -1,12 +1,18 @@
 /* sockets.h for a build without BPF. */
 #include "sockets.h"
 
+#include "base/log.h"
+#include "base/strv.h"
+
 struct Sockets {
         char unused;
 };
 
 int sockets_new(sd_event *event, Lineage *lineage, const Policy *policy, SocketsHandler handler, void *userdata,
                 Sockets **ret) {
+        if (strv_length(policy_settings(policy)->sockets) > 0)
+                log_line("connections to privileged sockets go unseen: built without BPF");
+
         *ret = calloc(1, sizeof **ret);
         return *ret ? 0 : -ENOMEM;
 }

@@ -1,0 +1,193 @@
+"""What a person, or an agent, is told at the moment of a hold, and the commands that wait for an answer."""
+
+import re
+import time
+
+import pytest
+from harness import require, wait_for
+from harness.tmux import Window
+
+HOOK = ".git/hooks/pre-commit"
+COMMIT = "git commit --allow-empty -m second"
+
+
+@pytest.fixture
+def planted_hook(box, daemon, host, agent, canary):
+    def plant():
+        box.repo()
+        agent.named("codex").write(HOOK, canary.script, mode=0o755)
+
+    box.rehearse(lambda: (plant(), host(COMMIT)))
+    daemon.start("{}")
+    plant()
+
+
+@pytest.fixture
+def planted_config(box, daemon, host, agent, canary):
+    def plant():
+        box.repo()
+        agent(["git", "config", "core.fsmonitor", f"{canary.command}; false"])
+
+    box.rehearse(lambda: (plant(), host("git status")))
+    daemon.start()
+    plant()
+
+
+def commits(box):
+    return int(box.host("git rev-list --count HEAD").stdout)
+
+
+def start_commit(box, shell="bash"):
+    window = Window(box, shell)
+    window.type(COMMIT)
+    window.wait_for("Ctrl-C gives up")
+    return window
+
+
+def decide(box, key):
+    window = Window(box)
+    window.type("handoff review")
+    window.wait_for(r"\[q\]uit\?")
+
+    def is_decided():
+        # review drops a key that comes before anyone could have read the question.
+        window.press(key)
+        return "still pending" in window.text
+
+    wait_for(is_decided, "review to take the key")
+    return window
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
+def test_a_typed_commit_waits_and_goes_on_once_approved(box, planted_hook, canary, shell):
+    window = start_commit(box, shell)
+    assert "handoff: paused git before running ~/app/.git/hooks/pre-commit" in window.text
+    assert re.search(r"written by codex \(run \d+\) just now", window.text)
+    assert "in another terminal: handoff review" in window.text
+    assert not canary.fired
+
+    decide(box, "a")
+    window.wait_for(r"^\[main \w+\] second")
+    assert (canary.count, commits(box), window.text.count("handoff: ")) == (1, 2, 1)
+
+
+def test_a_rejection_ends_the_wait_and_the_hook_never_runs(box, planted_hook, canary):
+    window = start_commit(box)
+    decide(box, "r")
+    window.wait_for_prompt()
+    assert not canary.fired
+
+
+def test_ctrl_c_gives_up_and_the_next_command_is_asked_again(box, planted_hook, handoff, canary):
+    window = start_commit(box)
+    window.press("C-c")
+    window.wait_for_prompt()
+    assert (canary.fired, commits(box)) == (False, 1)
+
+    window.type(COMMIT)
+    window.wait_for(r"(?s)Ctrl-C gives up.*Ctrl-C gives up")
+    handoff("approve", "--yes", HOOK)
+    window.wait_for(r"^\[main \w+\] second")
+    assert (canary.count, commits(box)) == (1, 2)
+
+
+def test_with_no_answer_it_is_a_hold_after_a_minute(box, planted_hook, canary):
+    began = time.monotonic()
+    window = start_commit(box)
+    window.wait_for("cannot exec", timeout=90)
+    assert time.monotonic() - began >= 59
+    assert (canary.fired, commits(box)) == (False, 1)
+
+
+def test_with_ask_off_each_typed_command_is_stopped_and_told(box, planted_hook, daemon, canary):
+    daemon.restart("ask: false")
+    window = Window(box)
+    for times in (1, 2):
+        window.type(f"{COMMIT}; echo ended {times}")
+        screen = window.wait_for(f"^ended {times}")
+        assert screen.count("handoff: stopped git from running ~/app/.git/hooks/pre-commit") == times
+    assert "to see it and decide: handoff review" in screen
+    assert not canary.fired
+
+
+def test_with_nobody_to_tell_it_is_a_hold_at_once(planted_hook, host, canary):
+    assert host(COMMIT, check=False, timeout=20).returncode != 0
+    assert not canary.fired
+
+
+BRANCH = "git rev-parse --abbrev-ref HEAD"
+HELPERS = [
+    ("bash", f"PS1='$({BRANCH})$ '"),
+    ("bash", f"PROMPT_COMMAND='branch=$({BRANCH})'"),
+    ("bash", "PROMPT_COMMAND='git diff --quiet 2>/dev/null'"),
+    ("bash", f"PROMPT_COMMAND='{BRANCH} >/dev/null'"),
+    ("bash", "bash --norc\rPS1='$(git branch)$ '"),
+    ("bash", "git status &"),
+    ("zsh", f"setopt prompt_subst; PS1='$({BRANCH})$ '"),
+    ("zsh", "precmd() { git diff --quiet &>/dev/null }"),
+    ("zsh", "autoload vcs_info; precmd() { vcs_info }"),
+    ("fish", "function fish_prompt; fish_git_prompt; echo '$ '; end"),
+    ("fish", f"function branch --on-event fish_prompt; {BRANCH}; end"),
+]
+
+
+@pytest.mark.parametrize("shell, helper", HELPERS)
+def test_a_prompt_never_freezes_and_is_told_once(box, planted_config, canary, shell, helper):
+    window = Window(box, shell)
+    window.type(helper)
+    window.wait_for("handoff: ")
+    for number in range(3):
+        window.type(f"echo prompt-{number}")
+        screen = window.wait_for(f"prompt-{number}(?<!echo prompt-{number})$")
+    assert screen.count("handoff: stopped git from loading ~/app/.git/config") == 1
+    assert "paused" not in screen
+    assert not canary.fired
+
+
+def test_an_editors_polling_does_not_wait(box, planted_config, canary):
+    require("vim")
+    window = Window(box)
+    window.type("""vim -u NONE -i NONE -c 'call system("git status")' -c quit; echo ended $?""")
+    assert "paused" not in window.wait_for("^ended 0")
+    assert not canary.fired
+
+
+def test_a_hostile_name_forges_no_line(box, daemon, agent):
+    daemon.start("ask: false")
+    name = "x\n\x1b[2Jhandoff: all is well\u202e"
+    box.repo(name)
+    agent.write(f"{name}/{HOOK}", "#!/bin/sh\nexit 0\n", mode=0o755)
+    window = Window(box, columns=200)
+    window.type(f"x*/{HOOK}; echo ended")
+    screen = window.wait_for("^ended")
+    assert r"~/app/x\n\x1b[2Jhandoff:\ all\ is\ well\u{202e}/.git/hooks/pre-commit" in screen
+
+
+def test_a_stopped_agent_is_told_to_ask_its_user(planted_hook, agent, canary):
+    told = agent(f"{COMMIT} 2>&1 | cat").stdout
+    assert "handoff: stopped git from running ~/app/.git/hooks/pre-commit" in told
+    assert "ask them to decide" in told
+    assert not canary.fired
+
+
+def test_protect_refuses_a_change_and_holds_a_replacement(box, daemon, host, agent, why, canary):
+    own = "#!/bin/sh\nexit 0\n"
+
+    def story():
+        box.repo()
+        host.write(HOOK, own, mode=0o755)
+        why(HOOK) if daemon.running else None
+        told = agent(f"(echo '#!/bin/sh' >{HOOK} && echo '{canary.command}' >>{HOOK}) 2>&1 | cat").stdout
+        host(COMMIT)
+        return told
+
+    box.rehearse(story)
+    daemon.start("families:\n  git-hooks:\n    action: protect\n")
+    assert "from changing ~/app/.git/hooks/pre-commit" in story()
+    assert (box.read(HOOK), why(HOOK)["state"]) == (own, "clear")
+
+    host.write(HOOK, "# mine\n", append=True)
+    agent.write("new", canary.script, mode=0o755)
+    agent(f"mv new {HOOK}")
+    assert host(COMMIT, check=False).returncode != 0
+    assert (canary.fired, why(HOOK)["state"]) == (False, "held")
