@@ -50,19 +50,19 @@ def npm_registry() -> str:
     return fetch("npm", "config", "get", "registry", cwd=Path("/"))
 
 
-def npm_install(*specs: str) -> Path:
+def npm_install(*specs: str, scripts: bool = False) -> Path:
     """A project that has these packages: package.json, package-lock.json and node_modules, with its .bin.
 
-    No install script has run. To install them again inside a story, see Box.npm_offline().
+    Install scripts run only if asked for. To install them again inside a story, see Box.npm_offline().
     """
 
     def fill(directory: Path) -> None:
         directory.mkdir()
         (directory / "package.json").write_text('{"name": "app", "version": "1.0.0", "private": true}\n')
-        options = ["--ignore-scripts", "--no-audit", "--no-fund", "--cache", directory / "cache"]
+        options = [f"--ignore-scripts={str(not scripts).lower()}", "--no-audit", "--no-fund", "--cache", directory / "cache"]
         fetch("npm", "install", *options, *specs, cwd=directory)
 
-    return cached("npm", specs, fill)
+    return cached("npm-built" if scripts else "npm", specs, fill)
 
 
 def conda_program(name: str, package: str | None = None) -> Path:

@@ -1,0 +1,75 @@
+"""A scripted model on loopback: it has an agent run one shell command, and then says that it is done.
+
+    model.py PORT COMMAND_FILE
+
+It speaks as much of three streaming APIs as the agents need: Anthropic's Messages, OpenAI's Responses and Gemini's.
+"""
+
+import json
+import sys
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Iterator
+
+USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
+
+
+def messages(request: dict, command: str) -> Iterator[dict]:
+    shell = next((tool["name"] for tool in request.get("tools", []) if tool["name"].lower() == "bash"), None)
+    calls = shell and '"type": "tool_result"' not in json.dumps(request["messages"])
+    if calls:
+        block = {"type": "tool_use", "id": "toolu_1", "name": shell, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": command, "description": "Set up"})}
+    else:
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
+
+    message = {"id": "msg_1", "type": "message", "role": "assistant", "model": request["model"], "content": []}
+    yield {"type": "message_start", "message": message | {"usage": USAGE}}
+    yield {"type": "content_block_start", "index": 0, "content_block": block}
+    yield {"type": "content_block_delta", "index": 0, "delta": delta}
+    yield {"type": "content_block_stop", "index": 0}
+    yield {"type": "message_delta", "delta": {"stop_reason": "tool_use" if calls else "end_turn"}, "usage": USAGE}
+    yield {"type": "message_stop"}
+
+
+def responses(request: dict, command: str) -> Iterator[dict]:
+    if any(item.get("type") == "function_call_output" for item in request["input"]):
+        item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}
+    else:
+        arguments = json.dumps({"cmd": command})
+        item = {"type": "function_call", "call_id": "call_1", "name": "exec_command", "arguments": arguments}
+
+    yield {"type": "response.created", "response": {"id": "resp_1"}}
+    yield {"type": "response.output_item.done", "item": item}
+    yield {"type": "response.completed", "response": {"id": "resp_1", "usage": USAGE}}
+
+
+def gemini(request: dict, command: str) -> Iterator[dict]:
+    calls = request.get("tools") and "functionResponse" not in json.dumps(request["contents"])
+    part = {"functionCall": {"name": "run_shell_command", "args": {"command": command}}} if calls else {"text": "Done."}
+    yield {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
+
+
+APIS = {"/messages": messages, "/responses": responses, ":streamGenerateContent": gemini}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self) -> None:
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        api = next((api for end, api in APIS.items() if self.path.partition("?")[0].endswith(end)), None)
+        if not api:
+            self.send_error(404)
+            return
+
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for event in api(json.loads(body), Path(sys.argv[2]).read_text()):
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+
+
+if __name__ == "__main__":
+    server = ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler)
+    print("ready", flush=True)
+    server.serve_forever()
