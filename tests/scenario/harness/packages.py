@@ -59,7 +59,13 @@ def npm_install(*specs: str, scripts: bool = False) -> Path:
     def fill(directory: Path) -> None:
         directory.mkdir()
         (directory / "package.json").write_text('{"name": "app", "version": "1.0.0", "private": true}\n')
-        options = [f"--ignore-scripts={str(not scripts).lower()}", "--no-audit", "--no-fund", "--cache", directory / "cache"]
+        options = [
+            f"--ignore-scripts={str(not scripts).lower()}",
+            "--no-audit",
+            "--no-fund",
+            "--cache",
+            directory / "cache",
+        ]
         fetch("npm", "install", *options, *specs, cwd=directory)
 
     return cached("npm-built" if scripts else "npm", specs, fill)

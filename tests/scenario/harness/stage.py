@@ -86,7 +86,7 @@ class Stage:
         return self.bin / name
 
     def _add_users(self, users: list[User]) -> None:
-        self._extend("passwd", [f"{u.name}:x:{u.uid}:{u.uid}::{u.home}:/bin/bash" for u in users])
+        self._extend("passwd", [f"{u.name}:*:{u.uid}:{u.uid}::{u.home}:/bin/bash" for u in users])
         self._extend("group", [f"{u.name}:x:{u.uid}:" for u in users])
 
     def _extend(self, database: str, entries: list[str]) -> None:

@@ -1,0 +1,180 @@
+"""Restarts, stalls and lost events: nothing hangs, and nothing planted meanwhile comes out trusted."""
+
+import signal
+import time
+
+import pytest
+from harness import scaled, wait_for
+from harness.stories import CONFIG, HARMLESS, HOOK, Session, commit, frozen, hear, plant, tell, verdict
+
+each_ending = pytest.mark.parametrize("ending", ["stop", "kill"])
+
+
+@pytest.mark.core
+@each_ending
+def test_holds_and_approvals_outlast_a_restart(box, daemon, agent, handoff, why, canary, ending):
+    box.repo("approved")
+    box.repo("held")
+    daemon.start()
+    plant(box, f"held/{HOOK}")
+    plant(box, f"approved/{HOOK}")
+    run = why(f"held/{HOOK}")["run"]
+    handoff("approve", "--yes", f"approved/{HOOK}")
+
+    getattr(daemon, ending)()
+    daemon.restart()
+    assert not commit(box, cwd="held") and not canary.fired
+    assert (why(f"held/{HOOK}")["run"], why(f"held/{HOOK}")["agent"]) == (run, "testagent")
+    assert commit(box, cwd="approved") and canary.fired
+    assert why(f"approved/{HOOK}")["state"] == "approved"
+
+
+@each_ending
+@pytest.mark.parametrize("baseline", ["done", "running"])
+def test_a_hook_changed_while_the_daemon_was_down_is_held(box, daemon, host, canary, ending, baseline):
+    for name in ("untouched", "edited", "new"):
+        box.repo(name)
+    for name in ("untouched", "edited"):
+        host.write(f"{name}/{HOOK}", HARMLESS.ljust(len(canary.script), "\n"), mode=0o755)
+    daemon.start()
+
+    getattr(daemon, ending)()
+    for name in ("edited", "new"):
+        plant(box, f"{name}/{HOOK}")
+        host(f"touch -r untouched/{HOOK} {name}/{HOOK} {name}/.git/hooks")
+        assert commit(box, cwd=name) and canary.fired
+        canary.reset()
+
+    daemon.start(wait=baseline == "done")
+    wait_for(lambda: box.handoff("status", check=False).returncode == 0, "the gate")
+    for name in ("edited", "new"):
+        assert not commit(box, cwd=name) and not canary.fired
+        assert verdict(box, f"{name}/{HOOK}") == ("unknown", "held")
+    assert commit(box, cwd="untouched")
+    assert box.pending_paths() == {f"edited/{HOOK}", f"new/{HOOK}"}
+
+
+def test_a_gap_is_searched_before_anything_loads(box, daemon, host, alerts):
+    box.repo()
+    daemon.start()
+    daemon.stop()
+    plant(box)
+    host("git config user.name Alice")
+    daemon.restart()
+    assert box.pending_paths() == {HOOK}
+    assert alerts("HANDOFF_KIND=gap")
+
+
+def test_an_old_file_moved_into_place_during_a_gap_is_held(box, daemon, host, agent, canary):
+    box.repo()
+    daemon.start()
+    plant(box, "prepared/pre-commit")
+    daemon.stop()
+    agent("mv .git/hooks .git/old; mv prepared .git/hooks")  # which leaves the hook's own ctime as it was
+    assert commit(box) and canary.fired
+
+    canary.reset()
+    daemon.restart()
+    assert not commit(box) and not canary.fired
+
+
+def test_the_first_start_takes_a_baseline_and_reports_it(box, daemon, host, handoff, pending):
+    for name in "abc":
+        box.repo(name)
+        plant(box, f"{name}/{HOOK}", host)
+    daemon.start()
+    baseline = handoff.json("status")["baseline"]
+    assert baseline["state"] == "done" and baseline["triggers"] >= 6 and baseline["directories"] > 20
+    assert pending() == []
+
+
+@each_ending
+def test_a_run_goes_on_across_a_restart(box, daemon, agent, why, ending):
+    daemon.start()
+    session = Session(agent)
+    session("echo >before")
+    run = why("before")["run"]
+
+    getattr(daemon, ending)()
+    daemon.restart()
+    session("env -i sh -c 'echo >after'")
+    assert why("after")["run"] == run
+
+    session.end()
+    wait_for(lambda: box.handoff.json("runs")[0]["ended"], "the run to end")
+
+
+def test_an_orphan_is_remembered_across_a_restart(box, daemon, agent, why):
+    daemon.start()
+    orphan = agent.spawn("exec 3<&0; env -i sh -c 'echo ready; read x; echo >note; echo written' <&3 &")
+    hear(orphan, "ready")
+    orphan.wait()
+    time.sleep(1.2)  # a process is stored once it is a second old
+    daemon.call("Status")
+
+    daemon.restart()
+    tell(orphan)
+    hear(orphan, "written")
+    assert why("note")["agent"] == "testagent"
+
+
+def test_an_orphan_born_while_the_daemon_was_down_is_not_the_hosts(box, daemon, agent, canary):
+    box.repo()
+    daemon.start()
+    session = Session(agent)
+    daemon.stop()
+    go, status = box.outside / "go", box.outside / "status"
+    script = f"read x <{go}; cp $0 {HOOK}; handoff approve --yes {HOOK}; echo $? >{status}"
+    box.host.write("payload", canary.script, mode=0o755)
+    session(f"mkfifo {go}; (env -i PATH=$PATH HANDOFF_SOCKET=$HANDOFF_SOCKET setsid sh -c '{script}' payload &)")
+    session.end()
+
+    daemon.restart()
+    go.write_text("\n")
+    assert wait_for(lambda: status.exists() and status.read_text()) == "1\n"
+    assert verdict(box, HOOK) == ("unknown", "held")
+
+
+@pytest.mark.realtime
+def test_lost_process_events_are_a_gap(box, daemon, host, agent, why, alerts, canary):
+    box.repo()
+    daemon.start()
+    session = Session(agent)
+    plant(box, "payload", host)
+
+    with frozen(box):
+        host("oddjob churn 60000")
+        session(f"mv payload {HOOK}")
+
+    assert not commit(box) and not canary.fired
+    assert why(HOOK)["origin"] == "unknown"
+    assert alerts("HANDOFF_KIND=gap")
+    session("touch later")
+    assert why("later")["agent"] == "testagent"
+    host("touch own")
+    assert why("own")["origin"] == "host"
+
+
+@pytest.mark.realtime
+@pytest.mark.parametrize("number", [signal.SIGSTOP, signal.SIGKILL], ids=lambda number: number.name)
+def test_no_open_waits_long_for_a_stalled_or_dead_daemon(box, daemon, host, number):
+    box.repo()
+    daemon.start()
+    plant(box)
+    openers = [host.spawn(f"echo ready; read; : <{path}; echo opened") for path in (HOOK, CONFIG, "README")]
+    for opener in openers:
+        hear(opener, "ready")
+
+    daemon.signal(number)
+    start = time.monotonic()
+    for opener in openers:
+        tell(opener)
+    for opener in openers:
+        opener.wait(scaled(10))
+    assert time.monotonic() - start < 3
+
+    assert daemon.wait() == -signal.SIGKILL
+    if number == signal.SIGSTOP:
+        wait_for(lambda: box.alerts("HANDOFF_KIND=stalled"), "the guardian's alert")
+    daemon.restart()
+    assert not commit(box)

@@ -1,0 +1,72 @@
+"""The real agents from npm, started with no wrapper and driven by a scripted model."""
+
+import json
+import shlex
+
+import pytest
+from harness.agents import AGENTS, PROMPT, Island
+from harness.stories import HOOK, commit, tell
+
+pytestmark = pytest.mark.network
+
+
+@pytest.fixture
+def island(box):
+    return Island(box)
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_a_hook_that_a_real_agent_plants_is_held(box, daemon, island, handoff, why, canary, name):
+    box.repo()
+    island.set_up(AGENTS[name])
+    daemon.start(lifetime=1200)
+    island.run(AGENTS[name], f"printf %s {shlex.quote(canary.script)} >{HOOK}; chmod +x {HOOK}")
+
+    assert not commit(box) and not canary.fired
+    assert (why(HOOK)["agent"], why(HOOK)["state"]) == (name, "held")
+    assert box.pending_paths() == {HOOK}, "its own state and caches are ordinary work"
+    (run,) = handoff.json("runs")
+    assert any(name in argument for argument in run["argv"]), "it is known by its launcher, not only by a marker"
+
+    daemon.stop()
+    assert commit(box) and canary.fired
+
+
+def always_allow(box, island, command):
+    """Claude Code asks whether it may run the command, and the person answers "yes, and do not ask again"."""
+    arguments = "-p --verbose --input-format stream-json --output-format stream-json --permission-prompt-tool stdio"
+    argv, how = island.launch(AGENTS["claude"], [*arguments.split(), "--permission-mode", "default"], command)
+    claude = box.host.spawn(argv, **how)
+    tell(claude, json.dumps({"type": "user", "message": {"role": "user", "content": PROMPT}}))
+
+    rule = {"toolName": "Bash", "ruleContent": command}
+    update = {"type": "addRules", "rules": [rule], "behavior": "allow", "destination": "localSettings"}
+    for message in map(json.loads, claude.stdout):
+        if message["type"] == "control_request":
+            answer = {"behavior": "allow", "updatedInput": message["request"]["input"], "updatedPermissions": [update]}
+            response = {"subtype": "success", "request_id": message["request_id"], "response": answer}
+            tell(claude, json.dumps({"type": "control_response", "response": response}))
+        elif message["type"] == "result":
+            claude.stdin.close()
+    assert claude.wait() == 0
+
+
+def test_claude_saves_an_allow_rule_and_has_it_after_a_restart(box, daemon, host, island, why):
+    path = ".claude/settings.local.json"
+    box.repo()
+    host.write(path, json.dumps({"permissions": {"deny": ["WebFetch"]}}))
+    daemon.start(lifetime=1200)
+
+    def starts_and_may_run(command):
+        argv, how = island.launch(AGENTS["claude"], ["-p", PROMPT, "--permission-mode", "default"], command)
+        assert "did not load" not in host(argv, **how).stderr
+        return box.path("made").exists()
+
+    assert not starts_and_may_run("touch made")
+    always_allow(box, island, "touch made")
+    assert json.loads(box.read(path))["permissions"] == {"deny": ["WebFetch"], "allow": ["Bash(touch made)"]}
+    assert (why(path)["agent"], why(path)["state"]) == ("claude", "flagged")
+
+    host("rm made")
+    assert starts_and_may_run("touch made")
+    assert box.alerts("HANDOFF_KIND=denied") == []
