@@ -17,6 +17,7 @@ endforeach
 daemon_unit_tests = {
         'alert' : alert_sources,
         'guardian' : guardian_sources + alert_sources,
+        'lineage' : lineage_sources,
         'notice' : notice_sources + files('../../daemon/procfs.c'),
         'socket-rules' : socket_rules_sources,
 }
