@@ -50,6 +50,7 @@ def test_the_sandbox_of_the_unit_leaves_every_part_working():
     now = status()
     assert now["problems"] == []
     assert now["sockets"] == "alert"
+    assert "ancestry in /proc" not in run("journalctl -b -u handoff").stdout
     assert {place["backend"] for place in now["coverage"]} == {"fanotify"}
 
 
