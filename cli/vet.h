@@ -18,5 +18,6 @@ int vet_init(Vet *vet, const Content *content, const json_t *unwanted);
 void vet_done(Vet *vet);
 
 SyntaxReader vet_reader(const Vet *vet);
-/* Whether each directive of `text` is in the trusted version, or is in the current one and not unwanted. */
-int vet_text(Slice text, void *vet);
+/* Whether each directive of `text` is in the trusted version, or is in the current one and not unwanted.
+ * `userdata` is the Vet. */
+int vet_text(Slice text, void *userdata);

@@ -140,7 +140,7 @@ def test_zsh_completes_every_verb_and_option(box, table, completions):
     require("zsh")
     (completions / "handoff.zsh").rename(completions / "_handoff")
     terminal = Terminal(box, shell="PS1='$ ' exec zsh -f")
-    terminal.type(f"fpath=({completions} $fpath); autoload compinit; compinit -uD; zstyle '*' verbose no; echo O''K")
+    terminal.type(f"fpath=({completions} $fpath); autoload compinit; compinit -u -D; zstyle '*' verbose no; echo O''K")
     terminal.expect(r"OK\n\$$")
 
     def complete(line):
