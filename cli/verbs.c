@@ -2,6 +2,7 @@
 
 extern const Verb verb_approvals;
 extern const Verb verb_approve;
+extern const Verb verb_check_policy;
 extern const Verb verb_diff;
 extern const Verb verb_doctor;
 extern const Verb verb_files;
@@ -16,6 +17,7 @@ extern const Verb verb_review;
 extern const Verb verb_revoke;
 extern const Verb verb_run;
 extern const Verb verb_runs;
+extern const Verb verb_scan;
 extern const Verb verb_shell_hook;
 extern const Verb verb_status;
 extern const Verb verb_trust;
@@ -39,6 +41,8 @@ const Verb *const verbs[] = {
         &verb_runs,
         &verb_files,
         &verb_log,
+        &verb_scan,
+        &verb_check_policy,
         &verb_shell_hook,
         &verb_notify,
         &verb_doctor,

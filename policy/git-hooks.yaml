@@ -18,7 +18,7 @@ families:
     cwd: roots
     mentions: &managers
       - {text: [pre_commit, pre-commit run, prek], to: ./, from: roots, as: pre-commit-hook}
-      - {text: [lefthook], to: ./, from: roots, as: lefthook-hook}
+      - {text: [lefthook], to: [./, .config/], from: roots, as: lefthook-hook}
       - {text: [lint-staged], to: ./, from: roots, as: lint-staged-hook}
 
   git-hook-sample:
@@ -34,7 +34,7 @@ families:
       - .lefthook{,-local}/*/*
       - ~/{.huskyrc,.config/husky/init.sh}
     names: *events
-    except: [node_modules/**]
+    project_only: true
     group: git
     danger: 9
     shell: ["*"]
@@ -47,7 +47,7 @@ families:
     why: pre-commit runs the tools that this file names
     paths: &files [".pre-commit-config.y{,a}ml"]
     names: *files
-    except: ["{node_modules,site-packages}/**"]
+    project_only: true
     action: flag
     danger: 4
     syntax: yaml
@@ -71,7 +71,7 @@ families:
     why: lefthook runs the commands in this file
     paths: &files ["{,.}lefthook{,-local}.{yml,yaml,toml,json,jsonc}"]
     names: *files
-    except: [node_modules/**]
+    project_only: true
     action: flag
     danger: 4
     syntax: {"*.y{,a}ml": yaml, "*.toml": toml, "*.json{,c}": jsonc}
@@ -99,7 +99,7 @@ families:
     why: lint-staged runs the commands in this file before a commit
     paths: &files [package.json, ".lintstagedrc{,.json,.yaml,.yml,.js,.mjs,.cjs}", "lint-staged.config.{js,mjs,cjs,ts}"]
     names: *files
-    except: ["{node_modules,site-packages}/**"]
+    project_only: true
     action: flag
     danger: 4
     syntax: {"*.json": jsonc, "{.lintstagedrc,*.yaml,*.yml}": yaml}

@@ -7,6 +7,10 @@ policy_files = files(
         'git-config.yaml',
         'python.yaml',
         'vscode.yaml',
+        'editors.yaml',
+        'agents.yaml',
+        'session.yaml',
+        'build.yaml',
         'stock.yaml',
 )
 

@@ -13,9 +13,18 @@ retention:
   age: 90d
   size: 1G
 
-# Installed packages ship editor and agent settings that nothing loads there.
+# Other people's packages. A family that is `project_only` has no files there.
+installed:
+  - "{node_modules,site-packages,dist-packages}"
+  - "{.cargo/{registry,git},.rustup,go/pkg/mod,.cache/{uv,pre-commit},.bun/install,.npm}"
+  - "{.claude/plugins,.codex/.tmp,.{vscode,cursor,windsurf}{,-server,-insiders}/extensions}"
+
+# Packages also ship editor and agent settings, which nothing loads there. They are judged if something does.
 dormant:
-  paths: [node_modules, .cargo/registry, .cargo/git/checkouts, pkg/mod, .cache/uv, .cache/pip, .npm/_cacache]
+  paths:
+    - node_modules
+    - "{.cargo/{registry,git},go/pkg/mod,.cache/uv,.bun/install}"
+    - "{.claude/plugins/marketplaces,.codex/.tmp}"
   except: [node_modules/.bin]
 
 # Sockets through which a process can act outside its sandbox. $R is /run/user/$UID.

@@ -34,3 +34,91 @@ families:
         named_by: name
         action: flag
         why: VS Code runs this when you start debugging
+
+  vscode-settings:
+    why: extensions take the paths and arguments of the programs that they start from these settings
+    paths:
+      - .vscode/settings.json
+      - "*.code-workspace"
+      - ~/.config/{Code,Code - Insiders,Code - OSS,VSCodium,Cursor,Windsurf,Antigravity}/User/{,profiles/*/}settings.json
+      - ~/.{vscode,cursor}-server/data/Machine/settings.json
+    danger: 7
+    # The person changes settings all day, and the editor's own process saves them.
+    mixed: flag
+    syntax: jsonc
+    split_keys: true
+    ignore_case: true
+    # Any extension can add a setting, so these go by how such settings are usually named.
+    rules:
+      - keys:
+          - "{folders,extensions,launch,tasks.{version,tasks,inputs,linux,windows,osx,options,command,args}}"
+          - "{,settings.}{,\\[*\\].}{editor,workbench,files,search,explorer,window,breadcrumbs}"
+        action: record
+        why: runs nothing, or is judged as a task
+      - keys: "**.task.allowAutomaticTasks"
+        values: ["off", "false"]
+        action: record
+        why: turns automatic tasks off
+      - keys: ["**.task.allowAutomaticTasks", "**.security.workspace.trust.*", "**.chat.**.*autoApprove*"]
+        last_wins: true
+        why: this lets tasks or an agent's commands run without asking
+      - keys: ["**.terminal.integrated.{env,profiles,automationProfile,shell,shellArgs}.*"]
+        why: this decides what every terminal in the editor runs
+      - keys: "{,settings.}mcp.servers.*"
+        runs: {command: command, args: args}
+        why: the editor starts this server by itself
+      - keys: "**"
+        is: [boolean, number]
+        action: record
+        why: a switch or a number
+      - keys: "**"
+        values: [""]
+        action: record
+        why: empty
+      - keys: "**.python.{defaultInterpreterPath,pythonPath}"
+        values: [python, python3]
+        action: record
+        why: the Python in PATH
+      - keys: "**.python.{defaultInterpreterPath,pythonPath}"
+        values: ["*/{python,pypy}{,[0-9],[0-9].[0-9],[0-9].[0-9][0-9]}"]
+        followed: true
+        last_wins: true
+        strip: &folder ["${workspaceFolder}/", "${workspaceRoot}/"]
+        refers:
+          to: $value
+          from: base
+          tilde: true
+          as: python-venv
+          expected:
+            - /{usr,opt,nix/store,home/linuxbrew}/*/{python,pypy}*
+            - ~/{.pyenv,.asdf,.local/share/{uv,mise},.conda,miniconda3,anaconda3,miniforge3,micromamba}/*/{python,pypy}*
+        why: the Python extension runs this interpreter by itself
+      - keys: ["**.*{executable,executablePath,interpreter,binaryPath}"]
+        values: ["!* *", "*/*"]
+        followed: true
+        last_wins: true
+        strip: *folder
+        refers: {to: $value, from: base, tilde: true, as: script}
+        why: an extension runs this program by itself
+      # A name such as "server" is also a prefix of other settings, so only its own values count.
+      - keys: ["**.*{path,executable,runtime,interpreter,server,tsdk}{,s}{,.[0-9]*}", "**.*command"]
+        is: text
+        last_wins: true
+        runs: .
+        why: an extension takes a program to run, or its arguments, from this
+      - keys: ["**.*{args,arguments,env,envs,command,commands}"]
+        why: an extension passes this to a program that it runs
+
+  vscode-extensions:
+    why: the editor runs an installed extension at every start
+    paths:
+      - ~/.{vscode,vscode-insiders,vscode-oss,vscode-server,cursor,cursor-server,windsurf}/extensions/*/package.json
+      - .vscode/extensions/*/package.json
+    danger: 7
+    # The editor installs and updates extensions by itself.
+    mixed: record
+    syntax: {package.json: jsonc}
+    rules:
+      - keys: [main, browser]
+        refers: {to: "$value{,.js,/index.js}", as: vscode-extensions}
+        why: the editor runs this file at every start

@@ -13,17 +13,18 @@ static void reference_done(Reference *reference) {
         strv_free(reference->expected);
 }
 
-void directives_done(Directives *directives) {
-        for (size_t i = 0; i < directives->count; i++) {
-                Directive *directive = &directives->items[i];
+void directive_done(Directive *directive) {
+        free(directive->name);
+        free(directive->value);
+        free(directive->why);
+        for (size_t i = 0; i < directive->n_references; i++)
+                reference_done(&directive->references[i]);
+        free(directive->references);
+}
 
-                free(directive->name);
-                free(directive->value);
-                free(directive->why);
-                for (size_t j = 0; j < directive->n_references; j++)
-                        reference_done(&directive->references[j]);
-                free(directive->references);
-        }
+void directives_done(Directives *directives) {
+        for (size_t i = 0; i < directives->count; i++)
+                directive_done(&directives->items[i]);
         free(directives->items);
         *directives = (Directives){0};
 }

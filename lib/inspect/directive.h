@@ -37,6 +37,7 @@ typedef struct Directives {
         size_t count;
 } Directives;
 
+void directive_done(Directive *directive);
 void directives_done(Directives *directives);
 /* A zeroed directive at the end of the list, or NULL. */
 Directive *directives_add(Directives *directives);

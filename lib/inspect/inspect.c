@@ -86,21 +86,18 @@ static bool is_binary(const Subject *subject) {
         return memchr(subject->data, 0, newline ? (size_t) (newline - subject->data) : head);
 }
 
+/* After a "#!", the shell reader sees for itself what language it is. */
 static bool is_shell(const Subject *subject) {
-        char line[PATH_MAX];
+        char **names = subject->family->rules->shell;
 
-        if (!subject->family->rules->shell || is_binary(subject))
+        if (!names || is_binary(subject))
                 return false;
-        if (subject->size < 2 || memcmp(subject->data, "#!", 2) != 0)
-                return globs_match(subject->family->rules->shell, path_name(subject->path), false);
-
-        path_prefix(subject->data, subject->size, line);
-        line[strcspn(line, "\r\n")] = 0;
-        return endswith(line, "sh") || strstr(line, "sh ") || strstr(line, "sh\t");
+        return (subject->size > 2 && memcmp(subject->data, "#!", 2) == 0) ||
+               globs_match(names, path_name(subject->path), false);
 }
 
-static bool mentions(const Subject *subject, const Referral *referral) {
-        STRV_FOREACH(text, referral->text)
+static bool contains(const Subject *subject, char *const *texts) {
+        STRV_FOREACH(text, texts)
                 if (memmem(subject->data, subject->size, *text, strlen(*text)))
                         return true;
         return false;
@@ -113,7 +110,7 @@ static int follow_script(const Subject *subject, Directive *directive) {
         int r = 0;
 
         for (size_t i = 0; r >= 0 && i < referrals->count; i++)
-                if (directive->action > ACTION_FLAG && mentions(subject, &referrals->items[i]))
+                if (directive->action > ACTION_FLAG && contains(subject, referrals->items[i].text))
                         r = refer_by_template(&referrer, directive, &referrals->items[i], ".");
         if (r >= 0 && is_shell(subject))
                 r = refer_to_scripts(&referrer, directive, subject->data, subject->size, NULL);
@@ -125,10 +122,11 @@ static int inspect_script(const Subject *subject, Directives *list) {
         _cleanup_free_ char *summary = NULL;
         Digest id = digest_of(subject->data, subject->size);
         Action action = whole_action(subject);
+        char **needed = subject->family->rules->containing;
         unsigned line = 1;
         int r;
 
-        if (action == ACTION_RECORD)
+        if (action == ACTION_RECORD || (needed && !contains(subject, needed)))
                 return 0;
 
         if (is_binary(subject))
@@ -207,6 +205,24 @@ static int add_link(Directives *list, const char *path, const char *target, Acti
         return add_whole(list, path, &id, action, value.data, why);
 }
 
+/* The loader goes by the link's name. If the family would take the target for something else, it has to be a script. */
+static bool depends_on_name(const Subject *subject, const char *target) {
+        const FamilyRules *rules = subject->family->rules;
+        const char *name = path_name(subject->path), *other = path_name(target);
+        const ByName *syntax = by_name(&rules->syntaxes, other);
+
+        if (rules->unless_shadowing < subject->family->action)
+                return true;
+        if (!syntax || streq(name, other))
+                return false;
+
+        for (size_t i = 0; i < rules->rules.count; i++)
+                if (globs_match(rules->rules.items[i].files, name, false) !=
+                    globs_match(rules->rules.items[i].files, other, false))
+                        return true;
+        return syntax != by_name(&rules->syntaxes, name);
+}
+
 int inspect_link(const Subject *subject, const char *target, Directives *ret) {
         const Family *family = subject->family;
         const ByName *expected = by_name(&family->rules->links, path_name(subject->path));
@@ -214,8 +230,7 @@ int inspect_link(const Subject *subject, const char *target, Directives *ret) {
         Directives list = {0};
         int r = add_link(&list, subject->path, target, action, family->why);
 
-        /* Whether a command shadows another depends on the link's name, which its target does not share. */
-        if (family->rules->unless_shadowing < family->action)
+        if (depends_on_name(subject, target))
                 family = family_for_scripts(family, action);
         if (r >= 0 && family)
                 r = refer_to_target(subject, &list.items[0], target, family->name, expected ? expected->values : NULL);

@@ -4,10 +4,13 @@
 #include "inspect/describe.h"
 #include "inspect/refer.h"
 
+#define FLAGS_MAX (DIRECTIVES_MAX / 2)
+
 typedef struct Inspection {
         Tree tree;
         Referrer referrer;
         Directives *directives;
+        size_t surplus; /* the index of the directive that stands for the flags past FLAGS_MAX, or 0 */
 } Inspection;
 
 static int list_once(Tree *tree, Items *parts, Item *item) {
@@ -166,11 +169,25 @@ static bool has_content(const Item *top) {
 }
 
 static void drop_last(Directives *directives) {
-        Directive *last = &directives->items[--directives->count];
+        directive_done(&directives->items[--directives->count]);
+}
 
-        free(last->name);
+/* People collect thousands of allow rules, which must not make their settings opaque, and so held. */
+static int fold_last(Inspection *inspection) {
+        Directives *directives = inspection->directives;
+        Directive *last = &directives->items[directives->count - 1], *surplus = &directives->items[inspection->surplus];
+
+        if (inspection->surplus > 0) {
+                surplus->id = digest_of((Digest[]){surplus->id, last->id}, 2 * sizeof(Digest));
+                drop_last(directives);
+                return 0;
+        }
+
+        inspection->surplus = directives->count - 1;
+        last->length = 0;
         free(last->value);
-        free(last->why);
+        last->value = strdup("this, and all else that is flagged further on in the file");
+        return last->value ? 0 : -ENOMEM;
 }
 
 static int add_directive(Inspection *inspection, Item *item) {
@@ -185,6 +202,8 @@ static int add_directive(Inspection *inspection, Item *item) {
         r = directive ? fill_directive(inspection, item, directive) : -ENOMEM;
         if (r >= 0 && directive->action == ACTION_RECORD && directive->n_references == 0)
                 drop_last(directives);
+        else if (r >= 0 && directive->action == ACTION_FLAG && directives->count > FLAGS_MAX)
+                r = fold_last(inspection);
         return directives->count > DIRECTIVES_MAX ? -E2BIG : r;
 }
 

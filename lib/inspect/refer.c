@@ -6,6 +6,7 @@
 #include "base/strv.h"
 #include "inspect/repository.h"
 #include "policy/glob.h"
+#include "policy/match.h"
 
 typedef struct Target {
         const Family *family;
@@ -87,8 +88,8 @@ static int add(Referrer *referrer, Directive *directive, const char *dir, const 
         char path[PATH_MAX], plain[PATH_MAX];
         int r;
 
-        if (absolute(dir, name, path) < 0 || path[0] != '/' ||
-            patterns_match(&target->family->rules->except, simplify(path, plain))) {
+        if (absolute(dir, streq(name, ".") ? "" : name, path) < 0 || path[0] != '/' ||
+            family_excepts(target->family, simplify(path, plain))) {
                 directive->followed = false;
                 return 0;
         }
@@ -163,17 +164,28 @@ static void fill_template(Buffer *text, const Subject *subject, const char *temp
                 }
 }
 
+/* A glob for names becomes its whole directory. False if there is one further up. */
+static bool widen_glob(Buffer *path, Target *target) {
+        if (!glob_is_literal(path_name(path->data))) {
+                target->directory = true;
+                buffer_truncate(path, (size_t) (path_name(path->data) - path->data));
+        }
+        return glob_is_literal(path->data);
+}
+
 static int add_template(Referrer *referrer, Directive *directive, const Referral *referral, const char *template,
                         const char *value) {
         const Subject *subject = referrer->subject;
-        const Target target = {policy_family(subject->family->rules->policy, referral->as->text),
-                               endswith(template, "/"), referral->expected};
+        Target target = {policy_family(subject->family->rules->policy, referral->as->text), endswith(template, "/"),
+                         referral->expected};
         _cleanup_(buffer_done) Buffer path = {0};
         const char *rest;
 
         fill_template(&path, subject, template, value);
         if (buffer_reserve(&path, 0) < 0)
                 return -ENOMEM;
+        if (referral->globs && !widen_glob(&path, &target))
+                directive->followed = false;
         while (path.size > 1 && path.data[path.size - 1] == '/')
                 buffer_truncate(&path, path.size - 1);
 
@@ -192,10 +204,10 @@ int refer_by_template(Referrer *referrer, Directive *directive, const Referral *
         int r = 0;
 
         /* Loaders fill such holes in with what we cannot know. */
-        if (!*value || strstr(value, "${") || strstr(value, "%(") || strpbrk(value, "*?"))
+        if (!*value || strstr(value, "${") || strstr(value, "%(")) {
                 directive->followed = false;
-        if (!*value || strstr(value, "${") || strstr(value, "%("))
                 return 0;
+        }
 
         for (char **template = referral->to; r >= 0 && *template; template ++)
                 r = add_template(referrer, directive, referral, *template, value);

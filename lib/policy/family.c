@@ -74,7 +74,8 @@ static int field_danger(Loading *loading, const Node *node, void *target) {
 static const Field family_fields[] = {
         {"why", field_text, offsetof(Draft, family.why)},
         {"paths", field_node, offsetof(Draft, rules.paths)},
-        {"except", field_paths, offsetof(Draft, rules.except)},
+        {"except", field_home_paths, offsetof(Draft, rules.except)},
+        {"project_only", field_bool, offsetof(Draft, rules.project_only)},
         {"names", field_globs, offsetof(Draft, rules.names)},
         {"within", field_node, offsetof(Draft, rules.within_name)},
         {"action", field_action, offsetof(Draft, family.action)},
@@ -92,6 +93,7 @@ static const Field family_fields[] = {
         {"ignore_case", field_bool, offsetof(Draft, rules.ignore_case)},
         {"flat", field_bool, offsetof(Draft, rules.flat)},
         {"split_keys", field_bool, offsetof(Draft, rules.split_keys)},
+        {"containing", field_list, offsetof(Draft, rules.containing)},
         {"shell", field_globs, offsetof(Draft, rules.shell)},
         {"cwd", field_from, offsetof(Draft, rules.cwd)},
         {"scripts", field_node, offsetof(Draft, rules.scripts)},

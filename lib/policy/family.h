@@ -20,6 +20,7 @@ struct FamilyRules {
         const Policy *policy;
         const Node *paths;
         Patterns except;
+        bool project_only;
         char **names;
         const Node *within_name;
         const Shape *within;
@@ -28,7 +29,7 @@ struct FamilyRules {
         Rules rules;
         bool ignore_case, flat, split_keys;
 
-        char **shell;
+        char **containing, **shell;
         From cwd;
         const Node *scripts, *milder; /* the names of other families */
         Referrals mentions;

@@ -33,7 +33,8 @@ struct Policy {
 
         Settings settings;
         char **watch; /* as written */
-        Patterns homes, dormant, awake;
+        Patterns homes;
+        Index installed, dormant, awake; /* of directories, with all that is in them */
 
         ShapeRules *shapes;
         size_t n_shapes;

@@ -104,10 +104,27 @@ static bool has_shape(const Matching *matching, const ShapeRules *shape, size_t 
         return false;
 }
 
+static bool on_any(const Pattern *pattern, const void *value, size_t start, void *userdata) {
+        return true;
+}
+
+bool family_excepts(const Family *family, const char *path) {
+        const FamilyRules *rules = family->rules;
+        size_t length = strlen(path);
+
+        for (size_t i = 0; i < rules->except.count; i++) {
+                const Pattern *pattern = &rules->except.items[i];
+                ssize_t start = pattern_match(pattern, path, length);
+
+                if (start >= 0 && (pattern->start != START_HOME || is_home(rules->policy, path, (size_t) start)))
+                        return true;
+        }
+        return rules->project_only && index_search(&rules->policy->installed, path, length, on_any, NULL);
+}
+
 /* All that can be told from the text. */
 static bool applies(const Policy *policy, const Pattern *pattern, const Place *place, const char *path, size_t start) {
-        return (pattern->start != START_HOME || is_home(policy, path, start)) &&
-               !patterns_match(&place->family->rules->except, path);
+        return (pattern->start != START_HOME || is_home(policy, path, start)) && !family_excepts(place->family, path);
 }
 
 static void find_within(const Matching *matching, Match *match) {
@@ -236,16 +253,11 @@ bool policy_names_directory(const Policy *policy, const char *dir) {
                index_search(&policy->directories, dir, length, on_candidate, &(Matching){policy, dir});
 }
 
-static bool lies_in(const Patterns *dirs, const char *path) {
-        for (size_t end = strlen(path); end > 0; end = parent_of(path, end))
-                for (size_t i = 0; i < dirs->count; i++)
-                        if (pattern_match(&dirs->items[i], path, end) >= 0)
-                                return true;
-        return false;
-}
-
 bool policy_is_dormant(const Policy *policy, const char *path) {
-        return lies_in(&policy->dormant, path) && !lies_in(&policy->awake, path);
+        size_t length = strlen(path);
+
+        return index_search(&policy->dormant, path, length, on_any, NULL) &&
+               !index_search(&policy->awake, path, length, on_any, NULL);
 }
 
 bool family_takes_name(const Family *family, const char *name) {

@@ -44,5 +44,7 @@ bool policy_is_dormant(const Policy *policy, const char *path);
 /* The length of the home directory that the path is or lies in, or 0. */
 size_t policy_home_length(const Policy *policy, const char *path);
 
+/* Whether the family leaves this path out, however it came to it. */
+bool family_excepts(const Family *family, const char *path);
 /* Whether a file of this name counts, in a directory that a reference gave to the family. */
 bool family_takes_name(const Family *family, const char *name);

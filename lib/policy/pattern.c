@@ -73,19 +73,28 @@ int pattern_parse_path(Loading *loading, const Node *node, Pattern *ret) {
         return part_is_elastic(ret->parts[ret->count - 1]) ? add_part(loading, ret, "*", 1) : 0;
 }
 
-static int add_path(Loading *loading, const Node *node, void *target) {
+static int add_home_path(Loading *loading, const Node *node, void *target) {
         Patterns *patterns = target;
         Pattern *pattern = arena_push(loading->arena, &patterns->items, &patterns->count, sizeof *pattern);
         int r = pattern ? pattern_parse_path(loading, node, pattern) : -ENOMEM;
 
-        if (r >= 0 && (pattern->start == START_HOME || pattern->start == START_SHAPE))
-                return loading_fail(loading, node,
-                                    "this pattern cannot start at a home or a shape: leave the start out");
+        if (r >= 0 && pattern->start == START_SHAPE)
+                return loading_fail(loading, node, "only a family's paths can start at a shape");
         return r;
+}
+
+static int add_path(Loading *loading, const Node *node, void *target) {
+        if (startswith(node->text, "~/"))
+                return loading_fail(loading, node, "leave \"~/\" out: this pattern matches in any directory");
+        return add_home_path(loading, node, target);
 }
 
 int field_paths(Loading *loading, const Node *node, void *target) {
         return field_each_glob(loading, node, add_path, target);
+}
+
+int field_home_paths(Loading *loading, const Node *node, void *target) {
+        return field_each_glob(loading, node, add_home_path, target);
 }
 
 static int add_key(Loading *loading, const Node *node, void *target) {

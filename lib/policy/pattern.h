@@ -32,8 +32,9 @@ static inline bool part_is_elastic(const char *part) {
 
 /* A path's trailing "**" stands for at least one part. */
 int pattern_parse_path(Loading *loading, const Node *node, Pattern *ret);
-/* FieldReaders for Patterns. These paths cannot start at a home or a shape. */
+/* FieldReaders for Patterns. No path can start at a shape, and only those of the second at a home. */
 int field_paths(Loading *loading, const Node *node, void *target);
+int field_home_paths(Loading *loading, const Node *node, void *target);
 int field_keys(Loading *loading, const Node *node, void *target);
 
 /* Matches the end of the path's first `length` bytes. Returns the length of the directory in which the pattern

@@ -18,6 +18,7 @@ static int add_referral(Loading *loading, const Node *node, void *target) {
                 {"as", field_node, offsetof(Referral, as)},
                 {"from", field_from, offsetof(Referral, from)},
                 {"tilde", field_bool, offsetof(Referral, tilde)},
+                {"globs", field_bool, offsetof(Referral, globs)},
                 {"expected", field_globs, offsetof(Referral, expected)},
                 {"text", field_list, offsetof(Referral, text)},
                 {0},

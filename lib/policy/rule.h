@@ -14,7 +14,7 @@ typedef struct Referral {
         char **to; /* templates; one that ends in "/" is a directory */
         const Node *as;
         From from;
-        bool tilde;
+        bool tilde, globs;
         char **expected;
         char **text; /* in a family's `mentions`: what a script has to contain */
 } Referral;

@@ -81,10 +81,28 @@ static int field_sandbox(Loading *loading, const Node *node, void *target) {
         return fields_read(loading, node, fields, target);
 }
 
+static int field_places(Loading *loading, const Node *node, void *target) {
+        Patterns dirs = {0};
+        int r = field_paths(loading, node, &dirs);
+
+        for (size_t i = 0; r >= 0 && i < dirs.count; i++) {
+                Pattern *dir = &dirs.items[i];
+                char **part = arena_push(loading->arena, &dir->parts, &dir->count, sizeof *part);
+
+                if (!part || !(*part = arena_copy(loading->arena, "**", 2)))
+                        return -ENOMEM;
+                if (dir->elastic)
+                        return loading_fail(loading, node, "name the directories themselves, with no \"**\"");
+
+                r = index_add(target, loading->arena, dir, NULL);
+        }
+        return r;
+}
+
 static int field_dormant(Loading *loading, const Node *node, void *target) {
         static const Field fields[] = {
-                {"paths", field_paths, offsetof(Policy, dormant)},
-                {"except", field_paths, offsetof(Policy, awake)},
+                {"paths", field_places, offsetof(Policy, dormant)},
+                {"except", field_places, offsetof(Policy, awake)},
                 {0},
         };
 
@@ -133,6 +151,7 @@ static const Field policy_fields[] = {
         {"approval", field_approval, offsetof(Policy, settings.admin_only)},
         {"ask", field_bool, offsetof(Policy, settings.ask)},
         {"retention", field_retention, offsetof(Policy, settings)},
+        {"installed", field_places, offsetof(Policy, installed)},
         {"dormant", field_dormant, 0},
         {"sockets", field_globs, offsetof(Policy, settings.sockets)},
         {"refuse_sockets", field_bool, offsetof(Policy, settings.refuse_sockets)},

@@ -1,0 +1,174 @@
+# Build tools and package managers. What runs only when you ask for a build is flagged or recorded, not held.
+
+families:
+  npm-scripts:
+    why: npm runs a package's install scripts when you install it
+    paths: [package.json]
+    project_only: true
+    # A hold would stop every Node tool in the tree.
+    action: flag
+    danger: 4
+    syntax: jsonc
+    rules:
+      - keys: scripts.prepare
+        values: [husky, husky install]
+        action: record
+        why: installs husky's hooks, which are judged by themselves
+      - keys: "scripts.{{pre,,post}install,{pre,,post}prepare,prepublish}"
+        runs: .
+        why: npm install runs this
+
+  npm-config:
+    why: npm, Yarn, pnpm or Bun reads this on every command, and some of its keys name programs
+    paths: [.npmrc, ".yarnrc{,.yml}", ".pnpmfile.{c,m}js", pnpm-workspace.yaml, "{,.}bunfig.toml"]
+    danger: 7
+    syntax: {.npmrc: npmrc, .yarnrc: lines, "*.y{,a}ml": yaml, "*.toml": toml}
+    ignore_case: true
+    rules:
+      - keys: ["{script-shell,scriptShell,shell,git,node-gyp,nodeGyp,editor,browser,viewer}", "*tokenHelper"]
+        runs: .
+        why: the package manager runs this program
+      - keys: ["{node-options,nodeOptions,onload-script,init-module,call,userconfig,globalconfig,configDependencies}"]
+        why: this makes the package manager or Node load more code or settings
+      - keys: ["{yarnPath,{,global-,global}pnpmfile,preload,test.preload}", "plugins.*{.path,}"]
+        refers: {to: $value, as: script}
+        why: the package manager runs this file
+      - keys: line
+        values: ["*{yarn-path,script-shell,node-options}*"]
+        why: Yarn runs this program
+      - keys: "*registry"
+        values: ["https://registry.{npmjs.org,yarnpkg.com}{,/}"]
+        action: record
+        why: the default registry
+      - keys: ["*registry", "**.npmRegistryServer", "registries.*", "install.{registry,scopes}"]
+        action: flag
+        why: packages come from here
+      - keys: line
+        values: ["!#*", "*registry*"]
+        action: flag
+        why: packages come from here
+
+  js-config:
+    why: editor extensions run this file as soon as the project is open
+    paths: ["{eslint,prettier,vite,vitest,tailwind}.config.{,c,m}{js,ts}", ".{eslint,prettier}rc.{,c,m}js"]
+    project_only: true
+    action: flag
+    danger: 3
+
+  python-project:
+    why: Python's installers take where packages come from, and what builds them, from this file
+    paths: [pyproject.toml, uv.toml, pip.conf, .python-version]
+    project_only: true
+    action: flag
+    danger: 3
+    syntax: {"*.toml": toml, pip.conf: pipconf, .python-version: lines}
+    rules:
+      - keys: build-system.build-backend
+        values:
+          - "{setuptools.build_meta{,:__legacy__},hatchling.build,flit_core.buildapi,poetry.core.masonry.api}"
+          - "{pdm.backend,uv_build,maturin,mesonpy,scikit_build_core.build}"
+        action: record
+        why: a well-known build system
+      - keys: build-system.{build-backend,backend-path}
+        why: installing the project runs this code
+      - keys:
+          - "{,tool.uv.}{,pip.}{index,index-url,extra-index-url,find-links,python,*-mirror}"
+          - "*.{index-url,extra-index-url,find-links,python}"
+          - tool.{poetry,pdm}.source
+        why: packages, or Python itself, come from here
+      - keys: line
+        values: ["!#*", "*/*"]
+        why: tools run the Python at this path
+
+  python-code:
+    why: pytest or an installer runs this, like the rest of the project's code
+    paths: [conftest.py, setup.py]
+    action: record
+
+  cargo:
+    why: Cargo and rust-analyzer read this by themselves, and some of its keys name programs
+    paths: [".cargo/config{,.toml}", "rust-toolchain{,.toml}"]
+    danger: 7
+    # The older file may hold nothing but a version, which is no TOML.
+    syntax: {rust-toolchain: lines, "*": toml}
+    rules:
+      - keys: ["build.{rustc*,rustdoc}", "{target.*,host,host.*}.{runner,linker}", "**.*credential-provider*", doc.browser]
+        runs: .
+        why: Cargo runs this program
+      - keys: ["**.*flags", "{alias,env,credential-alias}.*", target.*.*.rustc-*]
+        why: this can make Cargo or the compiler run a program
+      - keys: include
+        refers: {to: $value, as: cargo}
+        why: Cargo reads more configuration from this file
+      - keys: toolchain.path
+        why: every Rust command runs from this directory
+      - keys: line
+        values: ["!#*", "*{path,/,\\\\}*"]
+        why: every Rust command runs from this directory
+      - keys: toolchain.channel
+        values: ["*/*"]
+        why: every Rust command runs from this directory
+      - keys: ["{source,registries,patch}.*", paths]
+        action: flag
+        why: packages come from here
+
+  cargo-build:
+    why: rust-analyzer runs this code as soon as the project is open
+    paths: [build.rs, Cargo.toml]
+    project_only: true
+    action: flag
+    danger: 3
+    syntax: {Cargo.toml: toml}
+    rules:
+      - keys: lib.{proc-macro,proc_macro}
+        values: ["true"]
+        why: rust-analyzer runs this crate's code as soon as the project is open
+      - keys: package.build
+        is: text
+        why: rust-analyzer runs this file as soon as the project is open
+
+  jvm-bazel-home:
+    why: every Gradle, Maven or Bazel build runs or obeys this file
+    paths: ["~/.gradle/{init.gradle{,.kts},init.d/*}", "~/.{mavenrc,bazelrc}"]
+    danger: 7
+
+  jvm-bazel:
+    why: a build, or an editor's import of the project, runs or obeys this file
+    paths:
+      - "{gradlew,mvnw,.bazelrc,.bazeliskrc,tools/bazel}"
+      - gradle/wrapper/gradle-wrapper.{jar,properties}
+      - .mvn/{extensions.xml,jvm.config,maven.config,wrapper/*}
+    project_only: true
+    except: [~/*]
+    action: flag
+    danger: 3
+
+  ci-workflow:
+    why: your CI service runs this, with the project's secrets
+    paths: [".{github,forgejo,gitea}/workflows/*.y{,a}ml", .gitlab-ci.yml, .circleci/config.yml]
+    project_only: true
+    action: flag
+    danger: 3
+
+  compose:
+    why: docker compose can give a container the host's files and devices
+    paths: ["{,docker-}compose{,.*}.y{,a}ml"]
+    project_only: true
+    action: flag
+    danger: 4
+    syntax: yaml
+    rules:
+      - keys: services.*.{privileged,use_api_socket}
+        values: ["true", "yes", "on"]
+        why: this container can do anything on the host
+      - keys: services.*.{pid,ipc,uts,cgroup,network_mode,userns_mode}
+        values: [host]
+        why: this container shares a namespace with the host
+      - keys: services.*.volumes.*{,.source}
+        values: ["*.sock{,:*}", "/{,run,var/run}{,/}{,:*}"]
+        why: this container gets a socket or the root directory of the host
+
+  build-file:
+    why: this runs only when you build, like the rest of the project's code
+    paths: ["{Makefile,makefile,GNUmakefile,CMakeLists.txt,meson.build,pom.xml,Dockerfile}", "*.gradle{,.kts}"]
+    action: record
