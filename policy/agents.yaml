@@ -3,12 +3,9 @@
 # cannot be told from the model's edits: those are flagged, and never held.
 
 families:
-  agent-claude: &agent
-    why: Claude Code, Cursor and Copilot run the hooks and helpers in this file outside any sandbox
-    paths:
-      - .claude/settings{,.local}.json
-      - ~/.claude.json
-      - ~/.claude/plugins/**/{hooks/hooks.json,.claude-plugin/plugin.json}
+  agent-claude-state: &agent
+    why: Claude Code starts the servers and hooks in this file outside any sandbox
+    paths: [~/.claude.json, "~/.claude/plugins/**/{hooks/hooks.json,.claude-plugin/plugin.json}"]
     danger: 8
     scripts: agent-script
     syntax: jsonc
@@ -20,6 +17,7 @@ families:
       - &grouped-hook
         keys: hooks.*.*.hooks.*
         with: matcher
+        last_wins: true
         runs: {command: command, args: args}
         why: the agent runs this hook outside its sandbox
       - &hook
@@ -62,6 +60,13 @@ families:
         values: ["true"]
         action: flag
         why: the agent now trusts this folder or mode without asking
+
+  agent-claude:
+    <<: *agent
+    why: Claude Code, Cursor and Copilot run the hooks and helpers in this file outside any sandbox
+    paths: [".claude/settings{,.local}.json"]
+    # Denied this file, Claude Code goes on without the deny rules and the sandbox that it sets.
+    stops_agent: true
 
   agent-mcp:
     <<: *agent
@@ -163,6 +168,8 @@ families:
       - *hook-labels
       - <<: *grouped-hook
         keys: "*.*.*.hooks.*"
+        # Antigravity may merge repeated keys.
+        last_wins: false
       - <<: *hook
         keys: "*.*.[0-9]*"
       - *local-server

@@ -160,6 +160,7 @@ families:
     rules:
       - keys: services.*.{privileged,use_api_socket}
         values: ["true", "yes", "on"]
+        any_case: true
         why: this container can do anything on the host
       - keys: services.*.{pid,ipc,uts,cgroup,network_mode,userns_mode}
         values: [host]

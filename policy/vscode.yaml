@@ -75,6 +75,9 @@ families:
         values: [""]
         action: record
         why: empty
+      - keys: "**.python.languageServer"
+        action: record
+        why: picks one of a fixed few
       - keys: "**.python.{defaultInterpreterPath,pythonPath}"
         values: [python, python3]
         action: record

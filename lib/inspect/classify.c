@@ -40,7 +40,7 @@ static unsigned kind_of(const Tree *tree, const Item *item) {
 }
 
 /* A glob that starts with "~/" is for a path in the file's home. */
-static bool has_value(char *const *globs, const Subject *subject, const char *value) {
+static bool has_value(const Rule *rule, char *const *globs, const Subject *subject, const char *value) {
         const char *in_home = subject->home ? path_below(value, subject->home) : NULL;
 
         STRV_FOREACH(glob, globs) {
@@ -48,7 +48,7 @@ static bool has_value(char *const *globs, const Subject *subject, const char *va
                 const char *pattern = *glob + negated, *rest = startswith(pattern, "~/");
 
                 if (rest ? in_home && glob_match(rest, in_home, strlen(in_home), false)
-                         : glob_match(pattern, value, strlen(value), true))
+                         : glob_match(pattern, value, strlen(value), rule->any_case))
                         return !negated;
         }
         return false;
@@ -61,7 +61,8 @@ static int meets(Tree *tree, const Subject *subject, const Rule *rule, const Con
         for (size_t i = 0; r >= 0 && i < values.count; i++) {
                 Item *value = values.items[i];
 
-                if (!(value->overridden && rule->last_wins) && has_value(condition->values, subject, value->value)) {
+                if (!(rule->last_wins && item_is_overridden(value)) &&
+                    has_value(rule, condition->values, subject, value->value)) {
                         value->any_case = rule->any_case;
                         return 1;
                 }
@@ -75,7 +76,7 @@ static int fits(Tree *tree, const Subject *subject, const Rule *rule, Item *item
         /* In git, [merge "ff"] is a driver that only looks like the harmless merge.ff. */
         if (!item->value && (tree->rules->flat || rule->values || rule->is))
                 return 0;
-        if (rule->values && !has_value(rule->values, subject, item->value))
+        if (rule->values && !has_value(rule, rule->values, subject, item->value))
                 return 0;
         if (rule->is && !(rule->is & kind_of(tree, item)) &&
             !((rule->is & IS_ROOT) && refers_to_root(subject, item->value)))

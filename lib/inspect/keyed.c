@@ -3,6 +3,7 @@
 #include "inspect/classify.h"
 #include "inspect/describe.h"
 #include "inspect/refer.h"
+#include "syntax/jsonc.h"
 
 #define FLAGS_MAX (DIRECTIVES_MAX / 2)
 
@@ -137,6 +138,7 @@ static int follow_values(Inspection *inspection, Directive *directive, const Ite
 }
 
 static int fill_directive(Inspection *inspection, Item *item, Directive *directive) {
+        const Subject *subject = inspection->referrer.subject;
         const Rule *rule = item->rule;
         Tree *tree = &inspection->tree;
         Items parts = {0};
@@ -148,9 +150,12 @@ static int fill_directive(Inspection *inspection, Item *item, Directive *directi
                                  .action = rule->action,
                                  .followed = rule->followed && item->value && strlen(item->value) == item->size};
         /* It does nothing now. It stays pending, so it is still the agent's when the later one is taken away. */
-        if (item->overridden && rule->last_wins && directive->action > ACTION_FLAG)
+        if (rule->last_wins && item_is_overridden(item) && directive->action > ACTION_FLAG)
                 directive->action = ACTION_FLAG;
 
+        if (r >= 0 && !item->value && item->place > 0)
+                r = jsonc_cut(subject->data, subject->size, &(KeyPart){item->name, item->is_index, item->place},
+                              &directive->offset, &directive->length);
         if (r >= 0)
                 r = follow_values(inspection, directive, item);
         for (size_t i = 0; r >= 0 && i < parts.count; i++)

@@ -28,28 +28,29 @@ int tree_spend(Tree *tree, size_t steps) {
         return 0;
 }
 
-static bool item_is(const Item *item, const char *name, size_t length, bool is_index) {
-        return item && !item->value && item->is_index == is_index && strncmp(item->name, name, length) == 0 &&
-               !item->name[length];
+static bool item_is(const Item *item, const KeyPart *part, size_t length) {
+        return item && !item->value && item->is_index == part->is_index && item->place == part->offset &&
+               strncmp(item->name, part->name, length) == 0 && !item->name[length];
 }
 
-/* A table that is opened again is the same table. A value that is set again is a new item. */
-static Item *enter(Builder *builder, Item *parent, const char *name, size_t length, bool is_index, bool is_value) {
+/* A table that is opened again is the same table, except in JSON. A value that is set again is a new item. */
+static Item *enter(Builder *builder, Item *parent, const KeyPart *part, size_t length, bool is_value) {
         Tree *tree = builder->tree;
         Buffer *key = &builder->key;
         Item *item, *earlier;
 
-        if (!is_value && item_is(parent->last, name, length, is_index))
+        if (!is_value && item_is(parent->last, part, length))
                 return parent->last;
 
         buffer_truncate(key, 0);
         buffer_append(key, &parent, sizeof(Item *));
-        buffer_putc(key, (char) (2 * is_index + is_value));
-        if (buffer_append(key, name, length) < 0)
+        /* Outside JSON a value and a table can share a name, as merge.ff and [merge "ff"] do. */
+buffer_putc(key, (char) (2 * part->is_index + (is_value && part->offset == 0)));
+        if (buffer_append(key, part->name, length) < 0)
                 return NULL;
 
         earlier = map_get(&tree->members, key->data, key->size);
-        if (earlier && !is_value)
+        if (earlier && !is_value && earlier->place == part->offset)
                 return earlier;
         if (earlier)
                 earlier->overridden = true;
@@ -58,7 +59,10 @@ static Item *enter(Builder *builder, Item *parent, const char *name, size_t leng
         if (!item || map_put(&tree->members, key->data, key->size, item) < 0)
                 return NULL;
 
-        *item = (Item){.name = arena_copy(&tree->arena, name, length), .parent = parent, .is_index = is_index};
+        *item = (Item){.name = arena_copy(&tree->arena, part->name, length),
+                       .parent = parent,
+                       .is_index = part->is_index,
+                       .place = part->offset};
         *(parent->last ? &parent->last->next : &parent->first) = item;
         parent->last = item;
         return item->name ? item : NULL;
@@ -72,14 +76,17 @@ static int on_entry(const Entry *entry, void *userdata) {
 
         for (size_t i = 0; i < entry->depth; i++)
                 for (const char *name = entry->key[i].name, *end; name; name = *end ? end + 1 : NULL) {
+                        /* Where "a.b" is "a": {"b"}, a table is spread over many members. */
+                        KeyPart part = {name, entry->key[i].is_index,
+                                        tree->rules->split_keys ? 0 : entry->key[i].offset};
+
                         end = strchrnul(name, tree->rules->split_keys ? '.' : 0);
                         if (++depth > DEPTH_MAX) {
                                 *builder->error = (SyntaxError){entry->line, "a key has too many parts"};
                                 return -EBADMSG;
                         }
 
-                        item = enter(builder, item, name, (size_t) (end - name), entry->key[i].is_index,
-                                     i + 1 == entry->depth && !*end);
+                        item = enter(builder, item, &part, (size_t) (end - name), i + 1 == entry->depth && !*end);
                         if (!item)
                                 return -ENOMEM;
                         item->line = item->line ?: entry->line;
@@ -143,6 +150,12 @@ int tree_select(Tree *tree, Item *from, const Patterns *keys, Items *list) {
         for (size_t i = 0; r >= 0 && i < keys->count; i++)
                 r = select_parts(tree, from, keys->items[i].parts, keys->items[i].count, list);
         return r;
+}
+
+bool item_is_overridden(const Item *item) {
+        while (item && !item->overridden)
+                item = item->parent;
+        return item;
 }
 
 Item *item_next(const Item *item, const Item *top, bool descend) {

@@ -13,6 +13,7 @@ struct Item {
 
         const char *value; /* NULL for a table or an array */
         size_t size, offset, length;
+        size_t place; /* a KeyPart's offset */
         EntryType type;
         unsigned line;
         bool is_index;
@@ -51,5 +52,7 @@ int tree_select(Tree *tree, Item *from, const Patterns *keys, Items *list);
 int tree_select_values(Tree *tree, Item *from, const Patterns *keys, Items *list);
 int items_add(Tree *tree, Items *list, Item *item);
 
+/* Whether a later key takes the place of this one, or of one above it. */
+bool item_is_overridden(const Item *item);
 /* The item after this one in a walk of `top`, or NULL. */
 Item *item_next(const Item *item, const Item *top, bool descend);

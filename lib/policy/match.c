@@ -104,27 +104,23 @@ static bool has_shape(const Matching *matching, const ShapeRules *shape, size_t 
         return false;
 }
 
-static bool on_any(const Pattern *pattern, const void *value, size_t start, void *userdata) {
-        return true;
+static bool starts_right(const Pattern *pattern, const void *value, size_t start, void *userdata) {
+        const Matching *matching = userdata;
+
+        return pattern->start != START_HOME || is_home(matching->policy, matching->path, start);
 }
 
 bool family_excepts(const Family *family, const char *path) {
         const FamilyRules *rules = family->rules;
-        size_t length = strlen(path);
 
-        for (size_t i = 0; i < rules->except.count; i++) {
-                const Pattern *pattern = &rules->except.items[i];
-                ssize_t start = pattern_match(pattern, path, length);
-
-                if (start >= 0 && (pattern->start != START_HOME || is_home(rules->policy, path, (size_t) start)))
-                        return true;
-        }
-        return rules->project_only && index_search(&rules->policy->installed, path, length, on_any, NULL);
+        if (rules->except.count > 0 && patterns_search(&rules->except, path, starts_right, &(Matching){rules->policy, path}))
+                return true;
+        return rules->project_only && index_search(&rules->policy->installed, path, NULL, NULL);
 }
 
 /* All that can be told from the text. */
-static bool applies(const Policy *policy, const Pattern *pattern, const Place *place, const char *path, size_t start) {
-        return (pattern->start != START_HOME || is_home(policy, path, start)) && !family_excepts(place->family, path);
+static bool applies(Matching *matching, const Pattern *pattern, const Place *place, size_t start) {
+        return starts_right(pattern, place, start, matching) && !family_excepts(place->family, matching->path);
 }
 
 static void find_within(const Matching *matching, Match *match) {
@@ -180,7 +176,7 @@ static bool on_match(const Pattern *pattern, const void *value, size_t start, vo
         const Place *place = value;
         Match match = {.family = place->family, .base_length = start ?: 1};
 
-        if (!applies(matching->policy, pattern, place, matching->path, start))
+        if (!applies(matching, pattern, place, start))
                 return false;
 
         if (place->shape) {
@@ -204,7 +200,7 @@ size_t policy_match(const Policy *policy, const char *path, MatchProbe probe, vo
         if (is_shape_name(policy, path) && S_ISDIR(probe(path, userdata)))
                 return 0;
 
-        index_search(&policy->files, path, strlen(path), on_match, &matching);
+        index_search(&policy->files, path, on_match, &matching);
         return matching.count;
 }
 
@@ -223,11 +219,11 @@ const Shape *policy_match_anchor(const Policy *policy, const char *path, MatchPr
 }
 
 static bool on_candidate(const Pattern *pattern, const void *value, size_t start, void *userdata) {
-        const Matching *matching = userdata;
+        Matching *matching = userdata;
         const Place *place = value;
 
         return place->family->action > ACTION_RECORD &&
-               applies(matching->policy, pattern, place, matching->path, start);
+               applies(matching, pattern, place, start);
 }
 
 bool policy_may_match(const Policy *policy, const char *path) {
@@ -236,7 +232,7 @@ bool policy_may_match(const Policy *policy, const char *path) {
         for (size_t i = 0; i < policy->n_shapes; i++)
                 if (is_anchor(&policy->shapes[i], name))
                         return true;
-        return index_search(&policy->files, path, strlen(path), on_candidate, &(Matching){policy, path});
+        return index_search(&policy->files, path, on_candidate, &(Matching){policy, path});
 }
 
 bool policy_is_marker(const Policy *policy, const char *name) {
@@ -250,14 +246,12 @@ bool policy_names_directory(const Policy *policy, const char *dir) {
         size_t length = strlen(dir);
 
         return is_shape_name(policy, dir) || is_home(policy, dir, length) ||
-               index_search(&policy->directories, dir, length, on_candidate, &(Matching){policy, dir});
+               index_search(&policy->directories, dir, on_candidate, &(Matching){policy, dir});
 }
 
 bool policy_is_dormant(const Policy *policy, const char *path) {
-        size_t length = strlen(path);
-
-        return index_search(&policy->dormant, path, length, on_any, NULL) &&
-               !index_search(&policy->awake, path, length, on_any, NULL);
+        return index_search(&policy->dormant, path, NULL, NULL) &&
+               !index_search(&policy->awake, path, NULL, NULL);
 }
 
 bool family_takes_name(const Family *family, const char *name) {

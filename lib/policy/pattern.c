@@ -17,6 +17,13 @@ struct IndexEntry {
         const void *value;
 };
 
+typedef struct Search {
+        const char *path;
+        size_t length;
+        PatternHandler handler;
+        void *userdata;
+} Search;
+
 static int add_part(Loading *loading, Pattern *pattern, const char *text, size_t length) {
         char **part = arena_push(loading->arena, &pattern->parts, &pattern->count, sizeof *part);
 
@@ -117,34 +124,31 @@ static size_t part_before(const char *path, size_t end) {
         return end;
 }
 
-static ssize_t match_parts(const Pattern *pattern, size_t count, const char *path, size_t end) {
+/* With a "**" a pattern can start in several places, and the handler may turn the nearer ones down. */
+static bool match_parts(const Search *search, const Pattern *pattern, const void *value, size_t count, size_t end) {
+        const char *path = search->path;
+
         for (; count > 0 && !part_is_elastic(pattern->parts[count - 1]); count--) {
                 size_t slash = part_before(path, end), start = slash + (path[slash] == '/');
 
                 if (end == 0 || !glob_match(pattern->parts[count - 1], path + start, end - start, false))
-                        return -1;
+                        return false;
                 end = slash;
         }
         if (count == 0)
-                return pattern->start == START_ROOT && (end > 0 || path[0] != '/') ? -1 : (ssize_t) end;
+                return (pattern->start != START_ROOT || (end == 0 && path[0] == '/')) && (!search->handler || search->handler(pattern, value, end, search->userdata));
 
-        for (;; end = part_before(path, end)) {
-                ssize_t start = match_parts(pattern, count - 1, path, end);
-
-                if (start >= 0 || end == 0)
-                        return start;
-        }
+        for (; !match_parts(search, pattern, value, count - 1, end); end = part_before(path, end))
+                if (end == 0)
+                        return false;
+        return true;
 }
 
-ssize_t pattern_match(const Pattern *pattern, const char *path, size_t length) {
-        return match_parts(pattern, pattern->count, path, length);
-}
-
-bool patterns_match(const Patterns *patterns, const char *path) {
-        size_t length = strlen(path);
+bool patterns_search(const Patterns *patterns, const char *path, PatternHandler handler, void *userdata) {
+        const Search search = {path, strlen(path), handler, userdata};
 
         for (size_t i = 0; i < patterns->count; i++)
-                if (pattern_match(&patterns->items[i], path, length) >= 0)
+                if (match_parts(&search, &patterns->items[i], NULL, patterns->items[i].count, search.length))
                         return true;
         return false;
 }
@@ -193,17 +197,8 @@ int index_add(Index *index, Arena *arena, const Pattern *pattern, const void *va
         return 0;
 }
 
-typedef struct Search {
-        const char *path;
-        size_t length;
-        IndexHandler handler;
-        void *userdata;
-} Search;
-
 static bool try_entry(const Search *search, const IndexEntry *entry) {
-        ssize_t start = pattern_match(&entry->pattern, search->path, search->length);
-
-        return start >= 0 && search->handler(&entry->pattern, entry->value, (size_t) start, search->userdata);
+        return match_parts(search, &entry->pattern, entry->value, entry->pattern.count, search->length);
 }
 
 static bool try_list(const Search *search, const IndexEntry *entry) {
@@ -221,8 +216,9 @@ static bool try_part(const Search *search, const Index *index, const char *part,
         return false;
 }
 
-bool index_search(const Index *index, const char *path, size_t length, IndexHandler handler, void *userdata) {
-        const Search search = {path, length, handler, userdata};
+bool index_search(const Index *index, const char *path, PatternHandler handler, void *userdata) {
+        const Search search = {path, strlen(path), handler, userdata};
+        size_t length = search.length;
 
         if (length < 2)
                 return false;

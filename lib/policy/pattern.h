@@ -2,8 +2,6 @@
  * Also an index that finds the few path patterns, among hundreds, that are worth trying. */
 #pragma once
 
-#include <sys/types.h>
-
 #include "policy/field.h"
 
 typedef enum PatternStart {
@@ -37,10 +35,12 @@ int field_paths(Loading *loading, const Node *node, void *target);
 int field_home_paths(Loading *loading, const Node *node, void *target);
 int field_keys(Loading *loading, const Node *node, void *target);
 
-/* Matches the end of the path's first `length` bytes. Returns the length of the directory in which the pattern
- * starts, which is 0 for "/", or -1. Whether that is a home or has the shape is for the caller to see. */
-ssize_t pattern_match(const Pattern *pattern, const char *path, size_t length);
-bool patterns_match(const Patterns *patterns, const char *path);
+/* Called for a pattern that matches the end of a path. `start` is the length of the directory in which it starts,
+ * 0 for "/": whether that is a home or has the shape is for the handler to see. Returns true to end the search. */
+typedef bool (*PatternHandler)(const Pattern *pattern, const void *value, size_t start, void *userdata);
+
+/* Says whether the handler ended the search. With no handler, any match does. */
+bool patterns_search(const Patterns *patterns, const char *path, PatternHandler handler, void *userdata);
 
 #define INDEX_BUCKETS 1024
 
@@ -56,7 +56,5 @@ typedef struct Index {
 /* Copies the pattern, and not its parts. */
 int index_add(Index *index, Arena *arena, const Pattern *pattern, const void *value);
 
-/* Returns true to end the search. `start` is pattern_match()'s result. */
-typedef bool (*IndexHandler)(const Pattern *pattern, const void *value, size_t start, void *userdata);
-/* Calls the handler for the patterns that match, in no particular order, and says whether it ended the search. */
-bool index_search(const Index *index, const char *path, size_t length, IndexHandler handler, void *userdata);
+/* Like patterns_search(), in no particular order. */
+bool index_search(const Index *index, const char *path, PatternHandler handler, void *userdata);

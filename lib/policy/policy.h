@@ -27,6 +27,7 @@ typedef struct Family {
         bool script;       /* each of its files is one directive */
         bool own_run;      /* the run that wrote it may load it */
         bool holds_anchor; /* while one is held, so is its shape's anchor */
+        bool stops_agent;  /* an agent that is denied this file would go on without its guards, and has to be ended */
         char *group;       /* families with one group name are reviewed together, or NULL */
         unsigned danger;   /* 0 to 9: review shows the highest first */
         FamilyRules *rules;

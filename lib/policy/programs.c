@@ -82,8 +82,8 @@ const Program *policy_program(const Policy *policy, const char *exe, const char 
         for (size_t i = 0; i < policy->n_programs; i++) {
                 const ProgramRules *rules = &policy->programs[i];
 
-                if (!(exe && patterns_match(&rules->executables, exe)) &&
-                    !(script && patterns_match(&rules->scripts, script)))
+                if (!(exe && patterns_search(&rules->executables, exe, NULL, NULL)) &&
+                    !(script && patterns_search(&rules->scripts, script, NULL, NULL)))
                         continue;
                 if (rules->program.origin == ORIGIN_AGENT)
                         return &rules->program;

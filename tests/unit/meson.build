@@ -5,6 +5,12 @@ endif
 
 # One program for each test-NAME.c. Keep the list sorted.
 unit_tests = [
+        'directive',
+        'families',
+        'inspect',
+        'match',
+        'policy',
+        'repository',
 ]
 
 foreach name : unit_tests
