@@ -45,7 +45,7 @@ static Item *enter(Builder *builder, Item *parent, const KeyPart *part, size_t l
         buffer_truncate(key, 0);
         buffer_append(key, &parent, sizeof(Item *));
         /* Outside JSON a value and a table can share a name, as merge.ff and [merge "ff"] do. */
-buffer_putc(key, (char) (2 * part->is_index + (is_value && part->offset == 0)));
+        buffer_putc(key, (char) (2 * part->is_index + (is_value && part->offset == 0)));
         if (buffer_append(key, part->name, length) < 0)
                 return NULL;
 

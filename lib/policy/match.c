@@ -113,7 +113,8 @@ static bool starts_right(const Pattern *pattern, const void *value, size_t start
 bool family_excepts(const Family *family, const char *path) {
         const FamilyRules *rules = family->rules;
 
-        if (rules->except.count > 0 && patterns_search(&rules->except, path, starts_right, &(Matching){rules->policy, path}))
+        if (rules->except.count > 0 &&
+            patterns_search(&rules->except, path, starts_right, &(Matching){rules->policy, path}))
                 return true;
         return rules->project_only && index_search(&rules->policy->installed, path, NULL, NULL);
 }
@@ -222,8 +223,7 @@ static bool on_candidate(const Pattern *pattern, const void *value, size_t start
         Matching *matching = userdata;
         const Place *place = value;
 
-        return place->family->action > ACTION_RECORD &&
-               applies(matching, pattern, place, start);
+        return place->family->action > ACTION_RECORD && applies(matching, pattern, place, start);
 }
 
 bool policy_may_match(const Policy *policy, const char *path) {
@@ -250,8 +250,7 @@ bool policy_names_directory(const Policy *policy, const char *dir) {
 }
 
 bool policy_is_dormant(const Policy *policy, const char *path) {
-        return index_search(&policy->dormant, path, NULL, NULL) &&
-               !index_search(&policy->awake, path, NULL, NULL);
+        return index_search(&policy->dormant, path, NULL, NULL) && !index_search(&policy->awake, path, NULL, NULL);
 }
 
 bool family_takes_name(const Family *family, const char *name) {

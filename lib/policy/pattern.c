@@ -136,7 +136,8 @@ static bool match_parts(const Search *search, const Pattern *pattern, const void
                 end = slash;
         }
         if (count == 0)
-                return (pattern->start != START_ROOT || (end == 0 && path[0] == '/')) && (!search->handler || search->handler(pattern, value, end, search->userdata));
+                return (pattern->start != START_ROOT || (end == 0 && path[0] == '/')) &&
+                       (!search->handler || search->handler(pattern, value, end, search->userdata));
 
         for (; !match_parts(search, pattern, value, count - 1, end); end = part_before(path, end))
                 if (end == 0)
