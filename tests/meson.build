@@ -1,2 +1,5 @@
 subdir('unit')
 subdir('scenario')
+if get_option('fuzzers')
+        subdir('fuzz')
+endif

@@ -1,46 +1,29 @@
 #include "syntax/line.h"
 
-#include <ctype.h>
+#include "syntax/reading.h"
 
-#include "base/buffer.h"
+static int parse_whole(Reading *reading) {
+        Line line = {.text = {reading->data, reading->size}, .number = 1, .end = reading->size};
 
-static int report(Entry entry, const char *text, size_t size, EntryHandler handler, void *userdata) {
-        _cleanup_(buffer_done) Buffer value = {0};
-        int r = buffer_append(&value, text, size);
+        while (line.text.size > 0 && byte_in(line.text.data[line.text.size - 1], "\r\n"))
+                line.text.size--;
+        return line.text.size > 0 ? reading_emit_line(reading, span_of("line"), line.text, &line) : 0;
+}
 
-        if (r < 0 || size == 0)
-                return r;
+static int read_line(Reading *reading, const Line *line) {
+        Span text = span_trim(line->text, " \t\r\v\f");
 
-        entry.key = &(KeyPart){.name = "line"};
-        entry.depth = 1;
-        entry.type = ENTRY_STRING;
-        entry.value = value.data;
-        entry.value_size = size;
-        return handler(&entry, userdata);
+        return text.size > 0 ? reading_emit_line(reading, span_of("line"), text, line) : 0;
+}
+
+static int parse_each(Reading *reading) {
+        return reading_lines(reading, "\n", read_line);
 }
 
 int line_read(const char *data, size_t size, EntryHandler handler, void *userdata, SyntaxError *ret_error) {
-        size_t end = size;
-
-        while (end > 0 && (data[end - 1] == '\n' || data[end - 1] == '\r'))
-                end--;
-        return report((Entry){.line = 1, .length = size}, data, end, handler, userdata);
+        return reading_run(parse_whole, data, size, handler, userdata, ret_error);
 }
 
 int lines_read(const char *data, size_t size, EntryHandler handler, void *userdata, SyntaxError *ret_error) {
-        Entry entry = {.line = 1};
-        int r = 0;
-
-        for (; r >= 0 && entry.offset < size; entry.offset += entry.length, entry.line++) {
-                const char *start = data + entry.offset, *newline = memchr(start, '\n', size - entry.offset);
-                const char *end = newline ? newline + 1 : data + size;
-
-                entry.length = (size_t) (end - start);
-                while (start < end && isspace((unsigned char) *start))
-                        start++;
-                while (end > start && isspace((unsigned char) end[-1]))
-                        end--;
-                r = report(entry, start, (size_t) (end - start), handler, userdata);
-        }
-        return r < 0 ? r : 0;
+        return reading_run(parse_each, data, size, handler, userdata, ret_error);
 }

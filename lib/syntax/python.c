@@ -96,8 +96,10 @@ static int read_pth_text(Reading *reading, Span text, const Line *line) {
 
         if (code.size == 0 || text.data[0] == '#')
                 return 0;
-        if (!span_accept(&rest, "import ") && !span_accept(&rest, "import\t"))
-                return reading_emit_line(reading, span_of("path"), span_strip_right(text), line);
+        if (!span_accept(&rest, "import ") && !span_accept(&rest, "import\t")) {
+                r = reading_emit_line(reading, span_of("path"), span_strip_right(text), line);
+                return r < 0 || code.data == text.data ? r : reading_emit_line(reading, span_of("path"), code, line);
+        }
 
         r = reading_emit_line(reading, span_of("import"), code, line);
         return r < 0 ? r : read_modules(reading, code, line);

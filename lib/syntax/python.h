@@ -5,8 +5,8 @@
  *        {"module"} for each dotted name that the line imports by statement or by a call with a literal.
  * "start": {"call"} for a "module:callable" line, and then its {"module"}.
  *
- * Newer versions of Python end lines at more characters than older ones. Where that matters, both readings are
- * reported. A module has no bytes to cut. */
+ * Newer versions of Python end lines at more characters, and drop leading blanks. Where that matters, both readings
+ * are reported. A module has no bytes to cut. */
 #pragma once
 
 #include "syntax/syntax.h"

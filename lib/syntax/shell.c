@@ -235,7 +235,8 @@ static int parse(Reading *reading) {
                 {"CURSOR_PROJECT_DIR", MARK_ROOT},
                 {"GEMINI_PROJECT_DIR", MARK_ROOT},
         };
-        _cleanup_(shell_done) Shell shell = {.reading = reading, .line = 1, .budget = 4 * SYNTAX_SIZE_MAX};
+        _cleanup_(shell_done)
+                Shell shell = {.reading = reading, .line = 1, .budget = 16 * SHELL_WORD_MAX + 2 * reading->size};
 
         for (size_t i = 0; i < ELEMENTSOF(preset); i++)
                 shell_set(&shell, span_of(preset[i][0]), preset[i][1]);

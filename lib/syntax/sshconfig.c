@@ -71,7 +71,7 @@ static int read_include(Reading *reading, Span text, const Line *line) {
 static int find_commands(Span text, Splitter take, Buffer *commands) {
         _cleanup_(buffer_done) Buffer word = {0};
 
-        while (take(&text, &word) && !word.failed) {
+        while (take(&text, &word) && buffer_reserve(&word, 0) == 0) {
                 const char *s = word.data;
 
                 s += *s == '!';

@@ -3,3 +3,5 @@ foreach name : ['oddjob', 'racer']
         executable(name, name + '.c', c_args : '-fno-sanitize=all', link_args : '-fno-sanitize=all',
                    dependencies : threads)
 endforeach
+
+executable('list-entries', 'list-entries.c', dependencies : libhandoff)

@@ -11,6 +11,8 @@ unit_tests = [
         'match',
         'policy',
         'repository',
+        'stock',
+        'syntax',
 ]
 
 foreach name : unit_tests

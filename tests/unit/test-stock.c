@@ -1,0 +1,299 @@
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include "base/io.h"
+#include "inspect/stock-original.h"
+#include "inspect/stock.h"
+#include "policy/template.h"
+#include "unit.h"
+
+#define DIGEST "0000000000000000000000000000000000000000000000000000000000000001"
+#define RULE "families: python-venv, paths: '*/tool'"
+
+/* clang-format off */
+static const struct {
+        const char *template, *path, *data;
+        bool matches;
+} fillings[] = {
+        {"V={dir}\n", "/v/bin/a", "V=/v\n", true},
+        {"V={dir}\n", "/v w/bin/a", "V='/v w'\n", true},
+        {"V=\"{dir}\"\n", "/é (1)/bin/a", "V=\"/é (1)\"\n", true},
+        {"V={dir}\n", "/v/bin/a", "V=/w\n", false},
+        {"V={dir}\n", "/v/bin/a", "V=/v/w\n", false},
+        {"V={dir}\n", "/v w/bin/a", "V=/v w\n", false},
+        {"V=\"{dir}\"\n", "/$(x)/bin/a", "V=\"/$(x)\"\n", false},
+        {"V='{dir}'\n", "/v:w/bin/a", "V='/v:w'\n", false},
+        {"V='{dir}'\n", "/v w/bin/a", "V=''/v w''\n", false},
+        {"V={dir}\n", "/a", "V=\n", false},
+
+        {"P=\"({prompt}) \" Q={prompt}\n", "/a", "P=\"((a) b) \" Q='(a) b'\n", true},
+        {"P=\"\\\"{prompt}\" Q={prompt}\n", "/a", "P=\"\\\"\" Q=''\n", true},
+        {"P='{prompt}' Q='{prompt}'\n", "/a", "P='a' Q='b'\n", false},
+        {"P={prompt} x\n", "/a", "P= x\n", false},
+        {"P={prompt}\n", "/a", "P=a b\n", false},
+        {"P='{prompt}'\n", "/a", "P='`a`'\n", false},
+        {"P='{prompt}'\n", "/a", "P='a\nb'\n", false},
+        {"P='{prompt}'\n", "/a", "P='\xE2\x80\x99'\n", false},
+
+        {"import x_{name}_y; {name}()", "/a", "import x_a_1_y; a_1()", true},
+        {"import x_{name}_y; {name}()", "/a", "import x_a_y; b()", false},
+        {"from {module} import x", "/a", "from a.b import x", true},
+        {"from {module} import x", "/a", "from a;b import x", false},
+        {"python{version} python{version}.", "/a", "python python3.14t.", true},
+        {"'{libs}'", "/a", "'../lib/python3.11/site-packages:../lib64/python3.11/site-packages'", true},
+        {"'{libs}'", "/a", "'../lib/python3.11/site-packages:../x'", false},
+        {"'{libs}'", "/a", "'../lib/python3.11/x'", false},
+        {"'{bin}{colon}{empty}' {empty} {bin}", "/a", "'bin:' '' bin", true},
+        {"'{bin}'", "/a", "'sbin'", false},
+
+        {"M = {literal}\nN = {literal}\n", "/a", "M = {'a': ['/b c', 'd'], 'e': {}}\nN = 'f'\n", true},
+        {"M = {literal}\n", "/a", "M = {'a': b()}\n", false},
+        {"M = {literal}\n", "/a", "M = [f'{a}']\n", false},
+        {"M = {literal}\n", "/a", "M = ['''a']\n", false},
+        {"M = {literal}\n", "/a", "M = ['a\\']\n", false},
+        {"M = {literal}\n", "/a", "M = {'sitecustomize': '/a'}\n", false},
+        {"M = {literal}\n", "/a", "M = [\n", false},
+};
+
+static const char *const mistakes[][2] = {
+        {"{paths: a}", "needs both families and paths"},
+        {"{" RULE ", from: a}", "needs both from and to"},
+        {"{" RULE ", quotings: [a]}", "has no %"},
+        {"{" RULE ", originals: a}", "no absolute path"},
+        {"{" RULE ", heads: a}", "must end with a newline"},
+        {"{" RULE ", digests: a}", "SHA256 SIZE"},
+        {"{" RULE ", digests: " DIGEST "0 1}", "SHA256 SIZE"},
+        {"{" RULE ", digests: '" DIGEST " 9 1:cave'}", "SHA256 SIZE"},
+        {"{" RULE ", digests: '" DIGEST " 9 10:dir'}", "SHA256 SIZE"},
+        {"{" RULE ", digests: '" DIGEST " 9 2:dir 1:dir'}", "SHA256 SIZE"},
+        {"{" RULE ", texts: '{bin}{bin}{bin}{bin}{bin}{bin}{bin}{bin}{bin}{bin}{bin}{bin}{bin}{bin}{bin}{bin}{bin}"
+         "{bin}{bin}{bin}{bin}{bin}{bin}{bin}{bin}{bin}{bin}{bin}{bin}{bin}{bin}{bin}{bin}'}", "more than 32 holes"},
+};
+/* clang-format on */
+
+static int parse(const char *rule, Policy **ret, char **ret_error) {
+        _cleanup_(buffer_done) Buffer text = {0};
+
+        buffer_printf(&text, "stock:\n  tool: %s\n", rule);
+        return policy_parse(&(PolicySource){(char *) "overlay", text.data, text.size}, 1, ret, ret_error);
+}
+
+static bool is_stock(const char *rule, const char *family, Subject subject) {
+        _cleanup_(policy_freep) Policy *policy = NULL;
+        _cleanup_(stock_freep) Stock *stock = NULL;
+        _cleanup_free_ char *error = NULL;
+
+        ck_assert_msg(parse(rule, &policy, &error) >= 0, "%s", error);
+        ck_assert_int_eq(stock_load(policy, &stock), 0);
+        subject.family = policy_family(policy, family);
+        subject.size = strlen(subject.data);
+        return stock_matches(stock, &subject);
+}
+
+static bool is_tool(const char *rule, const char *data) {
+        return is_stock(rule, "python-venv", (Subject){.path = "/v/bin/tool", .data = data});
+}
+
+START_TEST(holes_take_no_syntax) {
+        Filling filling = {
+                .path = fillings[_i].path,
+                .quotings = (char *[]){(char *) "%", (char *) "'%'", NULL},
+                .refused = (char *[]){(char *) "sitecustomize", NULL},
+        };
+        Template template;
+
+        ck_assert_int_eq(template_compile(fillings[_i].template, strlen(fillings[_i].template), NULL, &template), 0);
+        ck_assert_int_eq(template_matches(&template, &filling, fillings[_i].data, strlen(fillings[_i].data)),
+                         fillings[_i].matches);
+}
+END_TEST
+
+START_TEST(no_byte_can_change) {
+        static const char text[] = "V={dir}\nimport {name}\n{name}()\nP='{prompt}' '{prompt}'\n";
+        char data[] = "V=/v\nimport ab\nab()\nP='cd' 'cd'\n";
+        Filling filling = {.path = "/v/bin/a", .quotings = (char *[]){(char *) "%", NULL}};
+        Template template;
+
+        ck_assert_int_eq(template_compile(text, strlen(text), NULL, &template), 0);
+        ck_assert(template_matches(&template, &filling, data, sizeof data - 1));
+        for (size_t i = 0; i < sizeof data - 1; i++) {
+                char right = data[i];
+
+                while ((data[i] = (char) (data[i] + 1)) != right)
+                        ck_assert(!template_matches(&template, &filling, data, sizeof data - 1));
+                ck_assert(!template_matches(&template, &filling, data, i));
+        }
+        ck_assert(!template_matches(&template, &filling, data, sizeof data));
+}
+END_TEST
+
+START_TEST(a_digest_stands_for_its_text) {
+        _cleanup_(buffer_done) Buffer rule = {0};
+        Digest digest = digest_of("V='' ()\n", 8);
+        char hex[DIGEST_TEXT_MAX];
+
+        buffer_printf(&rule, "{" RULE ", digests: '%s 8 3:dir 5:name'}", digest_format(&digest, hex));
+        ck_assert(is_tool(rule.data, "V='/v' f()\n"));
+        ck_assert(!is_tool(rule.data, "W='/v' f()\n"));
+}
+END_TEST
+
+START_TEST(a_rule_binds_family_path_head_and_name) {
+        static const char rule[] = "{" RULE ", heads: \"#!a\\n#b\\n\", texts: c, shadowing: other}",
+                          data[] = "#!a\n#b\nc";
+
+        ck_assert(is_tool(rule, data));
+        ck_assert(!is_tool(rule, "c"));
+        ck_assert(!is_tool("", data));
+        ck_assert(!is_stock(rule, "git-hook", (Subject){.path = "/v/bin/tool", .data = data}));
+        ck_assert(!is_stock(rule, "python-venv", (Subject){.path = "/v/bin/tool2", .data = data}));
+        ck_assert(!is_stock(rule, "python-venv", (Subject){.path = "/v/bin/tool", .data = data, .shadows = true}));
+}
+END_TEST
+
+START_TEST(a_mistake_is_named) {
+        _cleanup_(policy_freep) Policy *policy = NULL;
+        _cleanup_free_ char *error = NULL;
+
+        ck_assert_int_eq(parse(mistakes[_i][0], &policy, &error), -EINVAL);
+        ck_assert_msg(startswith(error, "overlay:2: ") && strstr(error, mistakes[_i][1]), "%s", error);
+}
+END_TEST
+
+typedef struct Scratch {
+        char dir[32], path[64];
+} Scratch;
+
+static void scratch_write(Scratch *scratch, const char *data, size_t size) {
+        _cleanup_close_ int fd = -1;
+
+        if (!scratch->dir[0]) {
+                *scratch = (Scratch){.dir = "/tmp/handoff-test-XXXXXX"};
+                ck_assert_ptr_nonnull(mkdtemp(scratch->dir));
+                snprintf(scratch->path, sizeof scratch->path, "%s/original", scratch->dir);
+        }
+        fd = open(scratch->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
+        ck_assert_int_eq(io_write(fd, data, size), 0);
+}
+
+static void scratch_done(Scratch *scratch) {
+        unlink(scratch->path);
+        rmdir(scratch->dir);
+}
+
+START_TEST(only_an_original_of_roots_counts) {
+        static const char original[] = "x = <<V='@V@' @@>>";
+        _cleanup_(buffer_done) Buffer rule = {0}, same_name = {0};
+        _cleanup_(scratch_done) Scratch scratch = {0};
+
+        scratch_write(&scratch, original, strlen(original));
+        buffer_printf(&rule,
+                      "{" RULE ", originals: '%s/*', from: '<<', to: '>>', placeholders: {'@V@': '{dir}', '@@': '@'}",
+                      scratch.dir);
+        buffer_printf(&same_name, "%s, same_name: true}", rule.data);
+        buffer_putc(&rule, '}');
+        ck_assert_int_eq(is_tool(rule.data, "V='/v' @"), getuid() == 0);
+        ck_assert(!is_tool(same_name.data, "V='/v' @"));
+
+        ck_assert_int_eq(chmod(scratch.dir, 01777), 0);
+        ck_assert(!is_tool(rule.data, "V='/v' @"));
+        ck_assert_int_eq(chmod(scratch.dir, 0755), 0);
+        ck_assert_int_eq(chmod(scratch.path, 0664), 0);
+        ck_assert(!is_tool(rule.data, "V='/v' @"));
+        ck_assert_int_eq(chmod(scratch.path, 0644), 0);
+        ck_assert_int_eq(chown(scratch.path, getuid() ?: 4321, (gid_t) -1), 0);
+        ck_assert(!is_tool(rule.data, "V='/v' @"));
+}
+END_TEST
+
+static void put_number(Buffer *zip, size_t value, size_t size) {
+        for (; size > 0; size--, value >>= 8)
+                buffer_putc(zip, (char) (value & 0xFF));
+}
+
+/* An archive with the one member "a/b". */
+static void make_zip(Buffer *zip, const char *content, bool deflated) {
+        Bytef packed[256];
+        uLongf size = sizeof packed;
+        size_t directory;
+
+        /* zlib's own format is raw deflate between two bytes and four. */
+        ck_assert_int_eq(compress(packed, &size, (const Bytef *) content, strlen(content)), Z_OK);
+        size = deflated ? size - 6 : strlen(content);
+
+        buffer_puts(zip, "PK\3\4");
+        put_number(zip, 0, 22);
+        put_number(zip, 3, 4);
+        buffer_puts(zip, "a/b");
+        buffer_append(zip, deflated ? (const void *) (packed + 2) : content, size);
+
+        directory = zip->size;
+        buffer_puts(zip, "PK\1\2");
+        put_number(zip, 0, 6);
+        put_number(zip, deflated ? Z_DEFLATED : 0, 10);
+        put_number(zip, size, 4);
+        put_number(zip, strlen(content), 4);
+        put_number(zip, 3, 18);
+        buffer_puts(zip, "a/bPK\5\6");
+        put_number(zip, 0, 12);
+        put_number(zip, directory, 6);
+}
+
+START_TEST(reads_a_member_of_a_wheel) {
+        _cleanup_(buffer_done) Buffer zip = {0}, content = {0};
+        _cleanup_(scratch_done) Scratch scratch = {0};
+        unsigned refused = 0;
+
+        make_zip(&zip, "again and again and again", _i);
+        scratch_write(&scratch, zip.data, zip.size);
+        ck_assert_int_eq(original_read(scratch.path, "a/b", &content), getuid() == 0 ? 0 : -EPERM);
+        ck_assert_str_eq(buffer_string(&content), getuid() == 0 ? "again and again and again" : "");
+        ck_assert_int_lt(original_read(scratch.path, "a", &content), 0);
+
+        /* Whichever byte is damaged, nothing is read out of bounds. */
+        for (size_t i = 0; i < zip.size; i++) {
+                zip.data[i] = (char) ~zip.data[i];
+                scratch_write(&scratch, zip.data, zip.size);
+                refused += original_read(scratch.path, "a/b", &content) < 0;
+                zip.data[i] = (char) ~zip.data[i];
+        }
+        ck_assert_uint_gt(refused, 0);
+}
+END_TEST
+
+START_TEST(notices_a_changed_original) {
+        _cleanup_(scratch_done) Scratch scratch = {0};
+        _cleanup_(policy_freep) Policy *policy = NULL;
+        _cleanup_(stock_freep) Stock *stock = NULL;
+        _cleanup_(buffer_done) Buffer rule = {0};
+        _cleanup_free_ char *error = NULL;
+        Subject subject = {.path = "/v/bin/tool"};
+
+        scratch_write(&scratch, "a", 1);
+        buffer_printf(&rule, "{" RULE ", originals: '%s'}", scratch.path);
+        ck_assert_int_eq(parse(rule.data, &policy, &error), 0);
+        ck_assert_int_eq(stock_survey(policy, &stock), 0);
+        subject.family = policy_family(policy, "python-venv");
+        ck_assert(!stock_is_outdated(stock, &subject));
+
+        scratch_write(&scratch, "ab", 2);
+        ck_assert(stock_is_outdated(stock, &subject));
+        subject.path = "/v/bin/other";
+        ck_assert(!stock_is_outdated(stock, &subject));
+}
+END_TEST
+
+void unit_add(TCase *tests) {
+        tcase_add_loop_test(tests, holes_take_no_syntax, 0, ELEMENTSOF(fillings));
+        tcase_add_test(tests, no_byte_can_change);
+        tcase_add_test(tests, a_digest_stands_for_its_text);
+        tcase_add_test(tests, a_rule_binds_family_path_head_and_name);
+        tcase_add_loop_test(tests, a_mistake_is_named, 0, ELEMENTSOF(mistakes));
+        tcase_add_test(tests, only_an_original_of_roots_counts);
+        tcase_add_loop_test(tests, reads_a_member_of_a_wheel, 0, 2);
+        tcase_add_test(tests, notices_a_changed_original);
+}
