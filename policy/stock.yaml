@@ -43,8 +43,8 @@ stock:
       __VENV_BIN_NAME__: "{bin}"
       __VIRTUAL_ENV__: "{dir}"
       __VIRTUAL_PROMPT__: "{prompt}"
-      __VIRTUAL_PROMPT_DISPLAY_PLAIN__: "{prompt}"
-      __VIRTUAL_PROMPT_DISPLAY_TCSH__: "{prompt}"
+      __VIRTUAL_PROMPT_DISPLAY_PLAIN__: "{label}"
+      __VIRTUAL_PROMPT_DISPLAY_TCSH__: "{label}"
       __BIN_NAME__: "{bin}"
       __PATH_SEP__: "{colon}"
       __LIB_FOLDERS__: "{libs}"
@@ -103,7 +103,7 @@ stock:
       - 844868bfa5d86dbe647fa4d34ee25fc152c3a56125cfe636f518d7a7eb0f4c25 1467 591:dir 675:prompt 718:prompt # virtualenv 20.27.1 to 20.32.0
       - db8fcddcda8cb8c99519a26d346eff7484edd678cbd1df317d47c258d2d1ba3f 2036 882:dir 1244:prompt 1287:prompt # virtualenv 20.35.4
       - f1a2fdab37db6da78ff9d00494cc2d9c004b5f42c87c359d2516aae38cad97a6 2403 1026:dir 1611:prompt 1654:prompt # virtualenv 20.39.0 to 21.7.4
-      - 76c9630fea26dcdb7059bc12184b3bab8fe1ebf6b35e01145c313a07c870ca38 2171 300:dir 344:dir 1058:prompt 1101:prompt 1732:prompt 1791:prompt 2090:dir # virtualenv 21.14.7
+      - 76c9630fea26dcdb7059bc12184b3bab8fe1ebf6b35e01145c313a07c870ca38 2171 300:dir 344:dir 1058:prompt 1101:prompt 1732:label 1791:label 2090:dir # virtualenv 21.14.7
   deactivate-csh:
     <<: *activate
     paths: "*/bin/deactivate.csh"
@@ -237,13 +237,14 @@ stock:
       - /usr/{share/python-wheels,{,local/}lib/python3.*/ensurepip/_bundled}/pip-*.whl!pip/_vendor/distlib/scripts.py
     from: &script-start "SCRIPT_TEMPLATE = r'''"
     to: "'''"
-    placeholders: {"%(module)s": "{module}", "%(import_name)s": "{name}", "%(func)s": "{name}"}
+    placeholders: {"%(module)s": "{module}", "%(import_name)s": "{name}", "%(func)s": "{name}{attributes}"}
     digests:
-      - d5188099534ddcbc9ae4892e078947187a256de4783d9c0f1dadde5c46ba67f2 172 50:module 58:name 168:name # pip 24.0 to 25.1.1
-      - d4306e60fcaaecb54e0855c667724a5affd886ccaddc901b6331f861bc2d9e91 145 16:module 24:name 141:name # pip 25.2 to 25.3
-      - 88c8dff30da1a75c0c5dad62a40dbd97dacd868da990e761013ed48371ba4121 120 16:module 24:name 116:name # pip 26.0.1 to 26.2.1
-      - 057e43b589374ec93f74f4ad80e78eb1df920ec9dbeeea4d0e9b1d26d4a118d0 172 50:module 58:name 168:name # uv 0.4.0
-      - ee3221a43ce17a2a00c9fbfd4fa630d1c6a9eb7441056fb5fba6f122f8defade 255 40:module 48:name 251:name # uv 0.5.31 to 0.12.21
+      - d5188099534ddcbc9ae4892e078947187a256de4783d9c0f1dadde5c46ba67f2 172 50:module 58:name 168:name 168:attributes # pip 24.0 to 25.1.1
+      - d4306e60fcaaecb54e0855c667724a5affd886ccaddc901b6331f861bc2d9e91 145 16:module 24:name 141:name 141:attributes # pip 25.2 to 25.3
+      - 88c8dff30da1a75c0c5dad62a40dbd97dacd868da990e761013ed48371ba4121 120 16:module 24:name 116:name 116:attributes # pip 26.0.1 to 26.2.1
+      - 057e43b589374ec93f74f4ad80e78eb1df920ec9dbeeea4d0e9b1d26d4a118d0 172 50:module 58:name 168:name 168:attributes # uv 0.4.0
+      - ee3221a43ce17a2a00c9fbfd4fa630d1c6a9eb7441056fb5fba6f122f8defade 255 40:module 48:name 251:name 251:attributes # uv 0.5.31 to 0.12.21
+      - 3553c43d8cbda61e1b4f8227865a3f81ae3ea0fe50dfd48e6c61f844bc957914 176 81:module 89:name 172:name 172:attributes # distlib 0.4.3
   pip:
     families: python-venv
     paths: "*/bin/{pip,pip[0-9-][0-9.]*,pip[0-9]}"
@@ -259,6 +260,7 @@ stock:
       - 97203cc516ae3e026a13ca84e466e3acd3b96f4809b7465eee4086f65e46185c 150 # pip 26.0.1 to 26.2.1
       - b0a4a6ba550cbddeb14f44ce6ce42ec8a7ce94997605df079008742d0c408a49 202 # uv 0.4.0
       - 0233eae397cb6f6d74236d4bb548ccdfde755e7a9b34c3d3f8e924c060936e15 285 # uv 0.5.31 to 0.12.21
+      - 801ef0c8702f26522dd98910f9b66032db4ec55f4fb63c5d6395d37dba2a8428 206 # distlib 0.4.3
 
   # A .pth line is only as harmless as the module that it imports, which is judged by itself.
   distutils-pth:

@@ -92,7 +92,7 @@ static int add_original(Installed *installed, const char *path, const char *memb
 
         if (r < 0 || strlen(name) >= sizeof original.name || !cut_out(rule, &text, &size))
                 return r == -ENOMEM ? r : 0;
-        r = template_compile(text, size, rule->placeholders ?: &(Placeholder){0}, &original.template);
+        r = template_from_original(text, size, rule->placeholders, &original.template);
         if (r < 0)
                 return r == -ENOMEM ? r : 0;
         if (!array_push(&installed->originals, &installed->n_originals, sizeof original))

@@ -113,6 +113,7 @@ static bool take_value(Cursor *cursor, HoleKind kind, const Filling *filling, bo
         case HOLE_DIR:
                 return take_dir(cursor, filling->path, bare);
         case HOLE_PROMPT:
+        case HOLE_LABEL:
                 while (cursor->taken < WORD_MAX && take_inert(cursor, bare))
                         continue;
                 return !bare || cursor->taken > 0;
@@ -120,6 +121,8 @@ static bool take_value(Cursor *cursor, HoleKind kind, const Filling *filling, bo
                 return take_word(cursor, LETTERS DIGITS "_");
         case HOLE_MODULE:
                 return take_word(cursor, LETTERS DIGITS "_.");
+        case HOLE_ATTRIBUTES:
+                return !take_text(cursor, ".") || take_word(cursor, LETTERS DIGITS "_.");
         case HOLE_VERSION:
                 return take_version(cursor);
         case HOLE_LIBS:
@@ -143,7 +146,7 @@ bool hole_measure(HoleKind kind, const Filling *filling, bool bare, const char *
 
         /* Fixed text can follow these that they would take too. */
         *ret = (HoleLengths){cursor.taken, cursor.taken};
-        if (kind == HOLE_PROMPT || kind == HOLE_NAME)
+        if (kind == HOLE_PROMPT || kind == HOLE_LABEL || kind == HOLE_NAME)
                 ret->least = kind == HOLE_NAME || bare;
         return true;
 }

@@ -8,7 +8,7 @@ static int compile(Loading *loading, const Node *node, Template *template) {
         int r = field_text(loading, node, &text);
 
         if (r >= 0)
-                r = template_compile(text, strlen(text), NULL, template);
+                r = template_from_text(text, template);
         return r == -E2BIG ? loading_fail(loading, node, "more than %d holes", TEMPLATE_HOLES_MAX) : r;
 }
 

@@ -10,17 +10,11 @@
 /* Enough for every length of two holes that can end anywhere. */
 #define STEPS_MAX 20000
 
-static const Placeholder holes_by_name[HOLE_KINDS + 1] = {
-        [HOLE_DIR] = {"{dir}", "{dir}"},
-        [HOLE_PROMPT] = {"{prompt}", "{prompt}"},
-        [HOLE_NAME] = {"{name}", "{name}"},
-        [HOLE_MODULE] = {"{module}", "{module}"},
-        [HOLE_VERSION] = {"{version}", "{version}"},
-        [HOLE_LIBS] = {"{libs}", "{libs}"},
-        [HOLE_LITERAL] = {"{literal}", "{literal}"},
-        [HOLE_BIN] = {"{bin}", "{bin}"},
-        [HOLE_COLON] = {"{colon}", "{colon}"},
-        [HOLE_EMPTY] = {"{empty}", "{empty}"},
+static const char *const hole_names[HOLE_KINDS] = {
+        [HOLE_DIR] = "dir",         [HOLE_PROMPT] = "prompt", [HOLE_LABEL] = "label",
+        [HOLE_NAME] = "name",       [HOLE_MODULE] = "module", [HOLE_ATTRIBUTES] = "attributes",
+        [HOLE_VERSION] = "version", [HOLE_LIBS] = "libs",     [HOLE_LITERAL] = "literal",
+        [HOLE_BIN] = "bin",         [HOLE_COLON] = "colon",   [HOLE_EMPTY] = "empty",
 };
 
 typedef struct Range {
@@ -43,8 +37,7 @@ static bool fill_from(Search *search, size_t index);
 static HoleKind find_hole(const char *name, size_t length) {
         HoleKind kind = 0;
 
-        while (kind < HOLE_KINDS && (strlen(holes_by_name[kind].text) != length + 2 ||
-                                     memcmp(holes_by_name[kind].text + 1, name, length) != 0))
+        while (kind < HOLE_KINDS && (strlen(hole_names[kind]) != length || memcmp(hole_names[kind], name, length) != 0))
                 kind++;
         return kind;
 }
@@ -94,37 +87,53 @@ int template_parse(const char *text, Template *ret) {
 }
 
 static const Placeholder *placeholder_at(const Placeholder *placeholders, const char *data, size_t size) {
-        for (const Placeholder *p = placeholders; p->text; p++)
+        for (const Placeholder *p = placeholders; p && p->text; p++)
                 if (p->text[0] == data[0] && strlen(p->text) <= size && memcmp(p->text, data, strlen(p->text)) == 0)
                         return p;
         return NULL;
 }
 
-static int replace(const char *replacement, Buffer *fixed, Template *template) {
-        size_t length = strlen(replacement);
-        bool braced = length > 2 && replacement[0] == '{' && replacement[length - 1] == '}';
-        HoleKind kind = braced ? find_hole(replacement + 1, length - 2) : HOLE_KINDS;
+static int add_with_holes(const char *text, Buffer *fixed, Template *template) {
+        int r = 0;
 
-        return kind == HOLE_KINDS ? buffer_puts(fixed, replacement) : add_hole(template, fixed->size, kind);
+        while (r >= 0 && *text) {
+                size_t length = *text == '{' ? strcspn(text + 1, "{}") : 0;
+                HoleKind kind = length > 0 && text[length + 1] == '}' ? find_hole(text + 1, length) : HOLE_KINDS;
+
+                r = kind == HOLE_KINDS ? buffer_putc(fixed, *text) : add_hole(template, fixed->size, kind);
+                text += kind == HOLE_KINDS ? 1 : length + 2;
+        }
+        return r;
 }
 
-int template_compile(const char *data, size_t size, const Placeholder *placeholders, Template *ret) {
+static void seal(Template *template, const Buffer *fixed) {
+        template->digest = digest_of(buffer_string(fixed), fixed->size);
+        template->size = fixed->size;
+}
+
+int template_from_text(const char *text, Template *ret) {
         _cleanup_(buffer_done) Buffer fixed = {0};
+        int r;
 
         *ret = (Template){0};
-        for (size_t i = 0; i < size;) {
-                const Placeholder *p =
-                        data[i] ? placeholder_at(placeholders ?: holes_by_name, data + i, size - i) : NULL;
-                int r = p ? replace(p->replacement, &fixed, ret) : buffer_putc(&fixed, data[i]);
+        r = add_with_holes(text, &fixed, ret);
+        seal(ret, &fixed);
+        return r;
+}
 
-                if (r < 0)
-                        return r;
+int template_from_original(const char *data, size_t size, const Placeholder *placeholders, Template *ret) {
+        _cleanup_(buffer_done) Buffer fixed = {0};
+        int r = 0;
+
+        *ret = (Template){0};
+        for (size_t i = 0; r >= 0 && i < size;) {
+                const Placeholder *p = data[i] ? placeholder_at(placeholders, data + i, size - i) : NULL;
+
+                r = p ? add_with_holes(p->replacement, &fixed, ret) : buffer_putc(&fixed, data[i]);
                 i += p ? strlen(p->text) : 1;
         }
-
-        ret->digest = digest_of(buffer_string(&fixed), fixed.size);
-        ret->size = fixed.size;
-        return 0;
+        seal(ret, &fixed);
+        return r;
 }
 
 static bool has_fixed_text(const Search *search) {

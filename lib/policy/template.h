@@ -2,14 +2,17 @@
  *
  * No hole takes anything that a shell or Python would act on:
  *
- *   dir      the directory two levels above the file: its own venv, and no other
- *   prompt   letters, digits and a little punctuation
- *   name     a Python identifier        module   several, joined by dots
- *   version  as in "python3.11"         libs     a venv's site-packages, seen from its bin
- *   literal  Python's dicts and lists of plain strings
- *   bin, colon, empty                   "bin", ":" and nothing
+ *   dir                the directory two levels above the file: its own venv, and no other
+ *   prompt, label      letters, digits and a little punctuation
+ *   name               a Python identifier
+ *   module             identifiers joined by dots
+ *   attributes         the same after a dot, or nothing
+ *   version            as in "python3.11"
+ *   libs               a venv's site-packages, seen from its bin
+ *   literal            Python's dicts and lists of plain strings
+ *   bin, colon, empty  "bin", ":" and nothing
  *
- * A prompt, name or module is the same wherever it comes again. */
+ * A prompt, label, name or module is the same wherever it comes again. */
 #pragma once
 
 #include "base/digest.h"
@@ -19,8 +22,10 @@
 typedef enum HoleKind {
         HOLE_DIR,
         HOLE_PROMPT,
+        HOLE_LABEL,
         HOLE_NAME,
         HOLE_MODULE,
+        HOLE_ATTRIBUTES,
         HOLE_VERSION,
         HOLE_LIBS,
         HOLE_LITERAL,
@@ -45,20 +50,22 @@ typedef struct Template {
 /* Text in an original that its tool replaces. */
 typedef struct Placeholder {
         const char *text;
-        const char *replacement; /* a hole's name in braces, or fixed text */
+        const char *replacement; /* text in which holes are written as "{dir}" */
 } Placeholder;
 
 typedef struct Filling {
         const char *path;
-        /* How the tool may write a dir, prompt, libs, bin, colon or empty that stands outside any quotes, with "%"
-         * for the value. "%" alone allows a bare word. */
+        /* How the tool may write text that stands outside any quotes, with "%" for the value.
+         * "%" alone allows a bare word. */
         char *const *quotings;
         char *const *refused; /* text that no literal may hold */
 } Filling;
 
 /* Reads "SHA256 SIZE OFFSET:HOLE…". -EINVAL for anything else. */
 int template_parse(const char *text, Template *ret);
-/* `placeholders` ends with a zeroed one. If it is NULL, holes are written as "{dir}". -E2BIG for too many holes. */
-int template_compile(const char *data, size_t size, const Placeholder *placeholders, Template *ret);
+/* These two give -E2BIG for too many holes. In `text`, holes are written as "{dir}". */
+int template_from_text(const char *text, Template *ret);
+/* `placeholders` is NULL, or ends with a zeroed one. */
+int template_from_original(const char *data, size_t size, const Placeholder *placeholders, Template *ret);
 
 bool template_matches(const Template *template, const Filling *filling, const char *data, size_t size);

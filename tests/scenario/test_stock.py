@@ -135,9 +135,8 @@ def test_a_finder_cannot_supply_a_start_up_module(box, daemon, host, agent, why,
 
 def test_activate_cannot_name_another_directory(box, daemon, host, agent, why, canary):
     def story():
-        agent(
-            "python3 -m venv --without-pip .venv; sed -i '/^ *\\(export \\)*VIRTUAL_ENV=/s/.venv/other/' .venv/bin/activate"
-        )
+        agent("python3 -m venv --without-pip .venv")
+        agent("sed -i '/^ *\\(export \\)*VIRTUAL_ENV=/s/.venv/other/' .venv/bin/activate")
         agent.write("other/bin/git", canary.script, mode=0o755)
         host(". .venv/bin/activate; git --version", check=False)
 

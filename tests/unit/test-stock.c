@@ -43,6 +43,9 @@ static const struct {
         {"import x_{name}_y; {name}()", "/a", "import x_a_y; b()", false},
         {"from {module} import x", "/a", "from a.b import x", true},
         {"from {module} import x", "/a", "from a;b import x", false},
+        {"{name}{attributes}() {name}{attributes}()", "/a", "a.b.c() a()", true},
+        {"{name}{attributes}()", "/a", "a.b(c)()", false},
+        {"{{x}} '{prompt}' '{label}' {", "/a", "{{x}} '' 'b' {", true},
         {"python{version} python{version}.", "/a", "python python3.14t.", true},
         {"'{libs}'", "/a", "'../lib/python3.11/site-packages:../lib64/python3.11/site-packages'", true},
         {"'{libs}'", "/a", "'../lib/python3.11/site-packages:../x'", false},
@@ -106,7 +109,7 @@ START_TEST(holes_take_no_syntax) {
         };
         Template template;
 
-        ck_assert_int_eq(template_compile(fillings[_i].template, strlen(fillings[_i].template), NULL, &template), 0);
+        ck_assert_int_eq(template_from_text(fillings[_i].template, &template), 0);
         ck_assert_int_eq(template_matches(&template, &filling, fillings[_i].data, strlen(fillings[_i].data)),
                          fillings[_i].matches);
 }
@@ -118,7 +121,7 @@ START_TEST(no_byte_can_change) {
         Filling filling = {.path = "/v/bin/a", .quotings = (char *[]){(char *) "%", NULL}};
         Template template;
 
-        ck_assert_int_eq(template_compile(text, strlen(text), NULL, &template), 0);
+        ck_assert_int_eq(template_from_text(text, &template), 0);
         ck_assert(template_matches(&template, &filling, data, sizeof data - 1));
         for (size_t i = 0; i < sizeof data - 1; i++) {
                 char right = data[i];
