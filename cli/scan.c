@@ -206,7 +206,9 @@ static int run_job(Scan *scan, Job job) {
         return r;
 }
 
-static int visit_file(Scan *scan, const char *path) {
+/* `link` is the length of the link to a directory that the path goes through, or 0. A file there counts only if
+ * the link's name makes it a trigger, because the walk also comes to it under its own name. */
+static int visit_file(Scan *scan, const char *path, size_t link) {
         Match matches[MATCHES_MAX];
         char base[PATH_MAX];
         size_t count;
@@ -220,13 +222,13 @@ static int visit_file(Scan *scan, const char *path) {
 
         count = policy_match(scan->policy, path, match_probe_stat, NULL, matches);
         for (size_t i = 0; r >= 0 && i < count; i++)
-                if (matches[i].family->action >= ACTION_FLAG)
+                if (matches[i].family->action >= ACTION_FLAG && (link == 0 || matches[i].base_length < link))
                         r = add_job(scan, matches[i].family, path, path_prefix(path, matches[i].base_length, base),
                                     NULL);
         return r;
 }
 
-static int walk(Scan *scan, int parent, const char *name, char path[static PATH_MAX], bool named_only);
+static int walk(Scan *scan, int parent, const char *name, char path[static PATH_MAX], size_t link);
 
 static int report_directory_link(Scan *scan, char path[static PATH_MAX], const char *target) {
         _cleanup_(directives_done) Directives directives = {0};
@@ -236,18 +238,18 @@ static int report_directory_link(Scan *scan, char path[static PATH_MAX], const c
 }
 
 /* With `.vscode -> x`, x/tasks.json is a trigger under the link's name. */
-static int visit_link(Scan *scan, char path[static PATH_MAX]) {
+static int visit_link(Scan *scan, char path[static PATH_MAX], size_t link) {
         char target[PATH_MAX];
         int r;
 
         if (!policy_names_directory(scan->policy, path) || !realpath(path, target) ||
             !S_ISDIR(match_probe_stat(target, NULL)))
-                return visit_file(scan, path);
+                return visit_file(scan, path, link);
         if (!path_below(target, scan->top))
                 return report_directory_link(scan, path, target);
 
         r = see(scan, path_name(path), target);
-        return r <= 0 ? r : walk(scan, AT_FDCWD, target, path, true);
+        return r <= 0 ? r : walk(scan, AT_FDCWD, target, path, strlen(path));
 }
 
 static int skip_directory(Scan *scan, const char *path, int error) {
@@ -256,7 +258,7 @@ static int skip_directory(Scan *scan, const char *path, int error) {
         return 0;
 }
 
-static int visit(Scan *scan, DIR *listing, const struct dirent *entry, char path[static PATH_MAX], bool named_only) {
+static int visit(Scan *scan, DIR *listing, const struct dirent *entry, char path[static PATH_MAX], size_t link) {
         unsigned char type = entry->d_type;
         struct stat st;
 
@@ -264,13 +266,13 @@ static int visit(Scan *scan, DIR *listing, const struct dirent *entry, char path
                 type = (unsigned char) IFTODT(st.st_mode);
 
         if (type != DT_DIR)
-                return type == DT_LNK ? visit_link(scan, path) : visit_file(scan, path);
-        if (named_only && !policy_names_directory(scan->policy, path))
+                return type == DT_LNK ? visit_link(scan, path, link) : visit_file(scan, path, link);
+        if (link > 0 && !policy_names_directory(scan->policy, path))
                 return 0;
-        return walk(scan, dirfd(listing), entry->d_name, path, named_only);
+        return walk(scan, dirfd(listing), entry->d_name, path, link);
 }
 
-static int walk(Scan *scan, int parent, const char *name, char path[static PATH_MAX], bool named_only) {
+static int walk(Scan *scan, int parent, const char *name, char path[static PATH_MAX], size_t link) {
         _cleanup_close_ int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
         _cleanup_(closedirp) DIR *listing = fd < 0 ? NULL : fdopendir(fd);
         size_t length = strlen(path);
@@ -287,7 +289,7 @@ static int walk(Scan *scan, int parent, const char *name, char path[static PATH_
                 if (path_join(path, entry->d_name, path) < 0)
                         return skip_directory(scan, path, -ENAMETOOLONG);
 
-                r = visit(scan, listing, entry, path, named_only);
+                r = visit(scan, listing, entry, path, link);
                 path[length] = 0;
         }
         return r >= 0 && errno ? skip_directory(scan, path, -errno) : r;
@@ -334,7 +336,7 @@ int scan_tree(const Policy *policy, const char *top, const char *home, bool all,
         int r = stock_load(policy, &scan.stock);
 
         if (r >= 0)
-                r = walk(&scan, AT_FDCWD, top, path_prefix(top, strlen(top), path), false);
+                r = walk(&scan, AT_FDCWD, top, path_prefix(top, strlen(top), path), 0);
         /* Following references adds jobs on the way. */
         for (size_t i = 0; r >= 0 && i < scan.n_jobs; i++)
                 r = run_job(&scan, scan.jobs[i]);
