@@ -239,6 +239,7 @@ static int report_directory_link(Scan *scan, char path[static PATH_MAX], const c
 
 /* With `.vscode -> x`, x/tasks.json is a trigger under the link's name. */
 static int visit_link(Scan *scan, char path[static PATH_MAX], size_t link) {
+        _cleanup_(buffer_done) Buffer way = {0};
         char target[PATH_MAX];
         int r;
 
@@ -248,8 +249,12 @@ static int visit_link(Scan *scan, char path[static PATH_MAX], size_t link) {
         if (!path_below(target, scan->top))
                 return report_directory_link(scan, path, target);
 
-        r = see(scan, path_name(path), target);
-        return r <= 0 ? r : walk(scan, AT_FDCWD, target, path, strlen(path));
+        if (link == 0)
+                return walk(scan, AT_FDCWD, target, path, strlen(path));
+
+        /* Below one link, each further one is entered once, so links that lead to each other come to an end. */
+        r = buffer_printf(&way, "%.*s/%s", (int) link, path, path_name(path)) ?: see(scan, way.data, target);
+        return r <= 0 ? r : walk(scan, AT_FDCWD, target, path, link);
 }
 
 static int skip_directory(Scan *scan, const char *path, int error) {

@@ -5,6 +5,7 @@ endif
 
 # One for each NAME.SECTION.scd. Keep the list sorted.
 man_pages = [
+        'handoff-policy.5',
         'handoff.1',
         'handoffd.8',
 ]
