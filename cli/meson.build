@@ -73,9 +73,8 @@ cli_sources += files(
 )
 
 # A shell prompt starts this program, and each library that it loads adds to that. Link only light ones.
-cli_deps = [libhandoff, dependency('dl'), dependency('libgit2').partial_dependency(compile_args : true)]
-
-cli_deps += [libsystemd, dependency('libseccomp')]
+cli_deps = [libhandoff, dependency('dl'), dependency('libgit2').partial_dependency(compile_args : true),
+            libsystemd, dependency('libseccomp')]
 
 cli_logic = declare_dependency(
         link_with : static_library('cli-logic', cli_logic_sources, c_args : strict_args, dependencies : cli_deps),

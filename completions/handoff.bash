@@ -6,14 +6,14 @@ _handoff_options() {
     '') echo --version ;;
     status) echo --json --prompt ;;
     pending) echo --json --run ;;
-    why | diff | approvals | runs | files | doctor) echo --json ;;
+    why | diff | approvals | runs | files | doctor | check-policy) echo --json ;;
     approve) echo --yes --digest --everywhere ;;
     reject) echo --yes --discard-edits ;;
     revoke) echo --digest ;;
     trust) echo --for ;;
     run) echo --name --sandbox ;;
     log) echo --json --follow --since --run --path ;;
-    scan) echo --json --sarif ;;
+    scan) echo --json --sarif --all --policy ;;
     notify) echo --terminal ;;
     shell-hook) echo --seen ;;
     esac
@@ -51,7 +51,7 @@ _handoff() {
     fi
 
     case ${COMP_WORDS[COMP_CWORD - 1]} in
-    --socket | --path) compopt -o default ;;
+    --socket | --path | --policy) compopt -o default ;;
     --for | --since) _handoff_words '15m 1h 8h 1d' ;;
     --terminal) mapfile -t COMPREPLY < <(compgen -c -- "$current") ;;
     --digest | --name | --run | --seen) ;;

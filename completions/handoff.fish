@@ -40,7 +40,7 @@ complete -c handoff -n __handoff_verb -a shell-hook -d 'Print a hook for the pro
 complete -c handoff -n __handoff_verb -a pause -d 'Turn all holds into flags'
 complete -c handoff -n __handoff_verb -a resume -d 'End a pause'
 
-complete -c handoff -n '__handoff_verb status pending why diff approvals runs files log scan doctor' -l json -d 'Print JSON'
+complete -c handoff -n '__handoff_verb status pending why diff approvals runs files log scan check-policy doctor' -l json -d 'Print JSON'
 complete -c handoff -n '__handoff_verb status' -l prompt -d 'Print only a count'
 complete -c handoff -n '__handoff_verb pending log' -l run -x -d 'Only this run'
 complete -c handoff -n '__handoff_verb approve reject' -l yes -d 'Do not ask'
@@ -54,6 +54,8 @@ complete -c handoff -n '__handoff_verb log' -l follow -d 'Keep printing'
 complete -c handoff -n '__handoff_verb log' -l since -xa '15m 1h 8h 1d today' -d 'From when'
 complete -c handoff -n '__handoff_verb log' -l path -rF -d 'Only below this'
 complete -c handoff -n '__handoff_verb scan' -l sarif -d 'Print SARIF'
+complete -c handoff -n '__handoff_verb scan' -l all -d 'Also stock files'
+complete -c handoff -n '__handoff_verb scan' -l policy -rF -d 'An overlay'
 complete -c handoff -n '__handoff_verb notify' -l terminal -xa '(__fish_complete_command)' -d 'The terminal to open'
 complete -c handoff -n '__handoff_verb shell-hook' -l seen -x -d 'For the hook itself'
 

@@ -44,7 +44,8 @@ case $words[1] in
     (why|diff) specs=($json '1:path:_files') ;;
     (approve) specs=($yes '--digest=[only at this digest]:SHA-256' '--everywhere[at any path]' '*:path:_files') ;;
     (reject) specs=($yes '--discard-edits[drop your later edits too]' '*:path:_files') ;;
-    (restore|check-policy) specs=('*:path:_files') ;;
+    (restore) specs=('*:path:_files') ;;
+    (check-policy) specs=($json '*:policy:_files') ;;
     (approvals|runs|doctor) specs=($json) ;;
     (revoke) specs=('--digest=[the approvals of this content]:SHA-256' '*:path:_files') ;;
     (trust) specs=("--for=[how long]:duration:$durations" '1:directory:_directories') ;;
@@ -52,7 +53,8 @@ case $words[1] in
     (files) specs=($json '1:run') ;;
     (log) specs=($json '--follow[keep printing]' "--since=[from when]:time:$durations" '--run=[only this run]:run'
                  '--path=[only below this]:path:_files') ;;
-    (scan) specs=($json '--sarif[print SARIF]' '*:directory:_directories') ;;
+    (scan) specs=($json '--sarif[print SARIF]' '--all[also stock files]' '--policy=[an overlay]:policy:_files'
+                  '1:directory:_directories') ;;
     (notify) specs=('--terminal=[the terminal to open]:program:_command_names -e') ;;
     (shell-hook) specs=('--seen=[for the hook itself]:state' '1:shell:(bash zsh fish)') ;;
     (pause) specs=("1:duration:$durations") ;;

@@ -110,9 +110,11 @@ A process in a run cannot decide, and neither can a container or another user.
 	directory. *--follow* (*-f*) keeps printing new events, and makes *--json*
 	print one object a line.
 
-*scan* [*--json*] [*--sarif*] _directory_
+*scan* [*--json*] [*--sarif*] [*--all*] [*--policy* _file_] _directory_
 	List the directives in a tree, such as a fresh clone. It needs neither root
-	nor the daemon, and exits 1 if it finds any.
+	nor the daemon, and exits 1 if it finds any or cannot read the whole tree.
+	*--sarif* prints SARIF 2.1.0. *--all* also lists stock files, and settings
+	inside installed packages. *--policy* lays a file over the machine's policy.
 
 ## Running an agent
 
@@ -140,8 +142,9 @@ A process in a run cannot decide, and neither can a container or another user.
 	Check the machine, and say how to mend what is wrong. Exits 1 on an error;
 	warnings alone give 0.
 
-*check-policy* [_file_]
-	Validate the installed policy, with _file_ laid over it.
+*check-policy* [*--json*] [_file_]...
+	Validate the machine's policy, with each _file_ laid over it. It needs
+	neither root nor the daemon.
 
 *pause* _duration_
 	Turn every hold into a flag for a while, and raise an alert. For root.
