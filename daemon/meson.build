@@ -28,3 +28,59 @@ else
 endif
 lineage_sources = files('connector.c', 'image.c', 'lineage.c', 'lineage-census.c', 'lineage-origin.c', 'lineage-table.c',
                         'procfs.c', 'reader.c')
+
+interface = custom_target(input : '../lib/protocol/io.handoff.Control.varlink', output : 'interface.h', capture : true,
+                          command : ['sh', '-c', 'od -An -v -tu1 "$0" | sed "s/[0-9][0-9]*/&,/g"', '@INPUT@'])
+
+core_sources = files(
+        'advance.c',
+        'blame.c',
+        'calls.c',
+        'calls-decisions.c',
+        'calls-files.c',
+        'calls-history.c',
+        'calls-status.c',
+        'changes.c',
+        'claims.c',
+        'control.c',
+        'copies.c',
+        'coverage.c',
+        'directories.c',
+        'examine.c',
+        'feed.c',
+        'gate.c',
+        'guarded.c',
+        'inspections.c',
+        'janitor.c',
+        'judge.c',
+        'listing.c',
+        'loaders.c',
+        'manager.c',
+        'mounts.c',
+        'objects.c',
+        'opener.c',
+        'quiet.c',
+        'recent.c',
+        'references.c',
+        'report.c',
+        'review.c',
+        'route.c',
+        'ruling.c',
+        'runs.c',
+        'scribe.c',
+        'sieve.c',
+        'snapshot.c',
+        'survey.c',
+        'trail.c',
+        'triage.c',
+        'turn.c',
+        'volumes.c',
+        'watcher.c',
+)
+
+daemon_deps += dependency('mount')
+libdaemon = static_library('daemon', core_sources, interface, alert_sources, guardian_sources, lineage_sources,
+                           notice_sources, sockets_sources, worker_sources,
+                           c_args : strict_args, dependencies : daemon_deps)
+handoffd = executable('handoffd', 'main.c', link_with : libdaemon, c_args : strict_args, dependencies : daemon_deps,
+                      install : true, install_dir : get_option('sbindir'))

@@ -52,6 +52,10 @@ void ledger_set_author_digest(Ledger *ledger, const FileId *file, int64_t size, 
                   as_int(size), as_int(digest), as_file(file));
 }
 
+void ledger_lose_author_digest(Ledger *ledger, const FileId *file) {
+        query_run(ledger, "UPDATE author SET size = 0 WHERE file = ? AND digest = 0", as_file(file));
+}
+
 bool ledger_author_by_digest(Ledger *ledger, int64_t size, int64_t digest, Stamp *ret) {
         QUERY(q, ledger, "SELECT origin, process, time FROM author WHERE size > 0 AND size = ? AND digest = ?",
               as_int(size), as_int(digest));

@@ -35,6 +35,8 @@ bool ledger_author(Ledger *ledger, const FileId *file, Author *ret);
 void ledger_add_author(Ledger *ledger, const FileId *file, const Author *author, int64_t size);
 void ledger_set_editor(Ledger *ledger, const FileId *file, int64_t process);
 void ledger_set_author_digest(Ledger *ledger, const FileId *file, int64_t size, int64_t digest);
+/* Its digest cannot be taken. One that was taken earlier stays. */
+void ledger_lose_author_digest(Ledger *ledger, const FileId *file);
 /* The author of a file with this size and digest_short(). */
 bool ledger_author_by_digest(Ledger *ledger, int64_t size, int64_t digest, Stamp *ret);
 /* A file of this size whose digest has not been taken. */

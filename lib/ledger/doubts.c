@@ -23,6 +23,20 @@ void ledger_doubt_slots_below(Ledger *ledger, const char *dir) {
                   as_text(dir), as_int(URGENCY_LINK), as_int(URGENCY_CHANGE), as_int(ledger_now(ledger)));
 }
 
+void ledger_doubt_all_below(Ledger *ledger, const char *dir) {
+        query_run(ledger,
+                  "INSERT INTO doubt SELECT path, 0, 0, 0, 0, ?2, ?3 FROM slot WHERE gone = 0 AND " BELOW(
+                          "path") " ON CONFLICT DO UPDATE SET urgency = max(urgency, ?2)",
+                  as_text(dir), as_int(URGENCY_BACKGROUND), as_int(ledger_now(ledger)));
+}
+
+void ledger_doubt_pending_with(Ledger *ledger, const Digest *digest) {
+        query_run(ledger,
+                  "INSERT INTO doubt SELECT path, 0, 0, 0, 0, ?2, ?3 FROM slot WHERE action > 1 AND digest = ?1"
+                  " ON CONFLICT DO UPDATE SET urgency = max(urgency, ?2)",
+                  as_digest(digest), as_int(URGENCY_CHANGE), as_int(ledger_now(ledger)));
+}
+
 bool ledger_doubt(Ledger *ledger, const char *path, Doubt *ret) {
         QUERY(q, ledger, "SELECT origin, process, time, host FROM doubt WHERE path = ?", as_text(path));
 

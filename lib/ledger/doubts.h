@@ -4,6 +4,7 @@
 
 #include <limits.h>
 
+#include "base/digest.h"
 #include "ledger/ledger.h"
 #include "verdict/stamp.h"
 
@@ -24,6 +25,9 @@ typedef struct Doubt {
 /* Adds to what is known, and never lowers the urgency. `doubt` may be NULL. */
 void ledger_add_doubt(Ledger *ledger, const char *path, const Doubt *doubt, Urgency urgency);
 void ledger_doubt_slots_below(Ledger *ledger, const char *dir);
+/* The same in the background. It finds the triggers that have gone, which no listing would. */
+void ledger_doubt_all_below(Ledger *ledger, const char *dir);
+void ledger_doubt_pending_with(Ledger *ledger, const Digest *digest);
 bool ledger_doubt(Ledger *ledger, const char *path, Doubt *ret);
 void ledger_drop_doubt(Ledger *ledger, const char *path);
 void ledger_park_doubt(Ledger *ledger, const char *path);

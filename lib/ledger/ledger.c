@@ -274,8 +274,12 @@ bool ledger_in_transaction(const Ledger *ledger) {
         return ledger->db && !sqlite3_get_autocommit(ledger->db);
 }
 
+int64_t ledger_changes(const Ledger *ledger) {
+        return ledger->db ? sqlite3_total_changes64(ledger->db) : 0;
+}
+
 int64_t ledger_uncommitted(const Ledger *ledger) {
-        return ledger->db ? sqlite3_total_changes64(ledger->db) - ledger->committed_changes : 0;
+        return ledger_changes(ledger) - ledger->committed_changes;
 }
 
 int ledger_error(const Ledger *ledger) {

@@ -24,7 +24,8 @@ DEFINE_CLEANUP(Ledger *, ledger_free)
 /* With `durable`, it is on the disk itself by the return, or the result is negative. */
 int ledger_commit(Ledger *ledger, bool durable);
 bool ledger_in_transaction(const Ledger *ledger);
-/* The rows changed since the last commit. */
+/* The rows changed in all, and since the last commit. */
+int64_t ledger_changes(const Ledger *ledger);
 int64_t ledger_uncommitted(const Ledger *ledger);
 
 int ledger_error(const Ledger *ledger);

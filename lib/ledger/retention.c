@@ -98,6 +98,9 @@ static bool sweep_arguments(Ledger *ledger, Retention *retention) {
 
 static bool sweep_rest(Ledger *ledger, Retention *retention) {
         query_run(ledger, "DELETE FROM trust WHERE until < ?", as_int(ledger_now(ledger)));
+        query_run(ledger, "DELETE FROM taint WHERE time < ?", as_int(retention->before));
+        query_run(ledger, "DELETE FROM doubt WHERE urgency = 0 AND queued < ? AND path NOT IN (SELECT path FROM slot)",
+                  as_int(retention->before));
         return false;
 }
 

@@ -107,9 +107,7 @@ static size_t ledger_list_members(Ledger *ledger, MemberRow **members) {
         return count;
 }
 
-size_t ledger_take_members(Ledger *ledger, int64_t boot, MemberRow **ret) {
-        size_t count;
-
+size_t ledger_members(Ledger *ledger, int64_t boot, MemberRow **ret) {
         if (ledger_number(ledger, "boot") != boot)
                 query_run(ledger, "DELETE FROM member");
         ledger_set_number(ledger, "boot", boot);
@@ -117,9 +115,7 @@ size_t ledger_take_members(Ledger *ledger, int64_t boot, MemberRow **ret) {
         query_run(ledger, "UPDATE run SET ended = ? WHERE ended IS NULL AND id NOT IN (SELECT run FROM member)",
                   as_int(ledger_watermark(ledger)));
         *ret = NULL;
-        count = ledger_list_members(ledger, ret);
-        query_run(ledger, "DELETE FROM member");
-        return count;
+        return ledger_list_members(ledger, ret);
 }
 
 int64_t ledger_add_process(Ledger *ledger, const ProcessRow *row) {

@@ -46,8 +46,8 @@ bool ledger_run(Ledger *ledger, uid_t uid, int64_t id, RunRow *ret);
 
 void ledger_add_member(Ledger *ledger, const MemberRow *member);
 void ledger_remove_member(Ledger *ledger, const MemberRow *member);
-/* Takes out the members that the last daemon left, if it ran in this boot, and ends the runs that have none. */
-size_t ledger_take_members(Ledger *ledger, int64_t boot, MemberRow **ret);
+/* The members of this boot, in order of their runs. Those of another are dropped, and a run with none is ended. */
+size_t ledger_members(Ledger *ledger, int64_t boot, MemberRow **ret);
 
 int64_t ledger_add_process(Ledger *ledger, const ProcessRow *row);
 /* Whether an id from ledger_add_process() has outlasted every recovery. */

@@ -226,6 +226,10 @@ void ledger_drop_version(Ledger *ledger, int64_t slot, Role role) {
         query_run(ledger, "DELETE FROM version WHERE slot = ? AND role = ?", as_int(slot), as_int(role));
 }
 
+bool ledger_has_version(Ledger *ledger, int64_t slot, Role role) {
+        return query_one(ledger, "SELECT 1 FROM version WHERE slot = ? AND role = ?", as_int(slot), as_int(role));
+}
+
 bool ledger_version(Ledger *ledger, int64_t slot, Role role, Version *ret, Buffer *data, usec_t *ret_time) {
         QUERY(q, ledger,
               "SELECT type, digest, size, executable, time, iif(?, data, NULL) FROM version WHERE slot = ? AND role = ?",

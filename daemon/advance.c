@@ -1,0 +1,359 @@
+#include "base/path.h"
+#include "base/strv.h"
+#include "feed.h"
+#include "hearing.h"
+#include "inspections.h"
+#include "ledger/decisions.h"
+#include "references.h"
+#include "review.h"
+#include "sieve.h"
+#include "trail.h"
+#include "volumes.h"
+
+/* Editors save by moving a file away and writing another. What was pending outlasts that. */
+#define VACANCY_GRACE USEC_PER_MINUTE
+
+static void matter_done(Matter *matter) {
+        repository_done(&matter->repository);
+}
+
+static int set_text(char **field, const char *text) {
+        char *copy = text ? strdup(text) : NULL;
+
+        if (text && !copy)
+                return -ENOMEM;
+
+        free(*field);
+        *field = copy;
+        return 0;
+}
+
+static int64_t repository_key(Manager *manager, const Repository *repository) {
+        _cleanup_close_ int fd = volumes_open(manager->volumes, repository->common_dir, O_PATH | O_DIRECTORY);
+        Digest digest;
+        FileId file;
+
+        if (fd < 0 || volumes_identify(manager->volumes, repository->common_dir, fd, "", &file) < 0)
+                return 0;
+
+        digest = digest_of(file.bytes, file.size);
+        return digest_short(&digest);
+}
+
+static int matter_find_repository(Matter *matter) {
+        const Claim *claim = matter->claim;
+        const char *path = matter->hearing->path;
+        int r = repository_find(claim->context ?: claim->spelling, &matter->repository);
+
+        if (r < 0)
+                return r == -ENOMEM ? r : 0;
+
+        STRV_FOREACH(root, matter->repository.roots)
+                if (path_below(path, *root) && !path_below(path, matter->repository.common_dir))
+                        matter->tree = matter->tree ?: repository_key(matter->hearing->manager, &matter->repository);
+        return 0;
+}
+
+static bool shadows_command(const Matter *matter) {
+        static const char *const dirs[] = {"/usr/bin", "/usr/sbin", "/usr/local/bin", "/bin"};
+        char path[PATH_MAX];
+        Version trusted;
+
+        for (size_t i = 0; i < ELEMENTSOF(dirs); i++)
+                if (path_join(dirs[i], path_name(matter->claim->spelling), path) == 0 && access(path, F_OK) == 0)
+                        return true;
+        return ledger_version(matter->hearing->manager->ledger, matter->slot->id, ROLE_TRUSTED, &trusted, NULL, NULL) &&
+               trusted.size > 0;
+}
+
+static int matter_inspect(const Matter *matter, Directives *ret) {
+        const Snapshot *snapshot = &matter->hearing->snapshot;
+        const Claim *claim = matter->claim;
+        Manager *manager = matter->hearing->manager;
+        const char *anchor = claim->context ?: claim->spelling;
+        size_t home_length = policy_home_length(manager->policy, anchor);
+        char home[PATH_MAX];
+        Subject subject = {
+                .family = claim->family,
+                .path = claim->spelling,
+                .base = claim->base,
+                .home = home_length > 0 ? path_prefix(anchor, home_length, home) : NULL,
+                .roots = matter->repository.roots,
+                .shadows = shadows_command(matter),
+                .data = snapshot->data.data,
+                .size = snapshot->data.size,
+        };
+
+        if (claim->family == &directory_link_family)
+                return inspect_directory_link(snapshot->path, snapshot->data.data, ret);
+        if (snapshot->version.type == FILE_LINK)
+                return inspect_link(&subject, snapshot->data.data, ret);
+        if (snapshot->version.type == FILE_SPECIAL)
+                return inspect_opaque(&subject, &snapshot->version.digest,
+                                      S_ISFIFO(snapshot->st.st_mode) ? "a FIFO" : "not a regular file", ret);
+        if (!snapshot->data.data)
+                return inspect_opaque(&subject, &snapshot->version.digest, "larger than 1 MiB", ret);
+        return subject.size == 0 ? 0 : inspections_get(manager->inspections, &subject, &snapshot->version.digest, ret);
+}
+
+static bool has_whole(const Directives *directives) {
+        for (size_t i = 0; i < directives->count; i++)
+                if (directives->items[i].whole)
+                        return true;
+        return false;
+}
+
+/* Whether the host's change is the one that carries out a rejection. */
+static bool follows_rejection(const Hearing *hearing, const Slot *slot) {
+        Version rejected;
+        usec_t time;
+
+        return !stamp_is_suspect(&hearing->doubt.stamp) &&
+               ledger_version(hearing->manager->ledger, slot->id, ROLE_REJECTED, &rejected, NULL, &time) &&
+               digest_equal(&rejected.digest, &slot->version.digest) && time > slot->stamp.time &&
+               time > hearing->drained - VACANCY_GRACE;
+}
+
+static Succession matter_succession(Matter *matter, const Directives *directives) {
+        const Hearing *hearing = matter->hearing;
+        const Version *now = &hearing->snapshot.version;
+        Ledger *ledger = hearing->manager->ledger;
+        Slot *slot = matter->slot;
+        Succession succession = {.unsettled = hearing->snapshot.busy, .tainted = blame_directive, .userdata = matter};
+        bool placed, suspect;
+
+        succession.stamp = blame_change(matter, &placed);
+        suspect = stamp_is_suspect(&succession.stamp);
+        succession.rearmed =
+                matter->known && suspect &&
+                (placed || (now->executable && !slot->version.executable && !slot->gone && has_whole(directives)));
+        succession.approved = ledger_approved_everywhere(ledger, slot->family, &now->digest, hearing->owner);
+        succession.familiar =
+                matter->tree && !(succession.rearmed && !matter->changed) &&
+                ledger_is_familiar(ledger, &now->digest, path_name(hearing->path), hearing->owner, matter->tree);
+
+        /* A new policy can find new directives in old content, which is whose it was. */
+        if (!matter->changed && !suspect && matter->known && stamp_is_suspect(&slot->stamp)) {
+                succession.stamp = slot->stamp;
+                succession.approved |= !slot_is_pending(slot) && marks_approved(&slot->marks);
+        }
+
+        if (matter->changed && !suspect && follows_rejection(hearing, slot))
+                for (size_t i = 0; i < slot->marks.count; i++)
+                        if (slot->marks.items[i].standing == STANDING_SUSPECT)
+                                slot->marks.items[i].action = ACTION_RECORD;
+        return succession;
+}
+
+static void settle_actions(const Matter *matter, const Directives *directives, Marks *marks) {
+        for (size_t i = 0; i < directives->count; i++) {
+                const Directive *directive = &directives->items[i];
+                Mark *mark = marks_find(marks, &directive->id);
+
+                /* We do not start to guard the targets of a file that is not in its place. */
+                if (matter->hearing->snapshot.away && directive->followed &&
+                    !marks_find(&matter->slot->marks, &directive->id))
+                        mark->action = directive->action;
+                if (mark->stamp.origin == ORIGIN_MIXED && mark->action > matter->claim->family->mixed)
+                        mark->action = matter->claim->family->mixed;
+        }
+}
+
+/* What is held in the place of something that raises no open, or that a loader would skip in silence. */
+static const char *find_blocked(const Matter *matter, const Slot *referrer, char path[static PATH_MAX]) {
+        const Claim *claim = matter->claim;
+        bool openable = matter->hearing->snapshot.version.type == FILE_REGULAR;
+
+        if (openable ? !claim->family->holds_anchor
+                     : matter->slot->action < ACTION_ASK && !marks_approved(&matter->slot->marks))
+                return NULL;
+        if (!openable && referrer->version.type == FILE_REGULAR)
+                return referrer->path;
+        if (claim->shape && claim->shape->anchor && path_join(claim->shape_dir, claim->shape->anchor, path) == 0)
+                return streq(path, matter->hearing->path) ? NULL : path;
+        return !openable && references_find_anchor(matter->hearing->manager, claim->context ?: claim->spelling, path)
+                       ? path
+                       : NULL;
+}
+
+static int slot_describe(const Matter *matter, const Directives *directives) {
+        const Claim *claim = matter->claim;
+        const char *path = matter->hearing->path;
+        _cleanup_(slot_done) Slot referrer = {0};
+        _cleanup_json_ json_t *json = directives_to_json(directives);
+        char item[PATH_MAX], blocked[PATH_MAX];
+        Slot *slot = matter->slot;
+
+        ledger_slot(matter->hearing->manager->ledger, claim->referrer, &referrer);
+        free(slot->directives);
+        slot->directives = json ? json_dumps(json, JSON_COMPACT) : NULL;
+
+        if (!slot->directives || set_text(&slot->path, path) < 0 || set_text(&slot->judged_path, path) < 0 ||
+            set_text(&slot->item, !claim->family->group ? path : claim->shape_dir ?: path_parent(path, item)) < 0 ||
+            set_text(&slot->referrer, referrer.path) < 0)
+                return -ENOMEM;
+        return set_text(&slot->blocks, slot->action > ACTION_SKIP || marks_approved(&slot->marks)
+                                               ? find_blocked(matter, &referrer, blocked)
+                                               : NULL);
+}
+
+static void slot_take_snapshot(const Matter *matter, const Stamp *stamp) {
+        const Hearing *hearing = matter->hearing;
+        const Snapshot *snapshot = &hearing->snapshot;
+        const Mark *mark = marks_worst(&matter->slot->marks) ?: marks_approved(&matter->slot->marks);
+        Slot *slot = matter->slot;
+
+        if (matter->changed)
+                slot->writer = hearing->doubt.host
+                                       ?: hearing->authored ? hearing->author.editor ?: stamp->process
+                                                            : stamp->process;
+        if (mark || matter->changed || !matter->known)
+                slot->stamp = mark ? mark->stamp : *stamp;
+        slot->action = mark && mark_is_pending(mark) ? mark->action : ACTION_RECORD;
+
+        slot->directory = snapshot->directory;
+        slot->uid = hearing->owner;
+        slot->file = snapshot->file;
+        slot->inode = snapshot->st.st_ino;
+        slot->version = snapshot->version;
+        slot->changed = snapshot_changed(snapshot);
+        slot->epoch = hearing->manager->epoch;
+        slot->gone = 0;
+        slot->orphan = false;
+        slot->danger = matter->claim->family->danger;
+        slot->repository = matter->tree;
+
+        /* A writer that is still at work can change the file with no further event. */
+        if (!snapshot->busy)
+                slot->accounted = hearing->drained;
+}
+
+static bool has_suspect_whole(const Marks *marks) {
+        for (size_t i = 0; i < marks->count; i++)
+                if (marks->items[i].present && marks->items[i].whole && marks->items[i].standing == STANDING_SUSPECT)
+                        return true;
+        return false;
+}
+
+/* Keeps the bytes that `diff` and `reject` need. An agent's harmless change is the new trusted version, unless it
+ * took away something that the user had there. */
+static void keep_versions(const Matter *matter, const Stamp *stamp, bool was_pending) {
+        const Snapshot *snapshot = &matter->hearing->snapshot;
+        const Buffer *data = snapshot->data.data ? &snapshot->data : NULL;
+        Ledger *ledger = matter->hearing->manager->ledger;
+        const Slot *slot = matter->slot;
+        bool host = !stamp_is_suspect(stamp), empty = snapshot->version.size == 0;
+
+        if (slot->action == ACTION_RECORD && !has_suspect_whole(&slot->marks) &&
+            (host ? !(empty && snapshot->busy) : !empty && !marks_lost_trusted(&slot->marks))) {
+                review_trust_version(matter->hearing->manager, slot, data);
+                return;
+        }
+
+        if (!ledger_has_version(ledger, slot->id, ROLE_PLANTED)) {
+                if (host && was_pending && matter->changed)
+                        ledger_copy_version(ledger, slot->id, ROLE_CURRENT, ROLE_PLANTED);
+        } else if (!host && matter->changed)
+                ledger_save_version(ledger, slot->id, ROLE_PLANTED, &snapshot->version, data);
+        ledger_save_version(ledger, slot->id, ROLE_CURRENT, &snapshot->version, data);
+}
+
+static void slot_commit(const Matter *matter, const Stamp *stamp, const Pointers *pointers, const Slot *before) {
+        const Snapshot *snapshot = &matter->hearing->snapshot;
+        Manager *manager = matter->hearing->manager;
+        Slot *slot = matter->slot;
+        bool was_pending = slot_is_pending(before),
+             reworded = matter->changed || before->version.executable != slot->version.executable;
+
+        slot->pointers = pointers_hash(pointers);
+        ledger_save_slot(manager->ledger, slot);
+        if (slot->pointers != before->pointers)
+                references_install(manager, slot->id, pointers);
+        if (reworded || was_pending != slot_is_pending(slot) || !matter->known || before->gone)
+                keep_versions(matter, stamp, before->action > ACTION_SKIP || before->gone);
+        if (!marks_approved(&slot->marks) && marks_approved(&before->marks) && !snapshot->busy)
+                ledger_drop_slot_approval(manager->ledger, slot->id);
+
+        sieve_add_trigger(manager->sieve, &slot->file, slot->inode);
+        if (snapshot->st.st_nlink > 1)
+                sieve_add_linked(manager->sieve, slot->inode);
+        if (snapshot->readable && manager->feed &&
+            mounts_backend(volumes_mounts(manager->volumes), slot->path) == BACKEND_FANOTIFY)
+                feed_follow(manager->feed, snapshot->fd);
+
+        if (slot_is_pending(slot) && (!was_pending || (matter->changed && stamp_is_suspect(stamp)))) {
+                review_taint(manager, slot);
+                trail_planted(manager, slot);
+        }
+}
+
+/* Long gone, or long no trigger: its suspects are forgotten, and its inode's author counts afresh. */
+static void slot_expire(const Hearing *hearing, Slot *slot) {
+        if (slot->gone && slot->gone < hearing->drained - VACANCY_GRACE)
+                marks_vacate(&slot->marks, true);
+}
+
+int advance_slot(Hearing *hearing, const Claim *claim, Slot *slot) {
+        _cleanup_(matter_done) Matter matter = {.hearing = hearing, .claim = claim, .slot = slot};
+        _cleanup_(directives_done) Directives directives = {0};
+        _cleanup_(pointers_done) Pointers pointers = {0};
+        _cleanup_(marks_done) Marks marks = {0};
+        Succession succession;
+        Slot before;
+        int r;
+
+        slot_expire(hearing, slot);
+        matter.known = slot->id && !slot->orphan && slot->judged_path;
+        matter.changed = slot->version.type != hearing->snapshot.version.type ||
+                         !digest_equal(&slot->version.digest, &hearing->snapshot.version.digest);
+
+        r = slot->family ? 0 : set_text(&slot->family, claim->family->name);
+        if (r >= 0)
+                r = matter_find_repository(&matter);
+        if (r >= 0)
+                r = matter_inspect(&matter, &directives);
+        if (r < 0)
+                return r;
+
+        succession = matter_succession(&matter, &directives);
+        r = marks_advance(&slot->marks, &directives, &succession, &marks);
+        if (r >= 0)
+                r = matter.copied < 0 ? matter.copied
+                                      : references_resolve(hearing->manager, hearing->path, claim, &directives, &marks,
+                                                           &pointers);
+        if (r < 0)
+                return r;
+        settle_actions(&matter, &directives, &marks);
+
+        before = *slot;
+        slot->marks = marks;
+        marks = before.marks;
+        slot_take_snapshot(&matter, &succession.stamp);
+        r = slot_describe(&matter, &directives);
+        if (r >= 0 && !hearing->snapshot.away)
+                slot_commit(&matter, &succession.stamp, &pointers, &before);
+        return r;
+}
+
+void advance_vacant(Hearing *hearing, Slot *slot, bool orphan) {
+        Ledger *ledger = hearing->manager->ledger;
+        bool rejected = follows_rejection(hearing, slot);
+
+        if (slot->gone && slot->orphan >= orphan)
+                return;
+
+        /* The user's own deletion leaves nothing that `reject` should bring back. */
+        if (!orphan && hearing->doubt.host && !stamp_is_suspect(&hearing->doubt.stamp) && !slot_is_pending(slot))
+                ledger_drop_version(ledger, slot->id, ROLE_TRUSTED);
+        if (slot->pointers)
+                references_install(hearing->manager, slot->id, &(Pointers){0});
+
+        marks_vacate(&slot->marks, rejected);
+        slot->action = ACTION_RECORD;
+        slot->gone = hearing->drained;
+        slot->orphan = orphan;
+        slot->pointers = 0;
+        slot->file.size = 0;
+        free(TAKE_PTR(slot->blocks));
+        ledger_save_slot(ledger, slot);
+}

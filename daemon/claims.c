@@ -1,0 +1,250 @@
+#include "claims.h"
+
+#include "base/path.h"
+#include "base/strv.h"
+#include "sieve.h"
+
+#define ALIASES_MAX 16
+
+const Family directory_link_family = {
+        .name = (char *) "directory-link",
+        .why = (char *) "tools look for files to run in the directory that this link leads to",
+        .action = ACTION_HOLD,
+        .mixed = ACTION_HOLD,
+        .script = true,
+        .danger = 8,
+};
+
+void claims_done(Claims *claims) {
+        for (size_t i = 0; i < claims->count; i++) {
+                free(claims->items[i].spelling);
+                free(claims->items[i].base);
+                free(claims->items[i].shape_dir);
+                free(claims->items[i].context);
+        }
+        claims->count = 0;
+}
+
+const Family *claims_family(Manager *manager, const char *name) {
+        return streq(name, directory_link_family.name) ? &directory_link_family : policy_family(manager->policy, name);
+}
+
+/* Adds, for each alias of the path or of a directory above it, a pointer whose target is the other spelling. */
+static int add_aliases(Manager *manager, const char *path, const Pointer *via, Pointers *aliases) {
+        for (size_t length = strlen(path); length > 1; length--) {
+                _cleanup_(pointers_done) Pointers links = {0};
+                char other[PATH_MAX];
+
+                if ((path[length] && path[length] != '/') ||
+                    !sieve_has_target(manager->sieve, POINTER_ALIAS, path, length))
+                        continue;
+
+                ledger_pointers_to(manager->ledger, path_prefix(path, length, other), POINTER_ALIAS, &links);
+                for (size_t i = 0; i < links.count && aliases->count < ALIASES_MAX; i++) {
+                        Pointer alias = links.items[i];
+
+                        if (path_join(alias.base, path + length + (path[length] == '/'), other) < 0)
+                                continue;
+                        alias.target = other;
+                        if (via && !stamp_is_suspect(&alias.stamp))
+                                alias.stamp = via->stamp;
+                        if (pointers_add(aliases, &alias) < 0)
+                                return -ENOMEM;
+                }
+        }
+        return 0;
+}
+
+static int find_aliases(Manager *manager, const char *path, Pointers *aliases) {
+        int r = add_aliases(manager, path, NULL, aliases);
+
+        /* A link can lie in a directory that is itself reached by one. */
+        for (size_t i = 0; r >= 0 && i < aliases->count; i++) {
+                Pointer via = aliases->items[i];
+
+                r = add_aliases(manager, via.target, &via, aliases);
+        }
+        return r;
+}
+
+int claims_spellings(Manager *manager, const char *path, char ***ret) {
+        _cleanup_(pointers_done) Pointers aliases = {0};
+        int r = find_aliases(manager, path, &aliases);
+
+        for (size_t i = 0; r >= 0 && i < aliases.count; i++)
+                r = strv_add(ret, aliases.items[i].target);
+        return r;
+}
+
+static bool any_spelling(Manager *manager, const char *path, bool (*test)(const Policy *, const char *)) {
+        _cleanup_(strv_freep) char **spellings = NULL;
+
+        if (test(manager->policy, path) || claims_spellings(manager, path, &spellings) < 0)
+                return true;
+        STRV_FOREACH(other, spellings)
+                if (test(manager->policy, *other))
+                        return true;
+        return false;
+}
+
+bool claims_possible(Manager *manager, const char *path) {
+        return sieve_has_target(manager->sieve, POINTER_FILE, path, strlen(path)) ||
+               sieve_has_target(manager->sieve, POINTER_DIRECTORY, path, path_parent_length(path)) ||
+               any_spelling(manager, path, policy_may_match);
+}
+
+bool claims_name_directory(Manager *manager, const char *dir) {
+        return any_spelling(manager, dir, policy_names_directory);
+}
+
+bool claims_are_known(Manager *manager, const char *path) {
+        _cleanup_(slot_list_done) SlotList slots = {0};
+
+        ledger_slots_at(manager->ledger, path, &slots);
+        return slots.count > 0;
+}
+
+/* NULL if the family has one already. */
+static Claim *claims_add(Claims *claims, const Family *family) {
+        for (size_t i = 0; i < claims->count; i++)
+                if (claims->items[i].family == family)
+                        return NULL;
+        if (!family || claims->count == CLAIMS_MAX)
+                return NULL;
+
+        claims->items[claims->count] = (Claim){.family = family};
+        return &claims->items[claims->count++];
+}
+
+static size_t common_directory(const char *a, const char *b) {
+        size_t length = 0;
+
+        for (size_t i = 0; a[i] && a[i] == b[i]; i++)
+                if (a[i] == '/')
+                        length = i;
+        return length;
+}
+
+static int claim_set_shape(Claim *claim, const char *path, const Match *match) {
+        if (!match->shape)
+                return 0;
+
+        claim->shape = match->shape;
+        claim->shape_dir = strndup(path, match->shape_length);
+        return claim->shape_dir ? 0 : -ENOMEM;
+}
+
+static int add_matches(Manager *manager, const char *path, const Pointer *alias, Claims *claims) {
+        const char *spelling = alias ? alias->target : path;
+        Match matches[MATCHES_MAX];
+        size_t count = policy_match(manager->policy, spelling, match_probe_stat, NULL, matches);
+
+        for (size_t i = 0; i < count; i++) {
+                Claim *claim = claims_add(claims, matches[i].family);
+
+                if (!claim)
+                        continue;
+
+                claim->spelling = strdup(spelling);
+                claim->base = strndup(spelling, matches[i].base_length);
+                claim->by_shape = matches[i].by_shape;
+                claim->span = alias ? common_directory(path, spelling) : matches[i].base_length;
+                if (!claim->spelling || !claim->base || claim_set_shape(claim, spelling, &matches[i]) < 0)
+                        return -ENOMEM;
+                if (alias) {
+                        claim->referrer = alias->slot;
+                        claim->depth = alias->depth;
+                        claim->pointed = alias->stamp;
+                        claim->directive = alias->directive;
+                }
+        }
+        return 0;
+}
+
+static int claim_from_pointer(Manager *manager, Claim *claim, const char *path, const Pointer *pointer) {
+        Match matches[MATCHES_MAX];
+        size_t count = policy_match(manager->policy, pointer->context, match_probe_stat, NULL, matches);
+
+        claim->spelling = strdup(path);
+        claim->base = strdup(pointer->base);
+        claim->context = strdup(pointer->context);
+        claim->span = common_directory(path, pointer->context);
+        claim->referrer = pointer->slot;
+        claim->depth = pointer->depth;
+        claim->pointed = pointer->stamp;
+        claim->directive = pointer->directive;
+        if (!claim->spelling || !claim->base || !claim->context)
+                return -ENOMEM;
+
+        /* It belongs to the venv or git directory that its chain of references starts in. */
+        for (size_t i = 0; i < count; i++)
+                if (matches[i].shape)
+                        return claim_set_shape(claim, pointer->context, &matches[i]);
+        return 0;
+}
+
+static int add_pointed(Manager *manager, const char *path, PointerKind kind, Claims *claims) {
+        size_t length = kind == POINTER_DIRECTORY ? path_parent_length(path) : strlen(path);
+        _cleanup_(pointers_done) Pointers pointers = {0};
+        char target[PATH_MAX];
+
+        if (!sieve_has_target(manager->sieve, kind, path, length))
+                return 0;
+
+        ledger_pointers_to(manager->ledger, path_prefix(path, length, target), kind, &pointers);
+        for (size_t i = 0; i < pointers.count; i++) {
+                const Pointer *pointer = &pointers.items[i];
+                const Family *family = kind == POINTER_WAYPOINT ? &directory_link_family
+                                                                : policy_family(manager->policy, pointer->family);
+                Claim *claim;
+
+                if (!family || (kind == POINTER_DIRECTORY && !family_takes_name(family, path_name(path))))
+                        continue;
+
+                claim = claims_add(claims, family);
+                if (claim && claim_from_pointer(manager, claim, path, pointer) < 0)
+                        return -ENOMEM;
+        }
+        return 0;
+}
+
+static int add_directory_link(Manager *manager, const char *path, Claims *claims) {
+        mode_t leads_to = match_probe_stat(path, NULL);
+        Claim *claim;
+
+        if (!S_ISDIR(leads_to) && !S_ISLNK(leads_to))
+                return 0;
+
+        /* In a trigger's own place, a link that leads to a directory is no file that a loader could read. */
+        if (S_ISDIR(leads_to))
+                claims_done(claims);
+        if (!claims_name_directory(manager, path))
+                return S_ISDIR(leads_to) || claims->count == 0 ? add_pointed(manager, path, POINTER_WAYPOINT, claims)
+                                                               : 0;
+
+        claim = claims_add(claims, &directory_link_family);
+        if (!claim)
+                return 0;
+
+        claim->spelling = strdup(path);
+        claim->base = strndup(path, path_parent_length(path));
+        claim->span = path_parent_length(path);
+        return claim->spelling && claim->base ? 0 : -ENOMEM;
+}
+
+int claims_find(Manager *manager, const char *path, FileType type, Claims *ret) {
+        _cleanup_(pointers_done) Pointers aliases = {0};
+        int r = add_matches(manager, path, NULL, ret);
+
+        if (r >= 0)
+                r = add_pointed(manager, path, POINTER_FILE, ret);
+        if (r >= 0)
+                r = add_pointed(manager, path, POINTER_DIRECTORY, ret);
+        if (r >= 0)
+                r = find_aliases(manager, path, &aliases);
+        for (size_t i = 0; r >= 0 && i < aliases.count; i++)
+                r = add_matches(manager, path, &aliases.items[i], ret);
+        if (r >= 0 && type == FILE_LINK)
+                r = add_directory_link(manager, path, ret);
+        return r;
+}

@@ -1,0 +1,381 @@
+#include "control.h"
+
+#include <sys/queue.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include "base/path.h"
+#include "calls.h"
+#include "feed.h"
+#include "protocol/varlink.h"
+#include "report.h"
+#include "scribe.h"
+#include "survey.h"
+
+/* A query is answered from what is known, rather than wait longer than this for the rest. */
+#define SETTLE_PATIENCE (8 * USEC_PER_SEC)
+/* A query also waits for the survey of everything, but only in that survey's first moments. */
+#define SURVEY_PATIENCE (3 * USEC_PER_SEC)
+#define RETRY_INTERVAL USEC_PER_MSEC
+
+typedef struct Client {
+        Control *control;
+        int fd;
+        sd_event_source *source;
+        struct ucred peer;
+        bool suspect;
+        usec_t active;
+        Buffer input, output;
+        Call call; /* its method is NULL between calls */
+        bool settled, oneway, broken, ended;
+        TAILQ_ENTRY(Client) link;
+} Client;
+
+struct Control {
+        Manager *manager;
+        int fd;
+        sd_event_source *source;
+        struct sockaddr_un address;
+        TAILQ_HEAD(, Client) clients;
+        bool waiting;
+};
+
+static void client_free(Client *client) {
+        TAILQ_REMOVE(&client->control->clients, client, link);
+        sd_event_source_unref(client->source);
+        close(client->fd);
+        call_done(&client->call);
+        buffer_done(&client->input);
+        buffer_done(&client->output);
+        free(client);
+}
+
+static void client_flush(Client *client) {
+        ssize_t n = client->output.size ? send(client->fd, client->output.data, client->output.size, MSG_NOSIGNAL) : 0;
+
+        if (n < 0 && errno != EAGAIN)
+                client->broken = true;
+        if (n > 0)
+                buffer_consume(&client->output, (size_t) n);
+        if (client->output.size == 0)
+                buffer_done(&client->output);
+}
+
+static void client_send(Client *client, const char *error, json_t *parameters, bool continues) {
+        _cleanup_json_ json_t *message = json_pack("{s:s*, s:O, s:o*}", "error", error, "parameters", parameters,
+                                                   "continues", continues ? json_true() : NULL);
+
+        if (!message || (!client->oneway && varlink_put(&client->output, message) < 0))
+                client->broken = true;
+        client->active = clock_monotonic();
+        client_flush(client);
+}
+
+static int on_client(sd_event_source *source, int fd, uint32_t events, void *userdata) {
+        Client *client = userdata;
+        char data[16 << 10];
+        ssize_t n = events & EPOLLIN ? read(fd, data, sizeof data) : -1;
+
+        /* A client may close its sending half and still wait for the reply. */
+        client->ended |= n == 0;
+        client->broken |= (events & EPOLLERR) || ((events & EPOLLHUP) && n <= 0) ||
+                          (n > 0 && buffer_append(&client->input, data, (size_t) n) < 0);
+        client_flush(client);
+        return 0;
+}
+
+static void client_refuse(Client *client, const char *error, const char *key, const char *text) {
+        _cleanup_json_ json_t *parameters = json_pack("{s:o}", key, json_from_text(text));
+
+        client_send(client, error, parameters, false);
+}
+
+/* Returns whether there was a message. */
+static bool client_begin_call(Client *client) {
+        _cleanup_json_ json_t *message = NULL;
+        int r = varlink_take(&client->input, VARLINK_CALL_MAX, &message);
+        const char *name = json_string_value(json_object_get(message, "method"));
+        const Method *method = name ? calls_find(name) : NULL;
+
+        client->oneway = json_is_true(json_object_get(message, "oneway"));
+        if (r < 0) {
+                client_refuse(client, ERROR_FAILED, "message",
+                              r == -EMSGSIZE ? "a call may be 1 MiB at most" : "a call must be a JSON object");
+                client->broken = true;
+        } else if (r > 0 && !method)
+                client_refuse(client, "org.varlink.service.MethodNotFound", "method", name ?: "");
+        else if (r > 0) {
+                client->settled = method->freshness == FRESHNESS_NONE;
+                client->call = (Call){
+                        .manager = client->control->manager,
+                        .method = method,
+                        .parameters = json_incref(json_object_get(message, "parameters")),
+                        .more = json_is_true(json_object_get(message, "more")),
+                        .arrived = clock_monotonic(),
+                        .arrived_wall = clock_wall(),
+                        .pid = client->peer.pid,
+                        .uid = client->peer.uid,
+                        .suspect = client->suspect,
+                };
+        }
+
+        if (client->input.size == 0)
+                buffer_done(&client->input);
+        return r > 0;
+}
+
+static bool call_is_settled(const Call *call) {
+        Manager *manager = call->manager;
+        SurveyProgress survey = survey_progress(manager->survey);
+        usec_t now = clock_monotonic();
+        char path[PATH_MAX];
+
+        if (now > call->arrived + (call->method->freshness == FRESHNESS_ALL ? SETTLE_PATIENCE : USEC_PER_SEC))
+                return true;
+        if (!feed_drain(manager))
+                return false;
+        if (call->method->freshness == FRESHNESS_EVENTS)
+                return true;
+
+        return scribe_written(manager) >= call->arrived_wall && !survey_work_urgent(manager, now) &&
+               !ledger_next_doubt(manager->ledger, URGENCY_CHANGE, path) &&
+               !(survey.running && now < survey.started + SURVEY_PATIENCE && call->method->freshness == FRESHNESS_ALL);
+}
+
+/* Returns whether the call wants another try soon. */
+static bool client_answer(Client *client) {
+        Call *call = &client->call;
+        int r;
+
+        client->settled = client->settled || call_is_settled(call);
+        if (!client->settled)
+                return true;
+
+        r = call->method->handler(call);
+        if (r >= 0 && ledger_error(call->manager->ledger) && !call->error)
+                r = ledger_error(call->manager->ledger);
+        if (r == -EAGAIN && clock_monotonic() < call->arrived + 2 * SETTLE_PATIENCE)
+                return true;
+        if (r < 0)
+                r = call_fail(call, ERROR_FAILED, "the daemon could not answer: %s",
+                              strerrordesc_np(-r) ?: "unknown error");
+
+        client->broken |= r < 0;
+        if (call->reply)
+                client_send(client, call->error, call->reply, r != CALL_DONE);
+        json_decref(TAKE_PTR(call->reply));
+        if (r == CALL_DONE)
+                call_done(call);
+        return r == CALL_PAGE && client->output.size == 0;
+}
+
+static bool client_work(Client *client) {
+        bool again = false;
+        uint32_t events = 0;
+
+        /* One call a turn, and none while a reply is unsent, so that no client can make us work or keep much. */
+        if (client->output.size == 0 && !client->broken && (client->call.method || client_begin_call(client)))
+                again = (client->call.method && client_answer(client)) ||
+                        (!client->call.method && client->input.size > 0);
+
+        if (client->broken || (client->ended && !again && !client->call.method && client->output.size == 0)) {
+                client_free(client);
+                return false;
+        }
+
+        if (!client->ended && client->input.size <= VARLINK_CALL_MAX)
+                events |= EPOLLIN;
+        if (client->output.size > 0)
+                events |= EPOLLOUT;
+        sd_event_source_set_io_events(client->source, events);
+        return again;
+}
+
+static void control_trim(Control *control) {
+        Client *client, *largest = NULL;
+        size_t total = 0, most = 0;
+
+        TAILQ_FOREACH(client, &control->clients, link) {
+                size_t size =
+                        client->input.capacity + client->output.capacity + client->call.slots.count * sizeof(int64_t);
+
+                total += size;
+                if (size > most) {
+                        most = size;
+                        largest = client;
+                }
+        }
+        if (total > CONTROL_BYTES_MAX)
+                client_free(largest);
+}
+
+usec_t control_work(Control *control) {
+        bool again = false;
+
+        control->waiting = false;
+        for (Client *client = TAILQ_FIRST(&control->clients), *next; client; client = next) {
+                next = TAILQ_NEXT(client, link);
+                if (client_work(client)) {
+                        again = true;
+                        control->waiting |= client->call.method && !client->settled;
+                }
+        }
+
+        control_trim(control);
+        return !again ? 0 : clock_monotonic() + (control->waiting ? RETRY_INTERVAL : RETRY_INTERVAL / 10);
+}
+
+bool control_is_waiting(const Control *control) {
+        return control->waiting;
+}
+
+static bool goes_first(const Client *a, const Client *b) {
+        if (a->suspect != b->suspect)
+                return a->suspect;
+        if (!a->call.method != !b->call.method)
+                return !a->call.method;
+        return a->active < b->active;
+}
+
+static void control_make_room(Control *control, uid_t uid) {
+        Client *client, *of_user = NULL, *of_all = NULL;
+        size_t users = 0, all = 0;
+
+        TAILQ_FOREACH(client, &control->clients, link) {
+                all++;
+                if (!of_all || goes_first(client, of_all))
+                        of_all = client;
+                if (client->peer.uid != uid)
+                        continue;
+
+                users++;
+                if (!of_user || goes_first(client, of_user))
+                        of_user = client;
+        }
+
+        if (users >= CONTROL_CONNECTIONS_PER_USER)
+                client_free(of_user);
+        else if (all >= CONTROL_CONNECTIONS_MAX)
+                client_free(of_all);
+}
+
+static int on_connection(sd_event_source *source, int listener, uint32_t events, void *userdata) {
+        _cleanup_close_ int fd = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        _cleanup_free_ Client *client = calloc(1, sizeof *client);
+        Control *control = userdata;
+        socklen_t size = sizeof client->peer;
+
+        if (fd < 0 || !client || getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &client->peer, &size) < 0 ||
+            sd_event_add_io(control->manager->event, &client->source, fd, EPOLLIN, on_client, client) < 0)
+                return 0;
+
+        /* Now, since the process that connected can exit, and a host's process can get its pid. */
+        lineage_drain(control->manager->lineage);
+        client->suspect = lineage_writer(control->manager->lineage, client->peer.pid)->origin != ORIGIN_HOST;
+
+        control_make_room(control, client->peer.uid);
+        client->control = control;
+        client->fd = take_fd(&fd);
+        client->active = clock_monotonic();
+        TAILQ_INSERT_TAIL(&control->clients, client, link);
+        client = NULL;
+        return 0;
+}
+
+static bool is_answered(const struct sockaddr_un *address) {
+        _cleanup_close_ int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+
+        return connect(fd, (const struct sockaddr *) address, sizeof *address) == 0 || errno == EAGAIN;
+}
+
+static int control_listen(Control *control, const char *path) {
+        char dir[PATH_MAX];
+        struct stat st;
+
+        if (strlen(path) >= sizeof control->address.sun_path)
+                return -ENAMETOOLONG;
+        control->address.sun_family = AF_UNIX;
+        memcpy(control->address.sun_path, path, strlen(path));
+
+        if (is_answered(&control->address))
+                return -EADDRINUSE;
+        if (mkdir(path_parent(path, dir), 0755) == 0)
+                (void) chmod(dir, 0755);
+        if (lstat(path, &st) == 0 && S_ISSOCK(st.st_mode))
+                (void) unlink(path);
+
+        /* Anyone may connect: each call is checked against the peer's credentials. */
+        control->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+        if (control->fd < 0 || bind(control->fd, (struct sockaddr *) &control->address, sizeof control->address) < 0)
+                return errno == EADDRINUSE ? -EEXIST : negative_errno();
+        if (chmod(path, 0666) < 0 || listen(control->fd, SOMAXCONN) < 0)
+                return negative_errno();
+        return sd_event_add_io(control->manager->event, &control->source, control->fd, EPOLLIN, on_connection, control);
+}
+
+int control_new(Manager *manager, const char *path, Control **ret) {
+        Control *control = calloc(1, sizeof *control);
+        int r;
+
+        if (!control)
+                return -ENOMEM;
+
+        control->manager = manager;
+        control->fd = -1;
+        TAILQ_INIT(&control->clients);
+        r = control_listen(control, path);
+        if (r < 0) {
+                control_free(control);
+                return r;
+        }
+
+        *ret = control;
+        return 0;
+}
+
+void control_free(Control *control) {
+        if (!control)
+                return;
+
+        for (Client *client = TAILQ_FIRST(&control->clients), *next; client; client = next) {
+                next = TAILQ_NEXT(client, link);
+                client_free(client);
+        }
+        if (control->source)
+                (void) unlink(control->address.sun_path);
+        sd_event_source_unref(control->source);
+        closep(&control->fd);
+        free(control);
+}
+
+static bool client_listens(const Client *client, uid_t uid) {
+        return client->call.listens && client->peer.uid == uid && !client->suspect && !client->broken;
+}
+
+bool control_has_listener(const Control *control, uid_t uid) {
+        const Client *client;
+
+        TAILQ_FOREACH(client, &control->clients, link)
+                if (client_listens(client, uid))
+                        return true;
+        return false;
+}
+
+void control_notify(Manager *manager, const Slot *slot, const Process *loader, bool waiting) {
+        _cleanup_json_ json_t *notice = NULL;
+        Client *client;
+
+        TAILQ_FOREACH(client, &manager->control->clients, link) {
+                if (!client_listens(client, slot->uid) || client->output.size > 0)
+                        continue;
+
+                notice = notice
+                                 ?: json_pack("{s:o, s:{s:i, s:o, s:o}, s:b}", "file",
+                                              report_slot(manager, slot->uid, slot), "loader", "pid", loader->pid,
+                                              "exe", json_from_text(loader->exe), "argv",
+                                              json_from_strv(loader->uid == slot->uid ? loader->argv : NULL), "waiting",
+                                              waiting);
+                if (notice)
+                        client_send(client, NULL, notice, true);
+        }
+}

@@ -1,0 +1,50 @@
+/* A hearing: all that is known while one place is being judged. Shared by examine.c, which opens it, blame.c,
+ * which says whose a change is, and advance.c, which brings a slot up to date. */
+#pragma once
+
+#include "claims.h"
+#include "inspect/repository.h"
+#include "ledger/authors.h"
+#include "ledger/doubts.h"
+#include "snapshot.h"
+
+typedef struct Hearing {
+        Manager *manager;
+        const char *path;
+        Snapshot snapshot;
+        Claims claims;
+        Doubt doubt;
+        bool doubted;
+        Author author;
+        bool authored;
+        uid_t owner;
+        usec_t drained; /* by the ledger's clock: every deed before this is known */
+} Hearing;
+
+/* One claim's part of it. */
+typedef struct Matter {
+        Hearing *hearing;
+        const Claim *claim;
+        Slot *slot;
+        bool known;   /* the slot has a record that has been kept up */
+        bool changed; /* the content is not what the record says */
+        Repository repository;
+        int64_t tree; /* the repository in whose working tree the file lies, or 0 */
+
+        /* Whether what the host wrote is a copy of someone else's: looked into once, and only if it matters. */
+        bool traced;
+        int copied; /* 1, 0 or a negative errno */
+        Stamp original;
+} Matter;
+
+/* Who made the change, and whether it was the file's place and not its content that they changed. */
+Stamp blame_change(Matter *matter, bool *ret_placed);
+/* Succession.tainted, for a Matter. */
+bool blame_directive(const Directive *directive, Stamp *ret, void *matter);
+/* Whether a writer that is not the host's may have the file open. */
+bool blame_is_unaccounted(const Hearing *hearing, const Slot *slot);
+
+/* Brings a slot up to date with the snapshot, and saves it unless that is `away`. -EAGAIN to be called again. */
+int advance_slot(Hearing *hearing, const Claim *claim, Slot *slot);
+/* There is no file, or nothing makes it a trigger any more. */
+void advance_vacant(Hearing *hearing, Slot *slot, bool orphan);

@@ -1,0 +1,112 @@
+#include "inspections.h"
+
+#include "base/strv.h"
+#include "claims.h"
+
+#define ANSWERS_MAX (2 * (size_t) CLAIMS_MAX)
+#define ANSWER_BYTES_MAX (8 << 20)
+
+typedef struct Answer {
+        Digest key;
+        char *directives; /* as JSON */
+        char *failure;
+} Answer;
+
+struct Inspections {
+        Manager *manager;
+        Worker *worker;
+        Digest asked;
+        Answer answers[ANSWERS_MAX];
+        size_t next, bytes;
+};
+
+static void inspections_drop(Inspections *inspections, Answer *answer) {
+        inspections->bytes -= answer->directives ? strlen(answer->directives) : 0;
+        free(answer->directives);
+        free(answer->failure);
+        *answer = (Answer){0};
+}
+
+int inspections_new(Manager *manager, Inspections **ret) {
+        _cleanup_free_ Inspections *inspections = calloc(1, sizeof *inspections);
+        int r = inspections ? worker_new(manager->event, manager->spawner, manager->policy, &inspections->worker)
+                            : -ENOMEM;
+
+        if (r < 0)
+                return r;
+
+        inspections->manager = manager;
+        *ret = TAKE_PTR(inspections);
+        return 0;
+}
+
+void inspections_free(Inspections *inspections) {
+        if (!inspections)
+                return;
+
+        worker_free(inspections->worker);
+        for (size_t i = 0; i < ANSWERS_MAX; i++)
+                inspections_drop(inspections, &inspections->answers[i]);
+        free(inspections);
+}
+
+static void on_answer(Directives *directives, const char *failure, void *userdata) {
+        Inspections *inspections = userdata;
+        Answer *answer = &inspections->answers[inspections->next];
+        _cleanup_json_ json_t *json = directives ? directives_to_json(directives) : NULL;
+
+        if (directives)
+                directives_done(directives);
+
+        for (size_t i = 0; i < ANSWERS_MAX; i++)
+                if (i == inspections->next || inspections->bytes > ANSWER_BYTES_MAX)
+                        inspections_drop(inspections, &inspections->answers[i]);
+        inspections->next = (inspections->next + 1) % ANSWERS_MAX;
+
+        answer->key = inspections->asked;
+        answer->directives = json ? json_dumps(json, JSON_COMPACT) : NULL;
+        answer->failure = failure ? strdup(failure) : NULL;
+        inspections->bytes += answer->directives ? strlen(answer->directives) : 0;
+        inspections->manager->counters.inspected++;
+}
+
+static int subject_key(const Subject *subject, const Digest *digest, Digest *ret) {
+        _cleanup_(buffer_done) Buffer text = {0};
+
+        buffer_append(&text, digest, sizeof *digest);
+        buffer_printf(&text, "%d%s%c%s%c%s%c", subject->shadows, subject->family->name, 0, subject->path, 0,
+                      subject->base, 0);
+        STRV_FOREACH(root, subject->roots)
+                buffer_append(&text, *root, strlen(*root) + 1);
+
+        *ret = digest_of(text.data, text.size);
+        return buffer_error(&text);
+}
+
+int inspections_get(Inspections *inspections, const Subject *subject, const Digest *digest, Directives *ret) {
+        Digest key;
+        int r = subject_key(subject, digest, &key);
+
+        if (r < 0)
+                return r;
+
+        for (size_t i = 0; i < ANSWERS_MAX; i++) {
+                const Answer *answer = &inspections->answers[i];
+                _cleanup_json_ json_t *json = NULL;
+
+                if (!digest_equal(&answer->key, &key))
+                        continue;
+                if (!answer->directives)
+                        return inspect_opaque(subject, digest, answer->failure ?: "there was no memory to read it",
+                                              ret);
+
+                json = json_loads(answer->directives, 0, NULL);
+                return json ? directives_from_json(json, ret) : -ENOMEM;
+        }
+
+        r = worker_inspect(inspections->worker, subject, on_answer, inspections);
+        if (r >= 0)
+                inspections->asked = key;
+        return r >= 0 || r == -EBUSY ? -EAGAIN
+                                     : inspect_opaque(subject, digest, "the inspector could not be started", ret);
+}

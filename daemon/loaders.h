@@ -1,0 +1,16 @@
+/* Loaders: the host processes that were last let through to a trigger. A shell reads its script after our answer,
+ * so a run may not open that file for writing while one of them still has it open. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "policy/policy.h"
+
+typedef struct Loaders Loaders;
+
+int loaders_new(Loaders **ret);
+void loaders_free(Loaders *loaders);
+
+void loaders_add(Loaders *loaders, const struct stat *file, pid_t tid);
+/* A viewer of `family`, which may be NULL, does not count. */
+bool loaders_have_open(Loaders *loaders, const struct stat *file, const Family *family);

@@ -1,0 +1,223 @@
+#include "references.h"
+
+#include "base/path.h"
+#include "base/strv.h"
+#include "ledger/doubts.h"
+#include "listing.h"
+#include "quiet.h"
+#include "route.h"
+#include "scribe.h"
+#include "sieve.h"
+#include "volumes.h"
+
+#define ANCHOR_LEVELS_MAX 4
+#define PEEK_ENTRIES_MAX 256
+
+/* One trigger's references, being resolved. */
+typedef struct Resolver {
+        Manager *manager;
+        const Mounts *mounts;
+        const char *path;
+        const Claim *claim;
+        Pointers *pointers;
+} Resolver;
+
+typedef bool (*PathTest)(const Policy *policy, const char *path);
+
+/* The first entry of `dir` that passes the test when it is spelled as one of `as`. */
+static bool find_entry(Manager *manager, const char *dir, const char *as, PathTest test, char ret[static PATH_MAX]) {
+        _cleanup_close_ int fd = volumes_open(manager->volumes, dir, O_RDONLY | O_DIRECTORY);
+        Listing listing = {.fd = fd};
+        const struct dirent64 *entry;
+
+        for (size_t i = 0; fd >= 0 && i < PEEK_ENTRIES_MAX && (entry = listing_next(&listing)); i++)
+                if (path_join(as, entry->d_name, ret) == 0 && test(manager->policy, ret))
+                        return true;
+        return false;
+}
+
+static bool is_anchor(const Policy *policy, const char *path) {
+        return policy_match_anchor(policy, path, match_probe_stat, NULL);
+}
+
+static bool is_trigger(const Policy *policy, const char *path) {
+        Match matches[MATCHES_MAX];
+
+        return policy_may_match(policy, path) && policy_match(policy, path, match_probe_stat, NULL, matches) > 0;
+}
+
+bool references_find_anchor(Manager *manager, const char *path, char ret[static PATH_MAX]) {
+        char dir[PATH_MAX];
+
+        path_parent(path, dir);
+        for (unsigned level = 0; level < ANCHOR_LEVELS_MAX; level++, path_parent(dir, dir)) {
+                if (find_entry(manager, dir, dir, is_anchor, ret))
+                        return true;
+                if (!policy_names_directory(manager->policy, dir))
+                        break;
+        }
+        return false;
+}
+
+/* Patterns name directories such as "bin" wherever they are, and most links of such a name concern no tool. */
+static bool directory_link_matters(const Resolver *resolver, const Route *route) {
+        char found[PATH_MAX];
+
+        return resolver->claim->referrer || path_name(resolver->path)[0] == '.' ||
+               references_find_anchor(resolver->manager, resolver->path, found) ||
+               find_entry(resolver->manager, route->end, resolver->path, is_trigger, found);
+}
+
+static int add_pointer(const Resolver *resolver, PointerKind kind, const char *target, const char *family,
+                       const Mark *mark, const Stamp *stamp) {
+        const Claim *claim = resolver->claim;
+        Pointer pointer = {
+                .kind = kind,
+                .target = (char *) target,
+                .family = (char *) family,
+                .base = kind == POINTER_ALIAS ? (char *) resolver->path : claim->base,
+                .context = claim->context ?: claim->spelling,
+                .depth = claim->depth + 1,
+                .directive = mark->id,
+                .stamp = stamp_is_suspect(stamp) ? *stamp : (Stamp){0},
+        };
+
+        return pointers_add(resolver->pointers, &pointer);
+}
+
+/* An agent that puts a link in the way of a trusted reference is the one who points the loader. */
+static void blame_link(const Resolver *resolver, const char *link, const Mark *mark, Stamp *stamp) {
+        _cleanup_close_ int fd = volumes_open(resolver->manager->volumes, link, O_PATH | O_NOFOLLOW);
+        Author author;
+        struct stat st;
+        FileId file;
+
+        if (fd >= 0 && fstat(fd, &st) == 0 && S_ISLNK(st.st_mode) &&
+            volumes_identify(resolver->manager->volumes, link, fd, "", &file) == 0 &&
+            scribe_author(resolver->manager, &file, &author) && author.stamp.time > mark->stamp.time)
+                *stamp = author.stamp;
+}
+
+static bool is_harmless_outside(const Route *route, bool expected) {
+        if (streq(route->end, "/dev/null") || path_below(route->end, "/dev/null"))
+                return true;
+        return expected && route->st.st_mode && route->st.st_uid == 0 && !(route->st.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+/* Returns 1 if the target is guarded or needs no guard, and 0 if not. */
+static int resolve_one(const Resolver *resolver, const Directive *directive, const Reference *reference,
+                       const Mark *mark) {
+        _cleanup_(route_done) Route route = {0};
+        bool alias = resolver->claim->family == &directory_link_family, expected;
+        PointerKind kind = alias ? POINTER_ALIAS : reference->directory ? POINTER_DIRECTORY : POINTER_FILE;
+        Stamp stamp = directive->followed && mark->standing == STANDING_SUSPECT ? mark->stamp : (Stamp){0};
+        int r = route_follow(resolver->mounts, reference->path, &route);
+
+        if (r < 0 || resolver->claim->depth >= CLAIM_DEPTH_MAX)
+                return r;
+
+        expected = !route.unsure && reference_expects(reference, route.end);
+        if (expected || directive->stock)
+                stamp = (Stamp){0};
+
+        /* A link in the target's own place is a trigger of the family, and is followed from there. */
+        if (kind == POINTER_FILE && route.last_link && !expected)
+                path_prefix(route.last_link, PATH_MAX, route.end);
+
+        STRV_FOREACH(link, route.links) {
+                if (streq(*link, route.end))
+                        break;
+                if (!expected)
+                        blame_link(resolver, *link, mark, &stamp);
+                if (add_pointer(resolver, POINTER_WAYPOINT, *link, NULL, mark, &(Stamp){0}) < 0)
+                        return -ENOMEM;
+        }
+
+        if ((route.unsure && !(route.last_link && streq(route.last_link, route.end))) ||
+            mounts_backend(resolver->mounts, route.end) == BACKEND_NONE)
+                return (!route.unsure && is_harmless_outside(&route, expected)) ||
+                       (alias && !directory_link_matters(resolver, &route));
+
+        r = add_pointer(resolver, kind, route.end, reference->family, mark, &stamp);
+        return r < 0 ? r : 1;
+}
+
+int references_resolve(Manager *manager, const char *path, const Claim *claim, const Directives *directives,
+                       Marks *marks, Pointers *ret) {
+        Resolver resolver = {manager, volumes_mounts(manager->volumes), path, claim, ret};
+
+        for (size_t i = 0; i < directives->count; i++) {
+                const Directive *directive = &directives->items[i];
+                Mark *mark = marks_find(marks, &directive->id);
+                bool guarded = directive->n_references > 0;
+
+                for (size_t j = 0; mark && j < directive->n_references; j++) {
+                        int r = resolve_one(&resolver, directive, &directive->references[j], mark);
+
+                        if (r < 0)
+                                return r;
+                        guarded = guarded && r > 0;
+                }
+
+                if (mark && directive->followed && guarded && mark->standing == STANDING_SUSPECT)
+                        mark->action = ACTION_RECORD;
+        }
+        return 0;
+}
+
+static bool pointers_have(const Pointers *pointers, const Pointer *pointer) {
+        for (size_t i = 0; i < pointers->count; i++) {
+                const Pointer *p = &pointers->items[i];
+
+                if (p->kind == pointer->kind && p->depth == pointer->depth && p->stamp.time == pointer->stamp.time &&
+                    streq(p->target, pointer->target) && streq(p->family, pointer->family) &&
+                    streq(p->context, pointer->context))
+                        return true;
+        }
+        return false;
+}
+
+static void doubt_file(Manager *manager, const char *path) {
+        _cleanup_close_ int fd = volumes_open(manager->volumes, path, O_PATH | O_NOFOLLOW);
+        struct stat st;
+
+        if (fd >= 0 && fstat(fd, &st) == 0 && !S_ISDIR(st.st_mode))
+                ledger_add_doubt(manager->ledger, path, NULL, S_ISREG(st.st_mode) ? URGENCY_CHANGE : URGENCY_LINK);
+}
+
+static void pointer_start(Manager *manager, const Pointer *pointer) {
+        char dir[PATH_MAX];
+
+        /* The gate must know the target before its directory starts to ask. */
+        sieve_add_pointer(manager->sieve, pointer);
+        if (pointer->kind == POINTER_FILE)
+                quiet_wake(manager, path_parent(pointer->target, dir));
+        else if (pointer->kind == POINTER_DIRECTORY)
+                quiet_wake(manager, pointer->target);
+        else if (pointer->kind == POINTER_ALIAS)
+                quiet_wake_tree(manager, pointer->target);
+
+        if (pointer->kind == POINTER_FILE || pointer->kind == POINTER_WAYPOINT)
+                doubt_file(manager, pointer->target);
+        else
+                ledger_add_errand(manager->ledger, pointer->target, false, false);
+}
+
+void references_install(Manager *manager, int64_t slot, const Pointers *pointers) {
+        _cleanup_(pointers_done) Pointers old = {0};
+
+        ledger_pointers_of(manager->ledger, slot, &old);
+        ledger_replace_pointers(manager->ledger, slot, pointers);
+
+        for (size_t i = 0; i < old.count; i++) {
+                if (pointers_have(pointers, &old.items[i]))
+                        continue;
+                if (old.items[i].kind == POINTER_FILE || old.items[i].kind == POINTER_WAYPOINT)
+                        doubt_file(manager, old.items[i].target);
+                else
+                        ledger_doubt_slots_below(manager->ledger, old.items[i].target);
+        }
+        for (size_t i = 0; i < pointers->count; i++)
+                if (!pointers_have(&old, &pointers->items[i]))
+                        pointer_start(manager, &pointers->items[i]);
+}

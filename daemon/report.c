@@ -1,0 +1,284 @@
+#include "report.h"
+
+#include <stdio.h>
+
+#include "base/path.h"
+#include "claims.h"
+#include "ledger/gaps.h"
+#include "review.h"
+#include "scribe.h"
+#include "volumes.h"
+
+#define REPORT_BYTES_MAX (4 << 20)
+
+static const char *type_to_string(FileType type) {
+        return type == FILE_REGULAR   ? "file"
+               : type == FILE_LINK    ? "link"
+               : type == FILE_SPECIAL ? "special"
+                                      : "missing";
+}
+
+static json_t *json_from_id(int64_t id) {
+        return id ? json_integer(id) : json_null();
+}
+
+static json_t *process_to_json(const ProcessRow *row, uid_t viewer) {
+        if (row->pid == 0)
+                return json_null();
+        return json_pack("{s:i, s:o, s:o}", "pid", row->pid, "exe", json_from_text(row->exe), "argv",
+                         json_from_strv(viewer == 0 || viewer == row->uid ? row->argv : NULL));
+}
+
+static json_t *report_process(Manager *manager, uid_t viewer, int64_t id) {
+        _cleanup_(process_row_done) ProcessRow row = {0};
+
+        ledger_process(manager->ledger, id, &row);
+        return process_to_json(&row, viewer);
+}
+
+json_t *report_directives(const Slot *slot, const Digest *id) {
+        _cleanup_json_ json_t *stored = json_loads(slot->directives ?: "[]", 0, NULL), *list = json_array();
+        _cleanup_(directives_done) Directives directives = {0};
+
+        if (!stored || directives_from_json(stored, &directives) < 0)
+                return NULL;
+
+        for (size_t i = 0; i < directives.count; i++) {
+                const Directive *d = &directives.items[i];
+                const Mark *mark = marks_find(&slot->marks, &d->id);
+
+                if (id ? !digest_equal(id, &d->id) : !mark || !mark_is_pending(mark) || mark->action < ACTION_FLAG)
+                        continue;
+                if (json_array_append_new(
+                            list, json_pack("{s:o, s:o, s:i, s:o, s:s, s:o, s:b, s:I, s:I}", "name",
+                                            json_from_text(d->name ?: ""), "value", json_from_text(d->value ?: ""),
+                                            "line", (int) d->line, "why", json_from_text(d->why ?: ""), "action",
+                                            action_to_string(id ? d->action : mark->action), "id",
+                                            json_from_digest(&d->id), "whole", d->whole, "offset",
+                                            (json_int_t) d->offset, "length", (json_int_t) d->length)) < 0)
+                        return NULL;
+        }
+        return TAKE_PTR(list);
+}
+
+/* What a File says. */
+typedef struct Account {
+        const char *path, *state, *family, *reason, *referrer;
+        Stamp stamp;
+        int64_t writer;
+        Version version;
+        unsigned danger;
+        bool would_hold;
+} Account;
+
+static json_t *account_to_json(Manager *manager, uid_t viewer, const Account *account, json_t *directives) {
+        _cleanup_(process_row_done) ProcessRow author = {0};
+
+        if (stamp_is_suspect(&account->stamp))
+                ledger_process(manager->ledger, account->stamp.process, &author);
+
+        return json_pack("{s:o, s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:i, s:b, s:o, s:n, s:n}",
+                         "path", json_from_text(account->path), "origin", origin_to_string(account->stamp.origin),
+                         "state", account->state, "family", json_from_text(account->family), "agent",
+                         json_from_text(author.name), "run", json_from_id(author.run), "time",
+                         json_from_time(account->stamp.time), "sha256", json_from_digest(&account->version.digest),
+                         "writer", report_process(manager, viewer, account->writer), "directives", directives, "reason",
+                         json_from_text(account->reason), "type", type_to_string(account->version.type), "danger",
+                         (int) account->danger, "would_hold", account->would_hold, "referrer",
+                         json_from_text(account->referrer), "group", "members");
+}
+
+static const char *clear_reason(const Slot *slot) {
+        if (marks_approved(&slot->marks))
+                return "what it runs has been approved";
+        if (!stamp_is_suspect(&slot->stamp))
+                return "no agent wrote what it runs";
+        return slot->marks.count == 0 ? "it runs nothing" : "it runs nothing that is not trusted already";
+}
+
+json_t *report_slot(Manager *manager, uid_t viewer, const Slot *slot) {
+        const Family *family = claims_family(manager, slot->family);
+        bool holds = slot->action > ACTION_FLAG, relaxed = holds && review_is_relaxed(manager, slot);
+        bool stoppable = slot->version.type == FILE_REGULAR || slot->blocks;
+        Account account = {
+                .path = slot->path,
+                .state = holds && !relaxed && stoppable ? "held"
+                         : slot_is_pending(slot)        ? "flagged"
+                         : marks_approved(&slot->marks) ? "approved"
+                                                        : "clear",
+                .family = slot->family,
+                .reason = slot_is_pending(slot) && family ? family->why : clear_reason(slot),
+                .referrer = slot->referrer,
+                .stamp = slot->stamp,
+                .writer = slot->writer,
+                .version = slot->version,
+                .danger = slot->danger,
+                .would_hold = holds && (relaxed || !stoppable),
+        };
+
+        if (!stamp_is_suspect(&slot->stamp))
+                account.stamp.time = slot->changed;
+        return account_to_json(manager, viewer, &account, report_directives(slot, NULL));
+}
+
+static json_t *report_members(Manager *manager, uid_t viewer, const SlotList *slots) {
+        _cleanup_json_ json_t *members = json_array(), *seen = json_object();
+        size_t bytes = 0;
+
+        for (size_t i = 0; i < slots->count && bytes < REPORT_BYTES_MAX; i++) {
+                _cleanup_(slot_done) Slot slot = {0};
+                _cleanup_json_ json_t *path = NULL;
+
+                if (!ledger_slot(manager->ledger, slots->ids[i], &slot) || !slot_is_pending(&slot))
+                        continue;
+
+                /* A file in two families is listed once, as the worse. */
+                path = json_from_text(slot.path);
+                if (!path || json_object_get(seen, json_string_value(path)))
+                        continue;
+                if (json_object_set_new(seen, json_string_value(path), json_true()) < 0 ||
+                    json_array_append_new(members, report_slot(manager, viewer, &slot)) < 0)
+                        return NULL;
+                bytes += strlen(slot.directives ?: "");
+        }
+        return TAKE_PTR(members);
+}
+
+static json_t *with_members(Manager *manager, uid_t viewer, json_t *file, const char *item) {
+        _cleanup_(slot_list_done) SlotList slots = {0};
+        _cleanup_json_ json_t *result = file;
+
+        ledger_slots_in_item(manager->ledger, viewer, item, REPORT_MEMBERS_MAX, &slots);
+        if (json_object_set_new(result, "group", json_from_text(item)) < 0 ||
+            json_object_set_new(result, "members", report_members(manager, viewer, &slots)) < 0)
+                return NULL;
+        return TAKE_PTR(result);
+}
+
+json_t *report_item(Manager *manager, uid_t viewer, const Slot *slot) {
+        json_t *file = report_slot(manager, viewer, slot);
+
+        if (!slot_is_pending(slot) || !slot->item || streq(slot->item, slot->path))
+                return file;
+        return with_members(manager, viewer, file, slot->item);
+}
+
+/* An anchor or a referrer that is held for the sake of other files. JSON null if this is none. */
+static json_t *report_blocked(Manager *manager, uid_t viewer, const char *path) {
+        _cleanup_(slot_list_done) SlotList blockers = {0};
+        _cleanup_json_ json_t *members = NULL, *file = NULL;
+        char reason[PATH_MAX + 64];
+
+        ledger_slots_blocking(manager->ledger, path, &blockers);
+        members = report_members(manager, viewer, &blockers);
+        if (json_array_size(members) == 0)
+                return members ? json_null() : NULL;
+
+        file = json_copy(json_array_get(members, 0));
+        snprintf(reason, sizeof reason, "it is held until %s is decided",
+                 json_string_value(json_object_get(file, "path")));
+        if (json_object_set_new(file, "path", json_from_text(path)) < 0 ||
+            json_object_set_new(file, "reason", json_string(reason) ?: json_string("it is held for another file")) <
+                    0 ||
+            json_object_set_new(file, "directives", json_array()) < 0 ||
+            json_object_set_new(file, "sha256", json_null()) < 0 ||
+            json_object_set_new(file, "type", json_string("file")) < 0 || json_object_set(file, "members", members) < 0)
+                return NULL;
+        return TAKE_PTR(file);
+}
+
+static bool account_deleted(Manager *manager, Account *account) {
+        char dir[PATH_MAX];
+        _cleanup_close_ int fd = volumes_open(manager->volumes, path_parent(account->path, dir), O_PATH | O_DIRECTORY);
+        FileId directory;
+        Touch touch;
+
+        if (fd < 0 || volumes_identify(manager->volumes, dir, fd, "", &directory) < 0 ||
+            !ledger_last_touch(manager->ledger, &directory, path_name(account->path), &touch) ||
+            !(touch.how & HOW_DELETED))
+                return false;
+
+        account->stamp = (Stamp){ORIGIN_AGENT, touch.process, touch.time};
+        account->writer = touch.process;
+        account->reason = "an agent deleted it, or moved it away";
+        return true;
+}
+
+static void account_present(Manager *manager, Account *account, int fd, const struct stat *st) {
+        usec_t changed = clock_from_timespec(&st->st_ctim);
+        Match matches[MATCHES_MAX];
+        Author author;
+        FileId file;
+
+        account->version.type = S_ISREG(st->st_mode) ? FILE_REGULAR : S_ISLNK(st->st_mode) ? FILE_LINK : FILE_SPECIAL;
+        account->stamp.time = changed;
+        account->reason =
+                S_ISDIR(st->st_mode) ? "it is a directory" : "it is no trigger, so its author is only recorded";
+        if (!S_ISDIR(st->st_mode) && policy_match(manager->policy, account->path, match_probe_stat, NULL, matches) > 0)
+                account->family = matches[0].family->name;
+
+        if (volumes_identify(manager->volumes, account->path, fd, "", &file) == 0 &&
+            scribe_author(manager, &file, &author)) {
+                account->stamp = author.stamp;
+                account->writer = author.editor ?: author.stamp.process;
+        } else if (mounts_backend(volumes_mounts(manager->volumes), account->path) == BACKEND_INOTIFY) {
+                account->stamp.origin = ORIGIN_UNKNOWN;
+                account->reason = "it is no trigger, and the inotify back end names no writers";
+        } else if (!S_ISDIR(st->st_mode) && ledger_in_gap(manager->ledger, changed)) {
+                account->stamp.origin = ORIGIN_UNKNOWN;
+                account->reason = "it is no trigger, and it changed while Handoff could not see";
+        }
+}
+
+json_t *report_file(Manager *manager, uid_t viewer, const char *path, const Slot *slot) {
+        _cleanup_close_ int fd = -1;
+        Account account = {.path = path, .state = "clear"};
+        struct stat st;
+
+        if (!slot || !slot_is_pending(slot)) {
+                json_t *blocked = report_blocked(manager, viewer, path);
+
+                if (!json_is_null(blocked))
+                        return blocked;
+        }
+        if (slot)
+                return report_item(manager, viewer, slot);
+
+        fd = volumes_open(manager->volumes, path, O_PATH | O_NOFOLLOW);
+        if (fd >= 0 && fstat(fd, &st) == 0)
+                account_present(manager, &account, fd, &st);
+        else if (!account_deleted(manager, &account))
+                return json_null();
+        return account_to_json(manager, viewer, &account, json_array());
+}
+
+static json_t *report_event(Manager *manager, uid_t viewer, const Event *event) {
+        _cleanup_(process_row_done) ProcessRow writer = {0};
+
+        ledger_process(manager->ledger, event->process, &writer);
+        return json_pack("{s:I, s:o, s:s, s:o, s:o, s:s?, s:o, s:o, s:o, s:o, s:o, s:I, s:o}", "id",
+                         (json_int_t) event->id, "time", json_from_time(event->time), "kind", event->kind, "path",
+                         json_from_text(event->path), "family", json_from_text(event->family), "origin",
+                         event->process || event->origin != ORIGIN_HOST ? origin_to_string(event->origin) : NULL,
+                         "agent", json_from_text(writer.name), "run", json_from_id(writer.run), "writer",
+                         process_to_json(&writer, viewer), "loader", report_process(manager, viewer, event->loader),
+                         "sha256", json_from_digest(&event->digest), "count", (json_int_t) event->count, "detail",
+                         json_from_text(event->detail));
+}
+
+int report_collect_event(const Event *event, void *userdata) {
+        const EventList *list = userdata;
+
+        return json_array_append_new(list->events, report_event(list->manager, list->viewer, event)) < 0 ? -ENOMEM : 0;
+}
+
+json_t *report_version(Manager *manager, int64_t slot, Role role) {
+        _cleanup_(buffer_done) Buffer data = {0};
+        Version version;
+
+        if (!ledger_version(manager->ledger, slot, role, &version, &data, NULL))
+                return json_null();
+        return json_pack("{s:s, s:o, s:I, s:b, s:o}", "type", type_to_string(version.type), "sha256",
+                         json_from_digest(&version.digest), "size", (json_int_t) version.size, "executable",
+                         version.executable, "data", json_from_base64(data.data, data.size));
+}

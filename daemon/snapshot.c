@@ -1,0 +1,229 @@
+#include "snapshot.h"
+
+#include <nettle/sha2.h>
+
+#include "base/io.h"
+#include "base/path.h"
+#include "scribe.h"
+#include "syntax/syntax.h"
+#include "volumes.h"
+
+#define HASH_SLICE (128 << 10)
+#define HASHES_KEPT 8
+
+/* A large file's content is the same while all of this is. */
+typedef struct Identity {
+        FileId file;
+        int64_t size;
+        struct timespec changed;
+        usec_t written; /* a write can fall in the same tick of the ctime as the one before */
+} Identity;
+
+typedef struct Hash {
+        Digest identity, content;
+} Hash;
+
+struct Hasher {
+        int fd;
+        off_t offset;
+        Digest identity;
+        struct sha256_ctx context;
+        Hash done[HASHES_KEPT];
+        size_t next;
+        uint8_t slice[HASH_SLICE];
+};
+
+int hasher_new(Hasher **ret) {
+        *ret = calloc(1, sizeof **ret);
+        if (!*ret)
+                return -ENOMEM;
+
+        (*ret)->fd = -1;
+        return 0;
+}
+
+void hasher_free(Hasher *hasher) {
+        if (hasher)
+                closep(&hasher->fd);
+        free(hasher);
+}
+
+bool hasher_work(Hasher *hasher) {
+        Hash *hash = &hasher->done[hasher->next];
+        ssize_t n;
+
+        if (hasher->fd < 0)
+                return false;
+
+        n = pread(hasher->fd, hasher->slice, sizeof hasher->slice, hasher->offset);
+        if (n > 0 && hasher->offset <= SNAPSHOT_HASH_MAX) {
+                sha256_update(&hasher->context, (size_t) n, hasher->slice);
+                hasher->offset += n;
+                return true;
+        }
+
+        *hash = (Hash){hasher->identity, hasher->identity};
+        if (n == 0)
+                sha256_digest(&hasher->context, DIGEST_SIZE, hash->content.bytes);
+        hasher->next = (hasher->next + 1) % HASHES_KEPT;
+        closep(&hasher->fd);
+        return true;
+}
+
+static int hasher_get(Hasher *hasher, int fd, const Digest *identity, Digest *ret) {
+        for (size_t i = 0; i < HASHES_KEPT; i++)
+                if (digest_equal(&hasher->done[i].identity, identity)) {
+                        *ret = hasher->done[i].content;
+                        return 0;
+                }
+
+        if (hasher->fd < 0) {
+                hasher->fd = fcntl(fd, F_DUPFD_CLOEXEC, 3);
+                if (hasher->fd < 0)
+                        return negative_errno();
+                hasher->offset = 0;
+                hasher->identity = *identity;
+                sha256_init(&hasher->context);
+        }
+        return -EAGAIN;
+}
+
+static FileType type_of(mode_t mode) {
+        return S_ISREG(mode) ? FILE_REGULAR : S_ISLNK(mode) ? FILE_LINK : S_ISDIR(mode) ? FILE_MISSING : FILE_SPECIAL;
+}
+
+static bool is_absent(int error) {
+        return error == -ENOENT || error == -ENOTDIR || error == -ELOOP || error == -EXDEV;
+}
+
+static int snapshot_stat(Snapshot *snapshot) {
+        if (fstat(snapshot->fd, &snapshot->st) < 0)
+                return negative_errno();
+
+        snapshot->version.type = type_of(snapshot->st.st_mode);
+        snapshot->version.size = snapshot->st.st_size;
+        snapshot->version.executable = S_ISREG(snapshot->st.st_mode) && (snapshot->st.st_mode & 0111);
+        return 0;
+}
+
+int snapshot_take(Manager *manager, const char *path, int fd, Snapshot *snapshot) {
+        char dir[PATH_MAX];
+        int r = volumes_open(manager->volumes, path_parent(path, dir), O_RDONLY | O_DIRECTORY);
+
+        *snapshot = (Snapshot){.path = path, .directory_fd = r, .fd = fd, .borrowed = fd >= 0, .readable = fd >= 0};
+        if (r >= 0)
+                r = volumes_identify(manager->volumes, dir, snapshot->directory_fd, "", &snapshot->directory);
+        if (r >= 0 && fd < 0)
+                r = snapshot->fd = io_open(snapshot->directory_fd, path_name(path), O_PATH | O_NOFOLLOW, 0);
+        if (r < 0 && !is_absent(r))
+                return r;
+        if (snapshot->fd < 0)
+                return 0;
+
+        r = snapshot_stat(snapshot);
+        if (r < 0)
+                return r;
+
+        snapshot->away = fd >= 0 && !snapshot_is_in_place(snapshot);
+        return volumes_identify(manager->volumes, path, snapshot->fd, "", &snapshot->file);
+}
+
+void snapshot_done(Snapshot *snapshot) {
+        if (snapshot->leased)
+                (void) fcntl(snapshot->fd, F_SETLEASE, F_UNLCK);
+        if (!snapshot->borrowed)
+                closep(&snapshot->fd);
+        closep(&snapshot->directory_fd);
+        buffer_done(&snapshot->data);
+}
+
+int snapshot_lease(Snapshot *snapshot) {
+        if (snapshot->version.type != FILE_REGULAR)
+                return 0;
+
+        if (!snapshot->readable) {
+                int fd = io_reopen(snapshot->fd, O_RDONLY | O_NONBLOCK | (geteuid() == 0 ? O_NOATIME : 0));
+
+                /* Someone holds a write lease, which is as good as writing. */
+                if (fd < 0)
+                        return fd == -EAGAIN ? -EBUSY : fd;
+                close(snapshot->fd);
+                snapshot->fd = fd;
+                snapshot->readable = true;
+        }
+
+        /* Where leases are not to be had we cannot tell, and go by the content. SIGIO is ignored. */
+        snapshot->leased = fcntl(snapshot->fd, F_SETLEASE, F_RDLCK) == 0;
+        snapshot->busy = !snapshot->leased && errno == EAGAIN;
+        return snapshot_stat(snapshot);
+}
+
+bool snapshot_is_in_place(const Snapshot *snapshot) {
+        struct stat st;
+
+        if (snapshot->directory_fd < 0 ||
+            fstatat(snapshot->directory_fd, path_name(snapshot->path), &st, AT_SYMLINK_NOFOLLOW) < 0)
+                return snapshot->fd < 0;
+        return snapshot->fd >= 0 && st.st_ino == snapshot->st.st_ino && st.st_dev == snapshot->st.st_dev;
+}
+
+static Digest snapshot_identity(Manager *manager, const Snapshot *snapshot) {
+        Identity identity;
+        Author author;
+
+        /* The padding is hashed too. */
+        memset(&identity, 0, sizeof identity);
+        memcpy(identity.file.bytes, snapshot->file.bytes, snapshot->file.size);
+        identity.size = snapshot->st.st_size;
+        identity.changed = snapshot->st.st_ctim;
+        if (scribe_author(manager, &snapshot->file, &author))
+                identity.written = author.stamp.time;
+        return digest_of(&identity, sizeof identity);
+}
+
+/* One byte more than the limit is asked for, to notice a file that has grown. */
+static int snapshot_read_bytes(Snapshot *snapshot) {
+        size_t wanted = (size_t) snapshot->st.st_size + 1;
+        int r = buffer_reserve(&snapshot->data, snapshot->version.type == FILE_LINK ? PATH_MAX : wanted);
+        ssize_t n;
+
+        if (r < 0)
+                return r;
+
+        if (snapshot->version.type == FILE_LINK)
+                n = readlinkat(snapshot->fd, "", snapshot->data.data, PATH_MAX);
+        else
+                n = pread(snapshot->fd, snapshot->data.data, wanted, 0);
+        if (n < 0)
+                return negative_errno();
+        if (snapshot->version.type == FILE_REGULAR && (size_t) n == wanted)
+                return -EBUSY;
+
+        snapshot->data.size = (size_t) n;
+        snapshot->data.data[n] = 0;
+        snapshot->version.size = n;
+        snapshot->version.digest = digest_of(snapshot->data.data, snapshot->data.size);
+        return 0;
+}
+
+int snapshot_read(Manager *manager, Snapshot *snapshot, const Digest *known) {
+        Digest identity;
+        int r = 0;
+
+        if (snapshot->was_read || snapshot->version.type == FILE_MISSING)
+                return 0;
+
+        if (snapshot->version.type != FILE_SPECIAL && snapshot->st.st_size <= (off_t) SYNTAX_SIZE_MAX)
+                r = snapshot_read_bytes(snapshot);
+        else if (known)
+                snapshot->version.digest = *known;
+        else {
+                identity = snapshot->version.digest = snapshot_identity(manager, snapshot);
+                if (snapshot->version.type == FILE_REGULAR && snapshot->st.st_size <= SNAPSHOT_HASH_MAX &&
+                    !snapshot->busy)
+                        r = hasher_get(manager->hasher, snapshot->fd, &identity, &snapshot->version.digest);
+        }
+
+        snapshot->was_read = r == 0;
+        return r;
+}

@@ -1,0 +1,50 @@
+/* A snapshot: what lies at a place, pinned and leased for the span of one judgement. The event loop's. */
+#pragma once
+
+#include "ledger/slots.h"
+#include "manager.h"
+
+/* A larger file is not read. Its identity, size and ctime stand in for its digest. */
+#define SNAPSHOT_HASH_MAX (32 << 20)
+
+typedef struct Hasher Hasher;
+
+typedef struct Snapshot {
+        const char *path;
+        int directory_fd; /* -1 if there is no such directory */
+        FileId directory;
+
+        int fd; /* O_PATH, but for a regular file that has been opened */
+        bool borrowed, readable, leased;
+        bool busy; /* someone has it open for writing */
+        bool away; /* it is an opener's file that is not, or no longer, at the path */
+        struct stat st;
+        FileId file;
+
+        Version version; /* its digest is set by snapshot_read() */
+        Buffer data;     /* a NULL pointer if it is too large to keep */
+        bool was_read;
+} Snapshot;
+
+#define SNAPSHOT_NONE ((Snapshot){.directory_fd = -1, .fd = -1})
+
+int hasher_new(Hasher **ret);
+void hasher_free(Hasher *hasher);
+/* Hashes a little more of a large file. Returns whether there was anything to do. */
+bool hasher_work(Hasher *hasher);
+
+/* `fd` is an opener's descriptor, or -1 to take what is at the path. A directory counts as missing. */
+int snapshot_take(Manager *manager, const char *path, int fd, Snapshot *snapshot);
+void snapshot_done(Snapshot *snapshot);
+/* Opens a regular file and takes its lease. Once that is granted, the last writer's close has been queued. */
+int snapshot_lease(Snapshot *snapshot);
+/* Whether the path still names what was taken. */
+bool snapshot_is_in_place(const Snapshot *snapshot);
+
+/* Reads and hashes it. `known` is a digest that holds while the file is untouched, or NULL.
+ * -EAGAIN while the hasher is at work on a large one. */
+int snapshot_read(Manager *manager, Snapshot *snapshot, const Digest *known);
+
+static inline usec_t snapshot_changed(const Snapshot *snapshot) {
+        return clock_from_timespec(&snapshot->st.st_ctim);
+}

@@ -1,0 +1,25 @@
+/* Triage: the gate thread's first look at an open. It reads no file and lists no directory, so it never waits for
+ * a disk. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "mounts.h"
+#include "policy/policy.h"
+#include "sieve.h"
+
+/* What the event loop has published. */
+typedef struct View {
+        const Policy *policy;
+        const Mounts *mounts;
+        const Sieve *sieve;
+} View;
+
+typedef enum Triage {
+        TRIAGE_UNWATCHED,
+        TRIAGE_ORDINARY, /* no trigger, as far as the events that have been handled say */
+        TRIAGE_TRIGGER,
+} Triage;
+
+/* `ret_path` gets the file's path on the host, or "" if it has none that fits. */
+Triage triage_open(const View *view, int fd, const struct statx *st, char ret_path[static PATH_MAX]);
