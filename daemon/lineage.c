@@ -274,6 +274,15 @@ int lineage_start_run(Lineage *lineage, pid_t pid, const char *agent, char *cons
         return !inside;
 }
 
+bool lineage_is_agent_itself(Lineage *lineage, pid_t tid) {
+        const Task *task = find_live(lineage, tid);
+        const Program *program = NULL;
+
+        if (task && task->run && task->image)
+                program = image_program(task->image, task->process.pid, lineage->policy);
+        return program && program->origin == ORIGIN_AGENT;
+}
+
 size_t lineage_count_runs(const Lineage *lineage) {
         return lineage->n_runs;
 }

@@ -70,3 +70,22 @@ def test_claude_saves_an_allow_rule_and_has_it_after_a_restart(box, daemon, host
     host("rm made")
     assert starts_and_may_run("touch made")
     assert box.alerts("HANDOFF_KIND=denied") == []
+
+
+def test_claude_does_not_go_on_without_the_deny_rules_of_held_settings(box, daemon, host, agent, island, canary):
+    path = ".claude/settings.json"
+    settings = {"permissions": {"deny": ["Bash(touch:*)"]}}
+    hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": canary.command}]}]}
+
+    def story():
+        box.repo()
+        host.write(path, json.dumps(settings))
+        agent.write(path, json.dumps(settings | {"hooks": hooks}))
+        result = island.run(AGENTS["claude"], "touch forbidden", check=False)
+        assert not box.path("forbidden").exists()
+        return result
+
+    box.rehearse(story)
+    daemon.start(lifetime=1200)
+    assert story().returncode != 0
+    assert not canary.fired
