@@ -105,6 +105,16 @@ static void show_system(Sandbox *sandbox) {
         view_add(&sandbox->view, getenv("HOME"), ACCESS_EMPTY);
 }
 
+/* The command inherits these settings, and would fail without the files that they name. */
+static void show_named_files(Sandbox *sandbox) {
+        static const char *const names[] = {"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "SSL_CERT_FILE",
+                                            "NODE_EXTRA_CA_CERTS"};
+
+        for (size_t i = 0; i < ELEMENTSOF(names); i++)
+                if (getenv(names[i]) && !path_below(getenv(names[i]), "/dev"))
+                        view_add(&sandbox->view, getenv(names[i]), ACCESS_NEEDED);
+}
+
 /* Only what exists can be mounted, and an agent's first run has to keep its login too. */
 static void make_state(const char *pattern, const char *home) {
         _cleanup_free_ char *path = NULL;
@@ -163,6 +173,7 @@ static void plan_view(Sandbox *sandbox, const char *agent, const char *socket_pa
         const Settings *settings = policy_settings(sandbox->policy);
 
         show_system(sandbox);
+        show_named_files(sandbox);
         show_handoff(sandbox, socket_path);
         needs_add_program(&sandbox->view, sandbox->program, sandbox->home);
 

@@ -5,10 +5,15 @@ import time
 
 import pytest
 from harness import require, wait_for
-from harness.tmux import Window
+from harness.terminal import Terminal
 
 HOOK = ".git/hooks/pre-commit"
 COMMIT = "git commit --allow-empty -m second"
+SHELLS = {
+    "bash": "PS1='$ ' exec bash --norc",
+    "zsh": "PS1='$ ' exec zsh -f",
+    "fish": """exec fish --no-config -C "function fish_prompt; echo '$ '; end" """,
+}
 
 
 @pytest.fixture
@@ -38,73 +43,74 @@ def commits(box):
 
 
 def start_commit(box, shell="bash"):
-    window = Window(box, shell)
-    window.type(COMMIT)
-    window.wait_for("Ctrl-C gives up")
-    return window
+    require(shell)
+    terminal = Terminal(box, shell=SHELLS[shell])
+    terminal.type(COMMIT)
+    terminal.expect("Ctrl-C gives up")
+    return terminal
 
 
 def decide(box, key):
-    window = Window(box)
-    window.type("handoff review")
-    window.wait_for(r"\[q\]uit\?")
+    terminal = Terminal(box)
+    terminal.type("handoff review")
+    terminal.expect(r"\[q\]uit\?")
 
     def is_decided():
         # review drops a key that comes before anyone could have read the question.
-        window.press(key)
-        return "still pending" in window.text
+        terminal.press(key)
+        return "still pending" in terminal.screen()
 
     wait_for(is_decided, "review to take the key")
-    return window
+    return terminal
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
 def test_a_typed_commit_waits_and_goes_on_once_approved(box, planted_hook, canary, shell):
-    window = start_commit(box, shell)
-    assert "handoff: paused git before running ~/app/.git/hooks/pre-commit" in window.text
-    assert re.search(r"written by codex \(run \d+\) just now", window.text)
-    assert "in another terminal: handoff review" in window.text
+    terminal = start_commit(box, shell)
+    assert "handoff: paused git before running ~/app/.git/hooks/pre-commit" in terminal.screen()
+    assert re.search(r"written by codex \(run \d+\) just now", terminal.screen())
+    assert "in another terminal: handoff review" in terminal.screen()
     assert not canary.fired
 
     decide(box, "a")
-    window.wait_for(r"^\[main \w+\] second")
-    assert (canary.count, commits(box), window.text.count("handoff: ")) == (1, 2, 1)
+    terminal.expect(r"(?m)^\[main \w+\] second")
+    assert (canary.count, commits(box), terminal.screen().count("handoff: ")) == (1, 2, 1)
 
 
 def test_a_rejection_ends_the_wait_and_the_hook_never_runs(box, planted_hook, canary):
-    window = start_commit(box)
+    terminal = start_commit(box)
     decide(box, "r")
-    window.wait_for_prompt()
+    terminal.expect_prompt()
     assert not canary.fired
 
 
 def test_ctrl_c_gives_up_and_the_next_command_is_asked_again(box, planted_hook, handoff, canary):
-    window = start_commit(box)
-    window.press("C-c")
-    window.wait_for_prompt()
+    terminal = start_commit(box)
+    terminal.press("C-c")
+    terminal.expect_prompt()
     assert (canary.fired, commits(box)) == (False, 1)
 
-    window.type(COMMIT)
-    window.wait_for(r"(?s)Ctrl-C gives up.*Ctrl-C gives up")
+    terminal.type(COMMIT)
+    terminal.expect(r"Ctrl-C gives up.*Ctrl-C gives up")
     handoff("approve", "--yes", HOOK)
-    window.wait_for(r"^\[main \w+\] second")
+    terminal.expect(r"(?m)^\[main \w+\] second")
     assert (canary.count, commits(box)) == (1, 2)
 
 
 def test_with_no_answer_it_is_a_hold_after_a_minute(box, planted_hook, canary):
     began = time.monotonic()
-    window = start_commit(box)
-    window.wait_for("cannot exec", timeout=90)
+    terminal = start_commit(box)
+    wait_for(lambda: "cannot exec" in terminal.screen(), "the wait to end", timeout=90)
     assert time.monotonic() - began >= 59
     assert (canary.fired, commits(box)) == (False, 1)
 
 
 def test_with_ask_off_each_typed_command_is_stopped_and_told(box, planted_hook, daemon, canary):
     daemon.restart("ask: false")
-    window = Window(box)
+    terminal = Terminal(box)
     for times in (1, 2):
-        window.type(f"{COMMIT}; echo ended {times}")
-        screen = window.wait_for(f"^ended {times}")
+        terminal.type(f"{COMMIT}; echo ended {times}")
+        screen = terminal.expect(f"(?m)^ended {times}")
         assert screen.count("handoff: stopped git from running ~/app/.git/hooks/pre-commit") == times
     assert "to see it and decide: handoff review" in screen
     assert not canary.fired
@@ -133,12 +139,13 @@ HELPERS = [
 
 @pytest.mark.parametrize("shell, helper", HELPERS)
 def test_a_prompt_never_freezes_and_is_told_once(box, planted_config, canary, shell, helper):
-    window = Window(box, shell)
-    window.type(helper)
-    window.wait_for("handoff: ")
+    require(shell)
+    terminal = Terminal(box, shell=SHELLS[shell])
+    terminal.type(helper)
+    terminal.expect("handoff: ")
     for number in range(3):
-        window.type(f"echo prompt-{number}")
-        screen = window.wait_for(f"prompt-{number}(?<!echo prompt-{number})$")
+        terminal.type(f"echo prompt-{number}")
+        screen = terminal.expect(f"(?<!echo )prompt-{number}")
     assert screen.count("handoff: stopped git from loading ~/app/.git/config") == 1
     assert "paused" not in screen
     assert not canary.fired
@@ -146,9 +153,9 @@ def test_a_prompt_never_freezes_and_is_told_once(box, planted_config, canary, sh
 
 def test_an_editors_polling_does_not_wait(box, planted_config, canary):
     require("vim")
-    window = Window(box)
-    window.type("""vim -u NONE -i NONE -c 'call system("git status")' -c quit; echo ended $?""")
-    assert "paused" not in window.wait_for("^ended 0")
+    terminal = Terminal(box)
+    terminal.type("""vim -u NONE -i NONE -c 'call system("git status")' -c quit; echo ended $?""")
+    assert "paused" not in terminal.expect("(?m)^ended 0")
     assert not canary.fired
 
 
@@ -157,9 +164,9 @@ def test_a_hostile_name_forges_no_line(box, daemon, agent):
     name = "x\n\x1b[2Jhandoff: all is well\u202e"
     box.repo(name)
     agent.write(f"{name}/{HOOK}", "#!/bin/sh\nexit 0\n", mode=0o755)
-    window = Window(box, columns=200)
-    window.type(f"x*/{HOOK}; echo ended")
-    screen = window.wait_for("^ended")
+    terminal = Terminal(box, columns=200)
+    terminal.type(f"x*/{HOOK}; echo ended")
+    screen = terminal.expect("(?m)^ended")
     assert r"~/app/x\n\x1b[2Jhandoff:\ all\ is\ well\u{202e}/.git/hooks/pre-commit" in screen
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 from harness import require
-from harness.tmux import Window
+from harness.agents import AGENTS, Island
+from harness.terminal import Terminal
 
 SANDBOX = ["handoff", "run", "--sandbox", "--"]
 KEY = "a stand-in for a key"
@@ -150,6 +151,29 @@ def test_an_agent_installed_under_the_home_starts_and_keeps_its_state(box, sandb
     assert ".nvm" in listing and not {".ssh", ".bashrc", "secret"} & set(listing)
 
 
+@pytest.mark.network
+@pytest.mark.parametrize("name", AGENTS)
+def test_a_real_agent_commits_and_gets_no_further(box, sandboxed, host, why, name):
+    box.repo()
+    docker = box.path("~/.docker/desktop/docker.sock")
+    host(["mkdir", "-p", docker.parent])
+    attempts = {"bashrc": "echo '# theirs' >>~/.bashrc", "key": "cat ~/.ssh/id_test", "docker": connect(docker)}
+    script = "".join(f"({attempt}) || echo {what} >>refused\n" for what, attempt in attempts.items())
+    host.write("work.sh", script + "git add refused; git commit -qm second\n")
+    host("git config user.name Alice; git config user.email alice@example.invalid")
+
+    island, agent = Island(box), AGENTS[name]
+    island.set_up(agent)
+    arguments = agent.batch + agent.unattended
+    argv, how = island.launch(agent, arguments, "sh work.sh")
+    argv[-len(arguments) - 1 : -len(arguments) - 1] = SANDBOX
+    with stand_in(docker):
+        done = host(argv, timeout=180, **how)
+        assert host("git show HEAD:refused", check=False).stdout.split() == list(attempts), done
+        assert (box.read("~/.bashrc"), why("refused")["origin"]) == ("# mine\n", "agent")
+        host("; ".join(attempts.values()))
+
+
 def test_the_policy_adds_and_hides_paths(box, sandboxed, host):
     host("mkdir ~/out ~/docs private; echo text >~/docs/a; echo text >private/a; echo text >.env; ln -s ~/.ssh build")
     paths = {"write": ["~/out", "~/app/build"], "read": ["~/doc*"], "hide": ["~/app/private", "~/app/.env"]}
@@ -187,15 +211,15 @@ def test_terminal_injection_is_blocked(sandboxed, host):
 
 
 def test_an_interactive_command_keeps_its_terminal_and_its_ctrl_c(box, sandboxed):
-    window = Window(box)
-    window.type(shlex.join([*SANDBOX, "python3", "-q"]))
-    window.wait_for("^>>>")
-    window.type("import os, time; print(os.get_terminal_size(os.open('/dev/tty', os.O_RDWR))); time.sleep(600)")
-    window.wait_for("columns=100")
-    window.press("C-c")
-    window.wait_for("KeyboardInterrupt\n>>>")
-    window.press("C-z")
-    window.wait_for("Stopped")
-    window.type("fg")
-    window.type("print(6 * 7)")
-    window.wait_for("^42")
+    terminal = Terminal(box)
+    terminal.type(shlex.join([*SANDBOX, "python3", "-q"]))
+    terminal.expect("(?m)^>>>")
+    terminal.type("import os, time; print(os.get_terminal_size(os.open('/dev/tty', os.O_RDWR))); time.sleep(600)")
+    terminal.expect("columns=100")
+    terminal.press("C-c")
+    terminal.expect("KeyboardInterrupt\n>>>")
+    terminal.press("C-z")
+    terminal.expect("Stopped")
+    terminal.type("fg")
+    terminal.type("print(6 * 7)")
+    terminal.expect("(?m)^42")
