@@ -11,14 +11,15 @@
 #include "policy/stock-rules.h"
 
 typedef struct Original {
-        Template template;
+        Template template; /* after stock_load() */
+        uint64_t stamp;    /* after stock_survey() */
         char name[NAME_MAX + 1];
 } Original;
 
 /* What is installed for one rule. */
 typedef struct Installed {
         const StockRule *rule;
-        uint64_t stamp;
+        const char *only_name; /* of the originals to look for, or NULL */
         Original *originals;
         size_t n_originals;
 } Installed;
@@ -30,8 +31,21 @@ struct Stock {
 
 typedef int (*OriginalVisitor)(Installed *installed, const char *path, const char *member);
 
+/* Narrows the last component to the one name, which saves listing its directory. */
+static char *make_pattern(const char *original, const char *only_name) {
+        _cleanup_free_ char *name = NULL;
+        const char *last = path_name(original);
+        char *pattern;
+
+        if (!only_name || strchr(original, '!') || !glob_match(last, only_name, strlen(only_name), false))
+                return strndup(original, strcspn(original, "!"));
+
+        name = glob_escape(only_name);
+        return name && asprintf(&pattern, "%.*s%s", (int) (last - original), original, name) >= 0 ? pattern : NULL;
+}
+
 static int visit_glob(Installed *installed, const char *original, OriginalVisitor visit) {
-        _cleanup_free_ char *pattern = strndup(original, strcspn(original, "!"));
+        _cleanup_free_ char *pattern = make_pattern(original, installed->only_name);
         _cleanup_(globfree) glob_t found = {0};
         const char *mark = strchr(original, '!');
         int r = 0;
@@ -53,15 +67,28 @@ static int visit_originals(Installed *installed, OriginalVisitor visit) {
         return 0;
 }
 
-static int add_to_stamp(Installed *installed, const char *path, const char *member) {
+static int keep(Installed *installed, Original original, const char *name) {
+        if (strlen(name) >= sizeof original.name)
+                return 0;
+        if (!array_push(&installed->originals, &installed->n_originals, sizeof original))
+                return -ENOMEM;
+
+        memcpy(original.name, name, strlen(name));
+        installed->originals[installed->n_originals - 1] = original;
+        return 0;
+}
+
+static int add_stamp(Installed *installed, const char *path, const char *member) {
+        uint64_t facts[3];
         struct stat st;
 
-        if (stat(path, &st) == 0) {
-                uint64_t facts[] = {st.st_ino, (uint64_t) st.st_size, (uint64_t) clock_from_timespec(&st.st_ctim)};
+        if (stat(path, &st) < 0)
+                return 0;
 
-                installed->stamp = map_hash(installed->stamp, facts, sizeof facts);
-        }
-        return 0;
+        facts[0] = st.st_ino;
+        facts[1] = (uint64_t) st.st_size;
+        facts[2] = (uint64_t) clock_from_timespec(&st.st_ctim);
+        return keep(installed, (Original){.stamp = map_hash(1, facts, sizeof facts)}, path_name(member ?: path));
 }
 
 /* Narrows the text to what stands between the rule's `from` and `to`. */
@@ -86,21 +113,16 @@ static int add_original(Installed *installed, const char *path, const char *memb
         _cleanup_(buffer_done) Buffer content = {0};
         const StockRule *rule = installed->rule;
         int r = original_read(path, member, &content);
-        const char *text = buffer_string(&content), *name = path_name(member ?: path);
+        const char *text = buffer_string(&content);
         size_t size = content.size;
         Original original = {0};
 
-        if (r < 0 || strlen(name) >= sizeof original.name || !cut_out(rule, &text, &size))
+        if (r < 0 || !cut_out(rule, &text, &size))
                 return r == -ENOMEM ? r : 0;
         r = template_from_original(text, size, rule->placeholders, &original.template);
         if (r < 0)
                 return r == -ENOMEM ? r : 0;
-        if (!array_push(&installed->originals, &installed->n_originals, sizeof original))
-                return -ENOMEM;
-
-        memcpy(original.name, name, strlen(name));
-        installed->originals[installed->n_originals - 1] = original;
-        return 0;
+        return keep(installed, original, path_name(member ?: path));
 }
 
 static int stock_new(const Policy *policy, OriginalVisitor visit, Stock **ret) {
@@ -129,7 +151,7 @@ int stock_load(const Policy *policy, Stock **ret) {
 }
 
 int stock_survey(const Policy *policy, Stock **ret) {
-        return stock_new(policy, add_to_stamp, ret);
+        return stock_new(policy, add_stamp, ret);
 }
 
 void stock_free(Stock *stock) {
@@ -143,13 +165,17 @@ static bool applies(const StockRule *rule, const Subject *subject) {
                (!subject->shadows || !rule->shadowing || globs_match(rule->shadowing, path_name(subject->path), false));
 }
 
+static bool stands_for(const Installed *installed, const Original *original, const char *path) {
+        return !installed->rule->same_name || streq(original->name, path_name(path));
+}
+
 static bool body_matches(const Installed *installed, const Filling *filling, const char *data, size_t size) {
         const StockRule *rule = installed->rule;
 
         for (size_t i = 0; i < installed->n_originals; i++) {
                 const Original *original = &installed->originals[i];
 
-                if ((!rule->same_name || streq(original->name, path_name(filling->path))) &&
+                if (stands_for(installed, original, filling->path) &&
                     template_matches(&original->template, filling, data, size))
                         return true;
         }
@@ -187,13 +213,26 @@ bool stock_matches(const Stock *stock, const Subject *subject) {
         return false;
 }
 
-bool stock_is_outdated(const Stock *stock, const Subject *subject) {
-        for (size_t i = 0; i < stock->count; i++) {
-                Installed now = {.rule = stock->items[i].rule};
+static uint64_t sum_stamps(const Installed *installed, const char *path) {
+        uint64_t sum = 0;
 
-                if (applies(now.rule, subject) && visit_originals(&now, add_to_stamp) >= 0 &&
-                    now.stamp != stock->items[i].stamp)
+        for (size_t i = 0; i < installed->n_originals; i++)
+                if (stands_for(installed, &installed->originals[i], path))
+                        sum += installed->originals[i].stamp;
+        return sum;
+}
+
+static bool has_changed(const Installed *before, const char *path) {
+        Installed now = {.rule = before->rule, .only_name = before->rule->same_name ? path_name(path) : NULL};
+        bool changed = visit_originals(&now, add_stamp) >= 0 && sum_stamps(&now, path) != sum_stamps(before, path);
+
+        free(now.originals);
+        return changed;
+}
+
+bool stock_is_outdated(const Stock *stock, const Subject *subject) {
+        for (size_t i = 0; i < stock->count; i++)
+                if (applies(stock->items[i].rule, subject) && has_changed(&stock->items[i], subject->path))
                         return true;
-        }
         return false;
 }

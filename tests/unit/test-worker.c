@@ -29,7 +29,7 @@ typedef struct Rig {
 /* Set before the spawner is forked. */
 static usec_t start_delay;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
+/* These names are the linker's, for --wrap. */
 int __real_inspect(const Policy *policy, const Stock *stock, const Subject *subject, Directives *ret);
 int __real_stock_load(const Policy *policy, Stock **ret);
 
@@ -85,7 +85,6 @@ int __wrap_stock_load(const Policy *policy, Stock **ret) {
         usleep((useconds_t) start_delay);
         return __real_stock_load(policy, ret);
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 static void rig_start(Rig *rig, const char *overlay) {
         PolicySource source = {(char *) "overlay", (char *) overlay, strlen(overlay)};
@@ -141,6 +140,16 @@ static const char *await(Rig *rig) {
 static const char *ask(Rig *rig, const char *data) {
         ck_assert_int_eq(begin(rig, "git-hook", HOOK, data), 0);
         return await(rig);
+}
+
+/* For a large file, with which a loaded machine can make the worker late. */
+static const char *ask_patiently(Rig *rig, const char *family, const char *data) {
+        for (unsigned tries = 0; tries < 20; tries++) {
+                ck_assert_int_eq(begin(rig, family, "/project/.x", data), 0);
+                if (!strstr(await(rig), "too long"))
+                        break;
+        }
+        return rig->failure;
 }
 
 /* One field of /proc/PID/status, or "" for a process that is gone. */
@@ -219,15 +228,30 @@ START_TEST(every_syntax_works_under_the_filter) {
                               syntax_name(i));
         rig_start(&rig, overlay.data);
 
-        for (unsigned i = 0; i < 900; i++)
+        for (unsigned i = 0; i < 300; i++)
                 buffer_printf(&data, "key%u = \"%0900u\"\n", i, i);
         for (size_t i = 0; syntax_name(i); i++) {
                 buffer_truncate(&overlay, 0);
                 buffer_printf(&overlay, "f-%s", syntax_name(i));
-                ck_assert_int_eq(begin(&rig, overlay.data, "/project/.x", data.data), 0);
-                /* A loaded machine may make it late, which is not what this is about. */
-                ck_assert_msg(!*await(&rig) || strstr(rig.failure, "too long"), "%s: %s", overlay.data, rig.failure);
+                ck_assert_msg(!*ask_patiently(&rig, overlay.data, data.data), "%s: %s", overlay.data, rig.failure);
         }
+}
+END_TEST
+
+START_TEST(too_long_an_answer_is_opaque) {
+        _cleanup_(buffer_done) Buffer data = {0};
+        _cleanup_(rig_done) Rig rig;
+
+        rig_start(&rig, "families: {novel: {why: x, paths: [.x], syntax: lines, rules: [{keys: line, why: y}]}}");
+        for (unsigned i = 0; i < 500; i++) {
+                buffer_printf(&data, "%u", i);
+                for (unsigned j = 0; j < 800; j++)
+                        buffer_putc(&data, '\x01');
+                buffer_putc(&data, '\n');
+        }
+        ck_assert_str_eq(ask_patiently(&rig, "novel", data.data), "");
+        ck_assert_uint_eq(rig.directives.count, 1);
+        ck_assert_ptr_nonnull(strstr(rig.directives.items[0].value, "2 MiB"));
 }
 END_TEST
 
@@ -391,6 +415,7 @@ void unit_add(TCase *tests) {
         tcase_add_test(tests, answers_with_the_whole_subject);
         tcase_add_test(tests, knows_the_overlays);
         tcase_add_test(tests, every_syntax_works_under_the_filter);
+        tcase_add_test(tests, too_long_an_answer_is_opaque);
         tcase_add_loop_test(tests, a_fault_ends_the_worker_and_the_next_one_works, 0, ELEMENTSOF(faults));
         tcase_add_test(tests, a_slow_start_is_not_late);
         tcase_add_test(tests, is_confined_and_sleeps);
