@@ -50,6 +50,9 @@ families:
     ignore_case: true
     # Any extension can add a setting, so these go by how such settings are usually named.
     rules:
+      - keys: ["**.workbench.externalBrowser", "**.terminal.external.linuxExec"]
+        runs: .
+        why: the editor runs this program
       - keys:
           - "{folders,extensions,launch,tasks.{version,tasks,inputs,linux,windows,osx,options,command,args}}"
           - "{,settings.}{,\\[*\\].}{editor,workbench,files,search,explorer,window,breadcrumbs}"

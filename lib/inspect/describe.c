@@ -149,12 +149,12 @@ static void put_value(Buffer *text, const Item *item, bool brackets) {
         const char *separator = "";
         bool is_array;
 
-        if (item->value || !item->first) {
+        if (item->value) {
                 put_text(text, item);
                 return;
         }
 
-        is_array = item->first->is_index;
+        is_array = item->first && item->first->is_index;
         buffer_puts(text, !brackets ? "" : is_array ? "[" : "{");
         for (const Item *child = item->first; child && text->size <= DIRECTIVE_VALUE_MAX; child = child->next) {
                 if (child->rule)

@@ -42,6 +42,16 @@ static Node parser_place(const Parser *parser) {
         return (Node){.file = parser->source->name, .line = (unsigned) parser->event.start_mark.line + 1};
 }
 
+static bool has_tab_indent(const PolicySource *source, unsigned line) {
+        size_t i = 0;
+
+        for (; i < source->size && line > 1; i++)
+                line -= source->text[i] == '\n';
+        while (i < source->size && source->text[i] == ' ')
+                i++;
+        return i < source->size && source->text[i] == '\t';
+}
+
 static int parser_next(Parser *parser) {
         const yaml_parser_t *yaml = &parser->yaml;
         Node where = {.file = parser->source->name, .line = 1};
@@ -59,9 +69,11 @@ static int parser_next(Parser *parser) {
         }
 
         where.line += (unsigned) yaml->problem_mark.line;
+        if (yaml->error == YAML_SCANNER_ERROR && has_tab_indent(parser->source, where.line))
+                return loading_fail(parser->loading, &where, "YAML is indented with spaces, and this line has a tab");
         if (!yaml->context)
                 return loading_fail(parser->loading, &where, "%s", yaml->problem);
-        return loading_fail(parser->loading, &where, "%s %s that starts on line %zu", yaml->problem, yaml->context,
+        return loading_fail(parser->loading, &where, "%s (%s, from line %zu)", yaml->problem, yaml->context,
                             yaml->context_mark.line + 1);
 }
 

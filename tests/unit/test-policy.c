@@ -88,6 +88,7 @@ START_TEST(a_mistake_has_a_file_a_line_and_a_cause) {
                 {"watch: [/a\nmode: flag", "p:2: did not find expected"},
                 {"a: b: c", "p:1: mapping values are not allowed"},
                 {"\n# \xff", "p:2: invalid leading UTF-8 octet: save the file as UTF-8"},
+                {"retention:\n\tage: 1d", "p:2: YAML is indented with spaces"},
                 {"- a", "p:1: a policy is a map"},
                 {"[a]: b", "p:1: a key must be a word"},
                 {"mode: \"a\\0\"", "p:1: a value cannot hold a NUL"},

@@ -1,5 +1,5 @@
 /* Against the layouts that git itself makes. */
-#include <stdio.h>
+#include <sys/wait.h>
 
 #include "base/buffer.h"
 #include "base/path.h"
@@ -33,10 +33,12 @@ static char *describe(const char *top, const char *name) {
 }
 
 static void shell(const char *dir, const char *script) {
-        _cleanup_(buffer_done) Buffer command = {0};
+        pid_t pid = fork();
+        int status;
 
-        buffer_printf(&command, "set -e; cd %s\n%s", dir, script);
-        ck_assert_int_eq(system(command.data), 0);
+        if (pid == 0)
+                _exit(chdir(dir) ?: execlp("sh", "sh", "-ec", script, NULL));
+        ck_assert(pid > 0 && waitpid(pid, &status, 0) == pid && status == 0);
 }
 
 START_TEST(layouts_are_understood) {
