@@ -2,6 +2,10 @@
 
 #include "base/text.h"
 
+#define BLANKS_MIN 33 /* more than indentation */
+#define REPEATED_MIN 128 /* bytes; more than a ruled line */
+#define UNIT_MAX 12
+
 static bool is_blank(uint32_t c) {
         static const uint32_t ranges[][2] = {
                 {0, 0},           {'\t', '\r'},     {' ', ' '},       {0x85, 0x85},     {0xA0, 0xA0},
@@ -31,19 +35,37 @@ bool fold_is_blank(Slice text) {
         return blank_run(text, 0, &count) == text.size;
 }
 
-Slice fold_next(Slice *text, size_t *ret_blanks) {
-        Slice piece = {text->data, 0};
-        size_t count = 0, run = 0;
+/* The size of the padding at the start of `text`, or 0. */
+static size_t find_padding(Slice text, Piece *ret) {
+        size_t count, size = blank_run(text, 0, &count);
 
-        while (piece.size < text->size) {
-                run = blank_run(*text, piece.size, &count);
-                if (count >= FOLD_RUN_MIN)
-                        break;
-                piece.size += run ?: 1;
+        if (count >= BLANKS_MIN) {
+                *ret = (Piece){{text.data, size}, .blanks = count};
+                return size;
         }
 
-        *ret_blanks = piece.size == 0 ? count : 0;
-        piece.size = piece.size ?: run;
-        *text = (Slice){text->data + piece.size, text->size - piece.size};
+        for (size_t unit = 1; unit <= UNIT_MAX && unit + REPEATED_MIN <= text.size; unit++) {
+                if (text.data[0] != text.data[unit] || memcmp(text.data, text.data + unit, REPEATED_MIN) != 0)
+                        continue;
+
+                for (size = REPEATED_MIN; size < text.size && text.data[size] == text.data[size - unit]; size++)
+                        continue;
+                *ret = (Piece){{text.data, unit}, .repeats = size / unit};
+                return size - size % unit;
+        }
+        return 0;
+}
+
+Piece fold_next(Slice *text) {
+        Piece piece = {{text->data, 0}}, next;
+        size_t size = find_padding(*text, &piece);
+        bool plain = size == 0;
+
+        while (plain && size < text->size && find_padding((Slice){text->data + size, text->size - size}, &next) == 0) {
+                size += text_decode(text->data + size, text->size - size, &(uint32_t){0}) ?: 1;
+                piece.text.size = size;
+        }
+
+        *text = (Slice){text->data + size, text->size - size};
         return piece;
 }

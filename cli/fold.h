@@ -3,11 +3,13 @@
 
 #include "lines.h"
 
-/* Indentation is shorter than this. */
-#define FOLD_RUN_MIN 33
+/* Plain text, a long run of blanks of any kind, or a few bytes many times over. */
+typedef struct Piece {
+        Slice text; /* of a repetition, the bytes that are repeated */
+        size_t blanks, repeats;
+} Piece;
 
 bool fold_is_blank(Slice text);
 
-/* Takes the next piece off the front of `text`: a long run of blanks of any kind, whose number goes to *ret_blanks,
- * or else all up to the next such run, with *ret_blanks 0. */
-Slice fold_next(Slice *text, size_t *ret_blanks);
+/* Takes the next piece off the front of `text`. */
+Piece fold_next(Slice *text);

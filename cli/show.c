@@ -7,20 +7,40 @@
 #include "inspect/directive.h"
 #include "item.h"
 
+#define FOLDED_SIZE 16
 #define VALUE_BRIEF 240
 #define ARGUMENTS_BRIEF 200
 #define SUMMARY_FILES 5
 #define SUMMARY_DIRECTIVES 3
 
+static bool is_folded(const Piece *piece) {
+        return piece->blanks > 0 || piece->repeats > 0;
+}
+
+static size_t piece_size(const Piece *piece) {
+        return is_folded(piece) ? FOLDED_SIZE : piece->text.size;
+}
+
 static size_t folded_size(Slice text) {
-        size_t size = 0, blanks;
+        size_t size = 0;
 
         while (text.size > 0) {
-                Slice piece = fold_next(&text, &blanks);
+                Piece piece = fold_next(&text);
 
-                size += blanks > 0 ? FOLD_RUN_MIN : piece.size;
+                size += piece_size(&piece);
         }
         return size;
+}
+
+static void show_folded(Output *out, Style style, const Piece *piece) {
+        if (piece->blanks > 0) {
+                output_styled(out, STYLE_CYAN, "[%zu blanks]", piece->blanks);
+                return;
+        }
+
+        output_styled(out, STYLE_CYAN, "[%zu times ", piece->repeats);
+        output_bytes(out, style, piece->text.data, piece->text.size);
+        output_styled(out, STYLE_CYAN, "]");
 }
 
 static size_t character_start(Slice text, size_t offset) {
@@ -36,23 +56,22 @@ static void show_slice(Output *out, Style style, Slice text, size_t from, size_t
 }
 
 bool show_text(Output *out, Style style, Slice text, size_t limit) {
-        size_t size = folded_size(text), from = size > limit ? limit * 2 / 3 : size, at = 0, blanks;
-        size_t to = size > limit ? size - limit / 3 : size;
+        size_t size = folded_size(text);
+        /* What is left out, in positions of the folded text. */
+        size_t from = size > limit ? limit * 2 / 3 : size, to = size > limit ? size - limit / 3 : size;
 
-        while (text.size > 0) {
-                Slice piece = fold_next(&text, &blanks);
-                size_t end = at + (blanks > 0 ? FOLD_RUN_MIN : piece.size);
-                bool gap_starts = from < to && at <= from && from < end;
+        for (size_t at = 0, end; text.size > 0; at = end) {
+                Piece piece = fold_next(&text);
 
-                if (blanks > 0 && (at <= from || end > to))
-                        output_styled(out, STYLE_CYAN, "[%zu blanks]", blanks);
-                if (blanks == 0 && at < from)
-                        show_slice(out, style, piece, 0, from - at);
-                if (gap_starts)
-                        output_styled(out, STYLE_CYAN, "[%zu bytes not shown]", to - from);
-                if (blanks == 0 && end > to)
-                        show_slice(out, style, piece, to > at ? to - at : 0, piece.size);
-                at = end;
+                end = at + piece_size(&piece);
+                if (is_folded(&piece) && (at <= from || end > to))
+                        show_folded(out, style, &piece);
+                if (!is_folded(&piece) && at < from)
+                        show_slice(out, style, piece.text, 0, from - at);
+                if (at <= from && from < end)
+                        output_styled(out, STYLE_CYAN, "[more, not shown]");
+                if (!is_folded(&piece) && end > to)
+                        show_slice(out, style, piece.text, to > at ? to - at : 0, piece.text.size);
         }
         return size <= limit;
 }

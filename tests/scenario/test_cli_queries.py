@@ -52,7 +52,7 @@ def test_diff(box, daemon, agent, handoff):
     box.repo()
     daemon.start()
     before = box.read(".git/config")
-    agent("git config core.fsmonitor ./x.sh; git config user.name Agent")
+    agent("git config user.name Agent; git config core.fsmonitor ./x.sh")
 
     lines = handoff("diff", ".git/config").stdout.splitlines()
     assert lines[2].startswith("  ! core.fsmonitor = ./x.sh")

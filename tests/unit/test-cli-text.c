@@ -130,20 +130,32 @@ START_TEST(wrapping_loses_nothing_and_keeps_the_margin) {
 }
 END_TEST
 
+static void expect_piece(Slice *text, const char *shown, size_t blanks, size_t repeats) {
+        Piece piece = fold_next(text);
+
+        ck_assert(shown ? slice_equal(piece.text, (Slice){shown, strlen(shown)}) : fold_is_blank(piece.text));
+        ck_assert_uint_eq(piece.blanks, blanks);
+        ck_assert_uint_eq(piece.repeats, repeats);
+}
+
 START_TEST(padding_of_any_kind_is_one_piece) {
         _cleanup_(buffer_done) Buffer padded = {0};
-        size_t blanks;
         Slice text;
 
         buffer_puts(&padded, "a  b");
         for (int i = 0; i < 2500; i++)
                 buffer_puts(&padded, " \t\n\u3000");
         buffer_puts(&padded, "\xff!");
+        for (int i = 0; i < 1000; i++)
+                buffer_puts(&padded, "é;");
+        buffer_puts(&padded, "è");
         text = slice_of(&padded);
 
-        ck_assert(slice_equal(fold_next(&text, &blanks), (Slice){"a  b", 4}) && blanks == 0);
-        ck_assert(fold_is_blank(fold_next(&text, &blanks)) && blanks == 10000);
-        ck_assert(slice_equal(fold_next(&text, &blanks), (Slice){"\xff!", 2}) && blanks == 0);
+        expect_piece(&text, "a  b", 0, 0);
+        expect_piece(&text, NULL, 10000, 0);
+        expect_piece(&text, "\xff!", 0, 0);
+        expect_piece(&text, "é;", 0, 1000);
+        expect_piece(&text, "è", 0, 0);
         ck_assert_uint_eq(text.size, 0);
 }
 END_TEST
