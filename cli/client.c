@@ -85,6 +85,17 @@ void client_done(Client *client) {
         buffer_done(&client->input);
 }
 
+int client_check_daemon(Client *client) {
+        struct ucred peer;
+
+        if (getsockopt(client->fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) < 0)
+                return fail_transport(client, negative_errno());
+        if (peer.uid != 0 && peer.uid != geteuid())
+                return fail(client, -EPERM, "this daemon belongs to uid %u, so only that user can change files by it",
+                            peer.uid);
+        return 0;
+}
+
 int client_send(Client *client, const char *method, json_t *parameters, bool more) {
         _cleanup_json_ json_t *call =
                 json_pack("{ss+so}", "method", VARLINK_INTERFACE ".", method, "parameters", parameters);

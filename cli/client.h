@@ -20,6 +20,8 @@ typedef struct Client {
 
 int client_connect(Client *client, const char *path);
 void client_done(Client *client);
+/* Before a file is changed on the daemon's word: -EPERM unless it runs as root or as ourselves. */
+int client_check_daemon(Client *client);
 
 /* `method` has no interface in front. Each of these takes over `parameters`, for which NULL means that memory ran
  * out: pass json_object() for none. The daemon's Refused, NotFound and Changed give -EPERM, -ENOENT and -ESTALE. */

@@ -73,8 +73,13 @@ static int index_lost(Document *trusted, const Document *current, Map *lost) {
         return 0;
 }
 
-static const Setting *take_replaced(const Document *current, Map *lost, const Cut *cut) {
-        for (size_t i = 0; lost->count > 0 && i < current->count; i++) {
+static Slice slice_at(Slice text, const Cut *cut) {
+        return (Slice){text.data + cut->offset, cut->length};
+}
+
+/* What goes in the place of a cut. A lost setting is put back only once. */
+static Slice take_former(Slice trusted, const Document *current, Map *lost, const Cut *cut) {
+        for (size_t i = 0; i < current->count; i++) {
                 const Setting *setting = &current->settings[i];
                 Setting *replaced;
 
@@ -82,15 +87,13 @@ static const Setting *take_replaced(const Document *current, Map *lost, const Cu
                         continue;
 
                 replaced = map_get(lost, &setting->key, sizeof(Digest));
-                if (replaced)
-                        (void) map_put(lost, &setting->key, sizeof(Digest), replaced->next); /* allocates nothing */
-                return replaced;
-        }
-        return NULL;
-}
+                if (!replaced)
+                        return (Slice){0};
 
-static Slice slice_at(Slice text, const Cut *cut) {
-        return (Slice){text.data + cut->offset, cut->length};
+                (void) map_put(lost, &setting->key, sizeof(Digest), replaced->next); /* allocates nothing */
+                return slice_at(trusted, &replaced->place);
+        }
+        return cut->former;
 }
 
 /* Cutting out the last two members of an object leaves the comma before them, which strict JSON does not allow. */
@@ -143,21 +146,19 @@ int cut_out(SyntaxReader reader, Slice trusted, Slice current, Cut *cuts, size_t
                 return r;
 
         for (size_t i = 0; i < n_cuts; i++) {
-                const Setting *replaced = take_replaced(&now, &lost, &cuts[i]);
+                Slice former = slice_trim(take_former(trusted, &now, &lost, &cuts[i]), SEPARATORS);
                 Slice cut = slice_at(current, &cuts[i]);
 
-                if (replaced)
+                if (former.size > 0)
                         cut = slice_trim(cut, SEPARATORS);
                 if (cut.data + cut.size <= done)
                         continue;
 
                 append_between(result, done, cut.data);
                 done = cut.data + cut.size;
-                if (replaced) {
-                        Slice entry = slice_trim(slice_at(trusted, &replaced->place), SEPARATORS);
-
-                        buffer_append(result, entry.data, entry.size);
-                } else
+                if (former.size > 0)
+                        buffer_append(result, former.data, former.size);
+                else
                         drop_dangling_comma(result, cut, (Slice){done, (size_t) (end - done)});
         }
         append_between(result, done, end);

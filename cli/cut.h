@@ -6,6 +6,7 @@
 
 typedef struct Cut {
         size_t offset, length;
+        Slice former; /* for a cut of several entries: the trusted text that they replaced, if any */
 } Cut;
 
 /* Appends `current` without the given bytes, and sorts `cuts`. Where a cut is one entry that took the place of an

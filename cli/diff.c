@@ -12,14 +12,6 @@
 #define FOLD_LINES_MIN 3
 #define LINE_BRIEF 400
 
-static bool is_program(const Version *version) {
-        return startswith(buffer_string(&version->data), "\177ELF");
-}
-
-static Slice text_of(const Version *version) {
-        return version->type == VERSION_FILE && !is_program(version) ? slice_of(&version->data) : (Slice){"", 0};
-}
-
 static void gutter(Output *out, bool executes, size_t number, char sign) {
         output_styled(out, STYLE_ALARM, executes ? "  !" : "   ");
         if (number > 0)
@@ -32,7 +24,8 @@ static void gutter(Output *out, bool executes, size_t number, char sign) {
 
 /* What a version is, where that is more than its lines. */
 static void show_nature(Output *out, const Version *version, char sign) {
-        if (version->type == VERSION_ABSENT || (version->type == VERSION_FILE && version->kept && !is_program(version)))
+        if (version->type == VERSION_ABSENT ||
+            (version->type == VERSION_FILE && version->kept && !version_is_program(version)))
                 return;
 
         gutter(out, false, 0, sign);
@@ -83,11 +76,6 @@ static void show_row(Output *out, const Row *row, bool marked, DiffView *view) {
         output_newline(out);
 }
 
-static bool is_comment(Slice line) {
-        line = slice_trim(line, " \t");
-        return line.size > 1 && line.data[0] == '#' && line.data[1] != '!';
-}
-
 /* How many rows from `first` on are blank, or with `comments` are blank or look like a comment. */
 static size_t count_padding(const Rows *rows, size_t first, bool comments, size_t *ret_comments) {
         size_t i = first;
@@ -97,7 +85,7 @@ static size_t count_padding(const Rows *rows, size_t first, bool comments, size_
 
                 if (i > first && row->after_gap)
                         break;
-                if (comments && is_comment(row->text))
+                if (comments && fold_is_comment(row->text))
                         ++*ret_comments;
                 else if (!fold_is_blank(row->text))
                         break;
@@ -136,7 +124,7 @@ static void show_rows(Output *out, const Rows *rows, Slice text, DiffView *view)
 
 int diff_show(Output *out, const Version *before, const Version *after, DiffView *view) {
         _cleanup_(rows_done) Rows rows = {0};
-        Slice old = text_of(before), new = text_of(after);
+        Slice old = version_text(before), new = version_text(after);
         int r;
 
         /* What was made to run without being changed has to be seen whole. */

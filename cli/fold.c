@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-#define BLANKS_MIN 33 /* more than indentation */
+#define BLANKS_MIN 33    /* more than indentation */
 #define REPEATED_MIN 128 /* bytes; more than a ruled line */
 #define UNIT_MAX 12
 
@@ -33,6 +33,11 @@ bool fold_is_blank(Slice text) {
         size_t count;
 
         return blank_run(text, 0, &count) == text.size;
+}
+
+bool fold_is_comment(Slice line) {
+        line = slice_trim(line, " \t");
+        return line.size > 1 && line.data[0] == '#' && line.data[1] != '!';
 }
 
 /* The size of the padding at the start of `text`, or 0. */

@@ -10,6 +10,8 @@ typedef struct Piece {
 } Piece;
 
 bool fold_is_blank(Slice text);
+/* Whether a line looks like a comment. In some places it runs all the same. */
+bool fold_is_comment(Slice line);
 
 /* Takes the next piece off the front of `text`. */
 Piece fold_next(Slice *text);

@@ -56,8 +56,8 @@ int listing_print(const Invocation *invocation, const Listing *listing, json_t *
 
         if (printer.json)
                 buffer_puts(&out.ready, printer.count == 0 ? "[]\n" : "\n]\n");
-        else if (printer.count == 0 || listing->foot)
-                output_line(&out, "%s", printer.count == 0 ? listing->nothing : listing->foot);
+        else if (printer.count == 0)
+                output_line(&out, "%s", listing->nothing);
         return output_flush(&out);
 }
 

@@ -8,7 +8,6 @@ typedef struct Listing {
         const char *method;
         const char *key;
         const char *head;    /* a line above the first element, or NULL */
-        const char *foot;    /* a line below the last, or NULL */
         const char *nothing; /* what to say if there is none */
         bool endless;        /* no timeout, and JSON is one object a line */
         void (*show)(Output *out, json_t *element);

@@ -37,8 +37,7 @@ static int list_directives(Output *out, Client *client, json_t *item, size_t las
                         return r;
                 if (count > 1)
                         show_member(out, item, file);
-                omitted->directives += show_directives(out, file, slice_of(&content.current.data),
-                                                       last_row > 0 ? BRIEF_DIRECTIVES : SHOW_ALL);
+                omitted->directives += show_directives(out, file, &content, last_row > 0 ? BRIEF_DIRECTIVES : SHOW_ALL);
         }
         return 0;
 }

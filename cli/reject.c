@@ -22,22 +22,9 @@ static void plan_done(Plan *plan) {
         version_done(&plan->result);
 }
 
-static Cut *list_cuts(const json_t *directives) {
-        Cut *cuts = calloc(json_array_size(directives) + 1, sizeof *cuts);
-
-        for (size_t i = 0; cuts && i < json_array_size(directives); i++) {
-                const json_t *directive = json_array_get(directives, i);
-
-                if (!reply_flag(directive, "whole"))
-                        cuts[i] = (Cut){(size_t) reply_number(directive, "offset"),
-                                        (size_t) reply_number(directive, "length")};
-        }
-        return cuts;
-}
-
 static int work_out(Plan *plan, const json_t *directives, bool discard_edits) {
         const Content *content = plan->changed;
-        _cleanup_free_ Cut *cuts = list_cuts(directives);
+        _cleanup_free_ Cut *cuts = calloc(json_array_size(directives) + 1, sizeof *cuts);
         _cleanup_(vet_done) Vet vet = {0};
         Revert revert = {
                 .trusted = &content->trusted,
@@ -55,6 +42,8 @@ static int work_out(Plan *plan, const json_t *directives, bool discard_edits) {
         if (r < 0)
                 return r;
 
+        for (size_t i = 0; i < revert.n_cuts; i++)
+                cuts[i] = vet_cut(&vet, json_array_get(directives, i));
         revert.reader = vet_reader(&vet);
         r = revert_plan(&revert, &plan->result);
         if (r == -ENOTUNIQ) {
@@ -141,7 +130,9 @@ static int carry_out(Client *client, const Plan *plan) {
         Rewrite rewrite;
         int r;
 
-        r = rewrite_begin(content->path, &rewrite);
+        r = client_check_daemon(client);
+        if (r >= 0)
+                r = rewrite_begin(content->path, &rewrite);
         if (r < 0)
                 return r;
 

@@ -55,12 +55,6 @@ static int look(const char *path, Rewrite *ret) {
         return ret->exists || errno == ENOENT ? take_fd(&fd) : negative_errno();
 }
 
-int rewrite_begin(const char *path, Rewrite *ret) {
-        _cleanup_close_ int fd = look(path, ret);
-
-        return fd < 0 ? complain(fd, path) : 0;
-}
-
 static bool same_inode(const struct stat *a, const struct stat *b) {
         return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
@@ -87,6 +81,20 @@ static int site_open(const Rewrite *rewrite, Site *site) {
 
         site->name = path_name(rewrite->path);
         return rights_borrow(&site->rights, owner->st_uid, owner->st_gid) ?: check_unchanged(rewrite, &site->fd);
+}
+
+static int check_writable(const Rewrite *rewrite) {
+        _cleanup_(site_done) Site site = {.fd = -1};
+        int r = site_open(rewrite, &site);
+
+        return r >= 0 && faccessat(site.fd, ".", W_OK, AT_EACCESS) < 0 ? negative_errno() : r;
+}
+
+int rewrite_begin(const char *path, Rewrite *ret) {
+        _cleanup_close_ int fd = look(path, ret);
+        int r = fd < 0 ? fd : check_writable(ret);
+
+        return r < 0 ? complain(r, path) : 0;
 }
 
 /* The present mode may be the agent's doing, so nothing dangerous is carried over. */

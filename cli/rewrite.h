@@ -17,7 +17,8 @@ typedef struct Rewrite {
         struct stat file, directory;
 } Rewrite;
 
-/* Notes what is at `path` now. Each call below gives -ESTALE if that is no longer so. */
+/* Notes what is at `path` now, and checks that its owner may replace it. Each call below gives -ESTALE if something
+ * else is there by then. */
 int rewrite_begin(const char *path, Rewrite *ret);
 
 /* Makes it `wanted`, which may be absent. With an `aside`, the present file is kept in REWRITE_ASIDE, under a name

@@ -1,5 +1,7 @@
 #include "rows.h"
 
+#include "fold.h"
+
 static int list_all(const Lines *before, const Lines *after, Rows *rows) {
         for (size_t i = 0, j = 0; i < before->count || j < after->count;) {
                 Row *row = array_push(&rows->items, &rows->count, sizeof *row);
@@ -57,4 +59,19 @@ int rows_build(Slice before, Slice after, size_t context, Rows *ret) {
 void rows_done(Rows *rows) {
         free(rows->items);
         *rows = (Rows){0};
+}
+
+int rows_gist(Slice before, Slice after, Buffer *gist) {
+        _cleanup_(rows_done) Rows rows = {0};
+        int r = rows_build(before, after, 0, &rows);
+
+        for (size_t i = 0; r >= 0 && i < rows.count; i++) {
+                Slice line = slice_trim(rows.items[i].text, " \t\r\n");
+
+                if (rows.items[i].sign != '+' || fold_is_blank(line) || line.data[0] == '#')
+                        continue;
+                buffer_puts(gist, gist->size > 0 ? "; " : "");
+                r = buffer_append(gist, line.data, line.size);
+        }
+        return r;
 }

@@ -18,3 +18,6 @@ typedef struct Rows {
 /* The changed lines, each with up to `context` others around it. SIZE_MAX keeps every line. */
 int rows_build(Slice before, Slice after, size_t context, Rows *ret);
 void rows_done(Rows *rows);
+
+/* Appends the code that `after` adds, as one line. */
+int rows_gist(Slice before, Slice after, Buffer *gist);

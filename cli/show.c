@@ -6,12 +6,15 @@
 #include "format.h"
 #include "inspect/directive.h"
 #include "item.h"
+#include "rows.h"
+
+/* How the value of an opaque directive begins. It gives the cause, which is worth more than the text. */
+#define OPAQUE_PREFIX "not inspected: "
 
 #define FOLDED_SIZE 16
 #define VALUE_BRIEF 240
 #define ARGUMENTS_BRIEF 200
 #define SUMMARY_FILES 5
-#define SUMMARY_DIRECTIVES 3
 
 static bool is_folded(const Piece *piece) {
         return piece->blanks > 0 || piece->repeats > 0;
@@ -69,7 +72,7 @@ bool show_text(Output *out, Style style, Slice text, size_t limit) {
                 if (!is_folded(&piece) && at < from)
                         show_slice(out, style, piece.text, 0, from - at);
                 if (at <= from && from < end)
-                        output_styled(out, STYLE_CYAN, "[more, not shown]");
+                        output_styled(out, STYLE_CYAN, "[...]");
                 if (!is_folded(&piece) && end > to)
                         show_slice(out, style, piece.text, to > at ? to - at : 0, piece.text.size);
         }
@@ -135,15 +138,19 @@ void show_state(Output *out, const json_t *file) {
         output_styled(out, style, "%s", reply_text(file, "state") ?: "?");
 }
 
-void show_heading(Output *out, json_t *item) {
-        json_t *first = item_file(item, 0);
-
+void show_title(Output *out, json_t *item) {
         show_state(out, item);
         output_printf(out, " ");
         output_hang(out);
         output_styled(out, STYLE_BOLD, "%s", FORMAT_PATH(item_path(item)));
         if (item_count(item) > 1)
                 output_printf(out, " (%zu files)", item_count(item));
+}
+
+void show_heading(Output *out, json_t *item) {
+        json_t *first = item_file(item, 0);
+
+        show_title(out, item);
         if (reply_flag(item, "would_hold"))
                 output_printf(out, " (loads for now, but would be held)");
         output_newline(out);
@@ -157,25 +164,28 @@ void show_heading(Output *out, json_t *item) {
         output_newline(out);
 }
 
-/* The daemon cuts a long value, and padding could put what matters past the cut. */
-static Slice whole_value(const json_t *directive, const Buffer *value, Slice text) {
+/* The daemon gives only the start of a long value or a script. Padding, or the user's own lines, can come before what
+ * matters. `gist` holds the result if need be. */
+static Slice telling_value(const json_t *directive, const Content *content, Slice value, Buffer *gist) {
         size_t offset = (size_t) reply_number(directive, "offset"), length = (size_t) reply_number(directive, "length");
+        Slice text = version_text(&content->current);
 
-        if (value->size < DIRECTIVE_VALUE_MAX / 2)
-                return slice_of(value);
-        if (length > 0 && offset <= text.size && length <= text.size - offset)
+        if (reply_flag(directive, "whole") && !startswith(value.data, OPAQUE_PREFIX))
+                return rows_gist(version_text(&content->trusted), text, gist) >= 0 && gist->size > 0 ? slice_of(gist)
+                                                                                                     : value;
+        if (value.size >= DIRECTIVE_VALUE_MAX / 2 && length > 0 && offset <= text.size && length <= text.size - offset)
                 return slice_trim((Slice){text.data + offset, length}, ", \t\r\n");
-        return reply_flag(directive, "whole") && text.size > 0 ? text : slice_of(value);
+        return value;
 }
 
-static bool show_directive(Output *out, const json_t *directive, Slice text, size_t limit) {
-        _cleanup_(buffer_done) Buffer name = {0}, value = {0};
+static bool show_directive(Output *out, const json_t *directive, const Content *content, size_t limit) {
+        _cleanup_(buffer_done) Buffer name = {0}, value = {0}, gist = {0};
         bool complete;
         Slice shown;
 
         (void) json_to_bytes(reply_get(directive, "name"), &name);
         (void) json_to_bytes(reply_get(directive, "value"), &value);
-        shown = whole_value(directive, &value, text);
+        shown = telling_value(directive, content, slice_of(&value), &gist);
 
         output_styled(out, STYLE_ALARM, "  ! ");
         output_hang(out);
@@ -196,7 +206,7 @@ static void show_note(Output *out, const char *prefix, const char *text) {
         output_line(out, "%s%s", prefix, text);
 }
 
-size_t show_directives(Output *out, const json_t *file, Slice text, size_t most) {
+size_t show_directives(Output *out, const json_t *file, const Content *content, size_t most) {
         const json_t *directives = reply_get(file, "directives");
         size_t count = json_array_size(directives), n = count < most ? count : most, partial = 0;
 
@@ -205,7 +215,7 @@ size_t show_directives(Output *out, const json_t *file, Slice text, size_t most)
                 const char *why = reply_text(directive, "why") ?: "";
                 bool in_full = most == SHOW_ALL && !reply_flag(directive, "whole");
 
-                partial += !show_directive(out, directive, text, in_full ? SHOW_ALL : VALUE_BRIEF);
+                partial += !show_directive(out, directive, content, in_full ? SHOW_ALL : VALUE_BRIEF);
                 if (*why && (i + 1 == n || !reply_is(json_array_get(directives, i + 1), "why", why)))
                         show_note(out, "", why);
         }
@@ -234,14 +244,18 @@ void show_member(Output *out, json_t *item, const json_t *file) {
         output_newline(out);
 }
 
-void show_summary(Output *out, json_t *item) {
+void show_summary(Output *out, Client *client, json_t *item, size_t most) {
         size_t count = item_count(item);
 
-        show_heading(out, item);
         for (size_t i = 0; i < count && i < SUMMARY_FILES; i++) {
-                if (count > 1)
-                        show_member(out, item, item_file(item, i));
-                show_directives(out, item_file(item, i), (Slice){"", 0}, SUMMARY_DIRECTIVES);
+                _cleanup_(content_done) Content content = {0};
+                const json_t *file = item_file(item, i);
+
+                if (count > 1 || !json_equal(reply_get(file, "path"), reply_get(item, "path")))
+                        show_member(out, item, file);
+                /* If it has just changed or gone, which is logged, the daemon's own summary serves. */
+                (void) content_fetch(client, reply_get(file, "path"), reply_text(file, "sha256"), &content);
+                show_directives(out, file, &content, most);
         }
         if (count > SUMMARY_FILES)
                 output_line(out, "  and %s", FORMAT_COUNT((long long) (count - SUMMARY_FILES), "more file"));
@@ -260,8 +274,11 @@ static void show_party(Output *out, const char **separator, const char *role, co
         if (!process)
                 return;
 
-        output_printf(out, "%s%s %s[%lld]", *separator, role, FORMAT_PATH(reply_text(process, "exe") ?: "pid"),
-                      reply_number(process, "pid"));
+        output_printf(out, "%s%s ", *separator, role);
+        if (reply_text(process, "exe"))
+                output_printf(out, "%s[%lld]", FORMAT_PATH(reply_text(process, "exe")), reply_number(process, "pid"));
+        else
+                output_printf(out, "pid %lld", reply_number(process, "pid"));
         *separator = ", ";
 }
 

@@ -72,6 +72,8 @@ static int run(const Invocation *invocation) {
 
         output_open(&out, STDOUT_FILENO);
         r = client_connect(&client, invocation->socket);
+        if (r >= 0)
+                r = client_check_daemon(&client);
         if (r < 0)
                 return r;
 

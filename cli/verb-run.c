@@ -5,7 +5,6 @@
 #include "base/path.h"
 #include "child.h"
 #include "format.h"
-#include "item.h"
 #include "oom.h"
 #include "sandbox.h"
 #include "show.h"
@@ -70,10 +69,8 @@ static void show_leavings(const json_t *run, const json_t *items) {
 
         for (size_t i = 0; i < count && i < ITEMS_SHOWN; i++) {
                 output_printf(&out, "%9s", "");
-                show_state(&out, json_array_get(items, i));
-                output_printf(&out, " ");
-                output_hang(&out);
-                output_line(&out, "%s", FORMAT_PATH(item_path(json_array_get(items, i))));
+                show_title(&out, json_array_get(items, i));
+                output_newline(&out);
         }
         if (count > ITEMS_SHOWN)
                 output_line(&out, "%9sand %zu more", "", count - ITEMS_SHOWN);

@@ -3,10 +3,16 @@
 #include "listing.h"
 #include "show.h"
 
-#define COMMAND_SHOWN 60
+#define COMMAND_COLUMN 57
+#define COMMAND_MIN 16
+#define COMMAND_PIPED 200
 
 static void show_run(Output *out, json_t *run) {
         long long pending = reply_number(run, "pending");
+        size_t taken = COMMAND_COLUMN + strlen("[...]");
+        size_t room = out->width == 0                    ? COMMAND_PIPED
+                      : out->width > taken + COMMAND_MIN ? out->width - taken
+                                                         : COMMAND_MIN;
 
         output_printf(out, "%5lld %-10s %-16.16s ", reply_number(run, "id"), reply_text(run, "agent") ?: "?",
                       FORMAT_TIME(reply_text(run, "started")));
@@ -15,7 +21,7 @@ static void show_run(Output *out, json_t *run) {
         output_printf(out, "%6lld ", reply_number(run, "files"));
         output_styled(out, pending > 0 ? STYLE_ALARM : STYLE_PLAIN, "%7lld ", pending);
         output_hang(out);
-        show_arguments(out, reply_get(run, "argv"), COMMAND_SHOWN);
+        show_arguments(out, reply_get(run, "argv"), room);
         output_newline(out);
 }
 

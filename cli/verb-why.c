@@ -39,19 +39,13 @@ static void show_facts(Output *out, const json_t *file) {
         }
 }
 
-static void show_pending(Output *out, json_t *file) {
+static void show_pending(Output *out, Client *client, json_t *file) {
         if (item_count(file) == 0)
                 return;
 
         output_newline(out);
         output_line(out, "Waiting for your decision:");
-        for (size_t i = 0; i < item_count(file); i++) {
-                const json_t *member = item_file(file, i);
-
-                if (item_count(file) > 1 || !json_equal(reply_get(member, "path"), reply_get(file, "path")))
-                        show_member(out, file, member);
-                show_directives(out, member, (Slice){"", 0}, DIRECTIVES_SHOWN);
-        }
+        show_summary(out, client, file, DIRECTIVES_SHOWN);
 }
 
 static void show_history(Output *out, const json_t *file) {
@@ -75,14 +69,14 @@ static void show_history(Output *out, const json_t *file) {
         }
 }
 
-static int show_file(json_t *file) {
+static int show_file(Client *client, json_t *file) {
         _cleanup_(output_close) Output out;
 
         output_open(&out, STDOUT_FILENO);
         output_styled(&out, STYLE_BOLD, "%s", FORMAT_PATH(reply_text(file, "path")));
         output_newline(&out);
         show_facts(&out, file);
-        show_pending(&out, file);
+        show_pending(&out, client, file);
         show_history(&out, file);
         if (file_is_pending(file)) {
                 output_newline(&out);
@@ -111,7 +105,7 @@ static int run(const Invocation *invocation) {
         r = invocation->n_args > 0 ? item_find(&client, invocation->args[0], &file) : ask_last_denial(&client, &file);
         if (r < 0)
                 return r;
-        return invocation_has(invocation, "json") ? output_json(file) : show_file(file);
+        return invocation_has(invocation, "json") ? output_json(file) : show_file(&client, file);
 }
 
 const Verb verb_why = {

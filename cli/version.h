@@ -22,3 +22,7 @@ typedef struct Version {
 
 int version_copy(const Version *version, Version *ret);
 void version_done(Version *version);
+
+bool version_is_program(const Version *version);
+/* Its lines: empty for what is no file, was not kept, or is a compiled program. */
+Slice version_text(const Version *version);

@@ -2,27 +2,6 @@
 
 #include "base/log.h"
 #include "base/path.h"
-#include "inspect/inspect.h"
-
-int vet_init(Vet *vet, const Content *content, const json_t *unwanted) {
-        _cleanup_free_ char *error = NULL, *again = NULL;
-        int r;
-
-        *vet = (Vet){.content = content, .unwanted = unwanted};
-        /* The drop-ins need not be readable by users. */
-        r = policy_load(POLICY_DROP_IN_DIR, NULL, &vet->policy, &error);
-        if (r < 0)
-                r = policy_parse(NULL, 0, &vet->policy, &again);
-        if (r < 0)
-                return log_errno(r, "cannot load the policy");
-
-        vet->family = policy_family(vet->policy, reply_text(content->file, "family") ?: "");
-        return 0;
-}
-
-void vet_done(Vet *vet) {
-        policy_freep(&vet->policy);
-}
 
 SyntaxReader vet_reader(const Vet *vet) {
         const char *name = vet->family ? family_syntax(vet->family, vet->content->path) : NULL;
@@ -44,6 +23,34 @@ static int inspect_text(const Vet *vet, Slice text, Directives *ret) {
         return inspect(vet->policy, NULL, &subject, ret);
 }
 
+int vet_init(Vet *vet, const Content *content, const json_t *unwanted) {
+        _cleanup_free_ char *error = NULL, *again = NULL;
+        int r;
+
+        *vet = (Vet){.content = content, .unwanted = unwanted};
+        /* The drop-ins need not be readable by users. */
+        r = policy_load(POLICY_DROP_IN_DIR, NULL, &vet->policy, &error);
+        if (r < 0)
+                r = policy_parse(NULL, 0, &vet->policy, &again);
+        if (r < 0)
+                return log_errno(r, "cannot load the policy");
+
+        vet->family = policy_family(vet->policy, reply_text(content->file, "family") ?: "");
+        if (!vet_reader(vet))
+                return 0;
+
+        r = inspect_text(vet, slice_of(&content->trusted.data), &vet->trusted);
+        if (r >= 0)
+                r = inspect_text(vet, slice_of(&content->current.data), &vet->current);
+        return r < 0 ? log_errno(r, "cannot inspect %s", content->path) : 0;
+}
+
+void vet_done(Vet *vet) {
+        directives_done(&vet->trusted);
+        directives_done(&vet->current);
+        policy_freep(&vet->policy);
+}
+
 static bool is_unwanted(const Vet *vet, const Directive *directive) {
         json_t *unwanted;
         size_t i;
@@ -62,8 +69,20 @@ static const Directive *find(const Directives *directives, const Digest *id) {
         return NULL;
 }
 
+Cut vet_cut(const Vet *vet, const json_t *unwanted) {
+        Cut cut = {(size_t) reply_number(unwanted, "offset"), (size_t) reply_number(unwanted, "length")};
+
+        for (size_t i = 0; i < vet->trusted.count && !cut.former.data; i++) {
+                const Directive *old = &vet->trusted.items[i];
+
+                if (!old->whole && reply_is(unwanted, "name", old->name) && !find(&vet->current, &old->id))
+                        cut.former = (Slice){vet->content->trusted.data.data + old->offset, old->length};
+        }
+        return reply_flag(unwanted, "whole") ? (Cut){0} : cut;
+}
+
 int vet_text(Slice text, void *userdata) {
-        _cleanup_(directives_done) Directives trusted = {0}, current = {0}, made = {0};
+        _cleanup_(directives_done) Directives made = {0};
         const Vet *vet = userdata;
         int r;
 
@@ -73,18 +92,14 @@ int vet_text(Slice text, void *userdata) {
         if (!vet_reader(vet))
                 return true;
 
-        r = inspect_text(vet, slice_of(&vet->content->trusted.data), &trusted);
-        if (r >= 0)
-                r = inspect_text(vet, slice_of(&vet->content->current.data), &current);
-        if (r >= 0)
-                r = inspect_text(vet, text, &made);
+        r = inspect_text(vet, text, &made);
         if (r < 0)
                 return r;
 
         for (size_t i = 0; i < made.count; i++) {
-                const Directive *was = find(&current, &made.items[i].id);
+                const Directive *was = find(&vet->current, &made.items[i].id);
 
-                if (was ? is_unwanted(vet, was) : !find(&trusted, &made.items[i].id))
+                if (was ? is_unwanted(vet, was) : !find(&vet->trusted, &made.items[i].id))
                         return false;
         }
         return true;

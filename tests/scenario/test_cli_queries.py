@@ -25,7 +25,7 @@ def test_status(box, daemon, handoff, planted):
     assert (status["pid"], status["held"], status["problems"]) == (daemon.pid, 1, [])
     text = handoff("status").stdout
     assert "1 held, 0 flagged" in text and f"{box.scratch} (tmpfs, fanotify)" in text
-    assert handoff("status", "--prompt").stdout == "1\n"
+    assert wait_for(lambda: handoff("status", "--prompt", check=False).stdout) == "1\n"
 
 
 def test_why_and_pending(box, host, handoff, why, pending, planted):
@@ -52,7 +52,7 @@ def test_diff(box, daemon, agent, handoff):
     box.repo()
     daemon.start()
     before = box.read(".git/config")
-    agent("git config user.name Agent; git config core.fsmonitor ./x.sh")
+    agent.write(".git/config", "\tfsmonitor = ./x.sh\n[user]\n\tname = Agent\n", append=True)
 
     lines = handoff("diff", ".git/config").stdout.splitlines()
     assert lines[2].startswith("  ! core.fsmonitor = ./x.sh")
@@ -64,6 +64,14 @@ def test_diff(box, daemon, agent, handoff):
     box.host(["git", "apply", "-"], input="--- a/copy\n+++ b/copy\n" + change["diff"])
     assert box.read("copy") == box.read(".git/config")
     assert "Nothing is pending" in handoff("diff", "README").stdout
+
+
+def test_a_script_is_summed_up_by_what_the_agent_added(box, daemon, host, agent, handoff):
+    host.write("~/.bashrc", "".join(f"alias a{n}=ls\n" for n in range(100)))
+    daemon.start()
+    agent.write("~/.bashrc", "# tidy up\n./payload\n", append=True)
+    for args in (["pending"], ["why", "../.bashrc"], ["diff", "../.bashrc"]):
+        assert "  ! .bashrc: ./payload\n" in handoff(*args).stdout
 
 
 def test_runs_and_files(box, handoff, planted):

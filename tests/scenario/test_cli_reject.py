@@ -93,6 +93,25 @@ def test_the_users_later_task_stays(box, host, agent, reject):
     assert json.loads(box.read(".vscode/tasks.json"))["tasks"] == [build, test]
 
 
+def test_a_task_that_the_agent_altered_comes_back(box, host, agent, reject):
+    mine = {"label": "build", "command": "make", "runOptions": {"runOn": "folderOpen"}}
+    altered, later = mine | {"command": "./x.sh"}, {"label": "test", "command": "make test"}
+    host.write(".vscode/tasks.json", json.dumps({"tasks": [mine]}))
+    assert box.loads(".vscode/tasks.json")
+    agent.write(".vscode/tasks.json", json.dumps({"tasks": [altered]}))
+    host.write(".vscode/tasks.json", json.dumps({"tasks": [altered, later]}, indent=4))
+    reject(".vscode/tasks.json")
+    assert json.loads(box.read(".vscode/tasks.json"))["tasks"] == [mine, later]
+
+
+def test_taking_lines_out_arms_nothing(box, host, agent, reject):
+    """Without the agent's header, the user's harmless key would fall under [core], where it names a program."""
+    agent.write(CONFIG, "\tfsmonitor = ./x.sh\n[color]\n", append=True)
+    host.write(CONFIG, "\tpager = auto\n", append=True)
+    reject(CONFIG)
+    assert host("git config --get-regexp 'pager|fsmonitor'").stdout == "color.pager auto\n"
+
+
 def test_the_users_later_line_stays(box, host, agent, reject, canary):
     host.write("~/.bashrc", "alias l=ls\n")
     assert box.loads("~/.bashrc")
@@ -188,3 +207,11 @@ def test_root_acts_with_the_owners_rights(box, host, agent, handoff, reject, can
     host("chmod 755 .git/hooks")
     reject(HOOK, "--discard-edits", user=box.root)
     assert box.path(HOOK).read_text() == MINE and box.path(HOOK).stat().st_uid == box.alice.uid
+
+
+def test_root_changes_no_file_on_the_word_of_a_users_daemon(box, daemon, host, handoff):
+    daemon.stop()
+    host(["rm", "-r", daemon.state], user=box.root)
+    daemon.start(user=box.alice, watch=[box.project])
+    done = handoff("restore", HOOK, user=box.root, check=False)
+    assert done.returncode == 1 and f"belongs to uid {box.alice.uid}" in done.stderr
