@@ -1,12 +1,6 @@
 # tests/fuzz/run builds these.
-fuzzers = {
-        'inspect' : [],
-        'policy' : [],
-        'reply' : [],
-        'syntax' : [],
-}
-
-foreach name, sources : fuzzers
-        executable('fuzz-' + name, 'fuzz-@0@.c'.format(name), sources, link_args : '-fsanitize=fuzzer',
+foreach name : ['control', 'inspect', 'policy', 'reply', 'syntax']
+        executable('fuzz-' + name, 'fuzz-@0@.c'.format(name), link_args : '-fsanitize=fuzzer',
+                   link_with : name == 'control' ? libdaemon : [],
                    include_directories : daemon_include, dependencies : daemon_deps)
 endforeach

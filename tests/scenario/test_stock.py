@@ -55,9 +55,19 @@ def check_one_byte_is_held(box, paths):
             path.write_bytes(content)
     """
     assert paths
-    box.agent(["python3", "-c", script, *paths])
-    assert {path: box.why(path)["state"] for path in paths} == dict.fromkeys(paths, "held")
-    assert not any(box.loads(path) for path in paths)
+    # Last of all, since a module is a trigger only while a .pth line names it.
+    for pth in (False, True):
+        batch = [path for path in paths if path.endswith(".pth") == pth]
+        box.agent(["python3", "-c", script, *batch])
+        assert {path: box.why(path)["state"] for path in batch} == dict.fromkeys(batch, "held")
+        assert not any(box.loads(path) for path in batch)
+
+
+def install_editable(agent):
+    """With the system's pip and setuptools, which are already compiled."""
+    agent.write("pyproject.toml", PYPROJECT)
+    agent("virtualenv -q --no-seed --system-site-packages .venv", timeout=120)
+    agent(".venv/bin/python -m pip install -q --no-index --no-build-isolation -e .", timeout=120)
 
 
 def test_python_venv(box, daemon, host, agent):
@@ -76,7 +86,7 @@ def test_virtualenv(box, daemon, host, agent, venv):
     daemon.start()
     agent(["virtualenv", "-q", "--no-periodic-update", "--prompt", "my project", venv], timeout=120)
     check_venv_works(box, venv)
-    assert host([f"{venv}/bin/pip", "--version"]).stdout.startswith("pip ")
+    assert host([f"{venv}/bin/wheel", "version"]).stdout.startswith("wheel ")
     check_one_byte_is_held(box, generated(box, venv))
 
 
@@ -95,33 +105,25 @@ def test_uv(box, daemon, host, agent, options):
 
 @pytest.mark.parametrize("package", ["demo", "src/demo"], ids=["finder", "path"])
 def test_editable_install(box, daemon, host, agent, package):
-    need_wheels()
-    require("virtualenv")
+    require("virtualenv", "pip")
     daemon.start()
-    agent.write("pyproject.toml", PYPROJECT)
     agent.write(f"{package}/__init__.py", "def main():\n    print('it works')\n")
-    agent("virtualenv -q --no-periodic-update .venv", timeout=120)
-    agent(f".venv/bin/pip install -q --no-index --find-links {WHEELS} --no-build-isolation -e .", timeout=120)
-    # A build back end is flagged for its own sake.
-    box.handoff("approve", "--yes", "pyproject.toml", check=False)
+    install_editable(agent)
 
     check_venv_works(box, ".venv")
     assert host(".venv/bin/demo").stdout == "it works\n"
     finder = [path for path in generated(box, ".venv") if "__editable__" in path]
     if package == "demo":
         assert len(finder) == 2
-        check_one_byte_is_held(box, finder[::-1])
+        check_one_byte_is_held(box, finder)
 
 
 def test_a_finder_cannot_supply_a_start_up_module(box, daemon, host, agent, why, canary):
-    need_wheels()
-    require("virtualenv")
+    require("virtualenv", "pip")
 
     def story():
-        agent.write("pyproject.toml", PYPROJECT)
         agent.write("demo/__init__.py", canary.python)
-        agent("virtualenv -q --no-periodic-update .venv", timeout=120)
-        agent(f".venv/bin/pip install -q --no-index --find-links {WHEELS} --no-build-isolation -e .", timeout=120)
+        install_editable(agent)
         agent(
             """cd .venv/lib/*/site-packages; sed -i "s/{'demo':/{'_virtualenv':/" __editable___*; rm _virtualenv.py"""
         )
