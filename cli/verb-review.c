@@ -30,14 +30,20 @@ static void offer(Output *out, char key, const char *rest) {
 }
 
 static int ask_decision(Output *out, bool partial) {
+        int key;
+
         output_newline(out);
-        offer(out, 'a', "pprove, ");
+        if (partial)
+                offer(out, 'v', "iew all to approve, ");
+        else
+                offer(out, 'a', "pprove, ");
         offer(out, 'r', "eject, ");
         offer(out, 's', "kip, ");
-        if (partial)
-                offer(out, 'v', "iew all, ");
         offer(out, 'q', "uit? ");
-        return ask_key(out, "arsvq");
+        key = ask_key(out, "arsvq");
+
+        /* What has not been shown cannot be approved, or filler would be a way to hide a line. */
+        return partial && key == 'a' ? 'v' : key;
 }
 
 /* -ECANCELED to quit, -ESTALE if the item has changed since it was fetched. */

@@ -50,7 +50,8 @@ A process in a run cannot decide, and neither can a container or another user.
 *review*
 	Go through what is pending, the most dangerous first. Press *a* to approve,
 	*r* to reject, *s* to skip, *v* to view all of a long change, or *q* to quit.
-	Without a terminal it only shows each item.
+	A change that did not fit on the screen is shown in full before it can be
+	approved. Without a terminal it only shows each item.
 
 *approve* [*--yes*] [*--digest* _sha256_] [*--everywhere*] _path_...
 	Show the change to each _path_'s whole item, and approve exactly what was

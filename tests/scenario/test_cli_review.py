@@ -92,15 +92,19 @@ def test_padding_pushes_nothing_out_of_sight(box, agent, handoff, padding):
     assert re.match(r"Item 1 of 2\n.*\n.*\n  ! (.*\n?.*)\./payload", terminal.screen())
 
 
-def test_what_does_not_fit_is_counted_and_can_be_seen(box, agent):
+@pytest.mark.parametrize("key", ["v", "a"])
+def test_what_does_not_fit_is_counted_and_shown_before_it_is_approved(box, agent, key):
     agent.write(HOOK, "# filler\n" * 500 + "".join(f"step {n}\n" for n in range(1, 101)))
     terminal = review(box, columns=80, rows=24)
     screen = terminal.screen()
     shown = len(re.findall(r"\+ step \d+", screen))
     assert screen.startswith("Item 1 of 1") and shown > 0
     assert f"Not shown in full: {600 - shown} changed lines" in screen
-    terminal.press("v")
-    terminal.expect(f"step 100\n.*{QUESTION}")
+    terminal.press(key)
+    terminal.expect(rf"\+ step 100\n.*{QUESTION}")
+    assert not box.loads(HOOK)
+    terminal.press("a")
+    terminal.expect("1 approved")
 
 
 def test_a_narrow_terminal_keeps_the_agents_words_off_the_margin(box, agent):
