@@ -1,4 +1,3 @@
-#include <assert.h>
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -90,8 +89,7 @@ const char *invocation_value(const Invocation *invocation, const char *name) {
         for (size_t i = 0; i < VERB_OPTIONS_MAX && options[i].name; i++)
                 if (streq(options[i].name, name))
                         return invocation->values[i];
-        assert(!"the verb declares this option");
-        return NULL;
+        abort(); /* the verb asked for an option that it does not declare */
 }
 
 bool invocation_has(const Invocation *invocation, const char *name) {
