@@ -116,7 +116,7 @@ def test_a_thousand_denials_give_one_notification_and_a_count(desktop, box, daem
     assert sum(HOOK in call for call in desktop.sent) == 1
 
     daemon.stop()
-    entries = alerts(HOOK, "HANDOFF_LOADER=")
+    entries = alerts(HOOK, "HANDOFF_LOADER=/usr/bin/bash")
     assert len(entries) <= 10
     assert sum(int((re.findall(r"HANDOFF_COUNT=(\d+)", entry) or [1])[0]) for entry in entries) == 1000
 
@@ -152,7 +152,7 @@ def test_it_outlasts_a_restart_of_the_daemon(desktop, box, daemon, agent, canary
 
 
 def test_ask_counts_on_the_desktop(desktop, daemon, host, agent, handoff, canary):
-    daemon.restart("families:\n  git-hooks:\n    action: ask\n")
+    daemon.restart("families:\n  git-hook:\n    action: ask\n")
     desktop.wait_until_listening(2)
     agent.write(HOOK, canary.script, mode=0o755)
     commit = host.spawn("git commit --allow-empty -m second")

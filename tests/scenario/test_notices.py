@@ -165,7 +165,7 @@ def test_a_hostile_name_forges_no_line(box, daemon, agent):
     box.repo(name)
     agent.write(f"{name}/{HOOK}", "#!/bin/sh\nexit 0\n", mode=0o755)
     terminal = Terminal(box, columns=200)
-    terminal.type(f"x*/{HOOK}; echo ended")
+    terminal.type(f"x*/{HOOK} 2>/dev/null; echo ended")
     screen = terminal.expect("(?m)^ended")
     assert r"~/app/x\n\x1b[2Jhandoff:\ all\ is\ well\u{202e}/.git/hooks/pre-commit" in screen
 
@@ -189,7 +189,7 @@ def test_protect_refuses_a_change_and_holds_a_replacement(box, daemon, host, age
         return told
 
     box.rehearse(story)
-    daemon.start("families:\n  git-hooks:\n    action: protect\n")
+    daemon.start("families:\n  git-hook:\n    action: protect\n")
     assert "from changing ~/app/.git/hooks/pre-commit" in story()
     assert (box.read(HOOK), why(HOOK)["state"]) == (own, "clear")
 
