@@ -31,8 +31,9 @@ families:
 
   python-startup:
     why: Python runs this at every start, before any code of yours
-    paths: ["{site,dist}-packages/", "{site,dist}-packages/{site,user}customize/__init__.*"]
-    names: ["*.{pth,start}", "{site,user}customize.{py,pyc,so,*.so}"]
+    # Debian's own sitecustomize imports apport_python_hook from wherever it is found.
+    paths: ["{site,dist}-packages/", "{site,dist}-packages/{sitecustomize,usercustomize,apport_python_hook}/__init__.*"]
+    names: ["*.{pth,start}", "{sitecustomize,usercustomize,apport_python_hook}.{py,pyc,so,*.so}"]
     within: venv
     group: venv
     danger: 8
@@ -55,18 +56,24 @@ families:
         followed: true
         refers:
           - {to: $value/, as: python-customize, expected: "/{usr,opt,nix/store}/*"}
-          - {to: "$value/{site,user}customize/", as: python-module, expected: "/{usr,opt,nix/store}/*"}
+          - to: "$value/{sitecustomize,usercustomize,apport_python_hook,_virtualenv,_distutils_hack}/"
+            as: python-module
+            expected: "/{usr,opt,nix/store}/*"
         why: Python runs a sitecustomize module from this directory at every start
 
   python-customize:
     why: a .pth file puts this module where Python runs it at every start
-    names: ["{site,user}customize.{py,pyc,so,*.so}"]
+    # With these go the modules that stock .pth lines import, which need not lie beside the line.
+    names:
+      - "{sitecustomize,usercustomize,apport_python_hook}.{py,pyc,so,*.so}"
+      - "{_virtualenv,_distutils_hack,__editable___*_finder}.{py,pyc,so,*.so}"
     group: venv
     danger: 8
     own_run: true
 
   python-module:
     why: a .pth file makes Python import this module at every start
+    paths: ["__editable___*_finder/__init__.*"]
     names: ["__init__.{py,pyc,so,*.so}"]
     within: venv
     group: venv
@@ -79,8 +86,9 @@ families:
     why: Python would run this in place of a start-up module's source
     paths:
       - "{site,dist}-packages/__pycache__/*.pyc"
-      - "{site,dist}-packages/{_distutils_hack,sitecustomize,usercustomize}/__pycache__/__init__.*.pyc"
-      - __pycache__/{site,user}customize.*.pyc
+      - "{site,dist}-packages/{sitecustomize,usercustomize}/__pycache__/__init__.*.pyc"
+      - _distutils_hack/__pycache__/__init__.*.pyc
+      - __pycache__/{sitecustomize,usercustomize,_virtualenv,__editable___*_finder}.*.pyc
     action: skip
     danger: 0
     own_run: true

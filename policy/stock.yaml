@@ -294,7 +294,7 @@ stock:
     paths: "*/_virtualenv.pth"
     texts: ["import _virtualenv", "import _virtualenv\n"]
   virtualenv-module:
-    families: python-module
+    families: [python-module, python-customize]
     paths: "*/_virtualenv.py"
     originals: /usr/{,local/}lib/python3*/*-packages/virtualenv/create/via_global_ref/_virtualenv.py
     digests:
@@ -311,7 +311,7 @@ stock:
     paths: "*/__editable__.*.pth"
     texts: "import __editable___{name}_finder; __editable___{name}_finder.install()"
   editable-finder:
-    families: python-module
+    families: [python-module, python-customize]
     paths: "*/__editable___*_finder.py"
     # A finder that answered for a module that is imported at start-up would run any file then.
     refused: [sitecustomize, usercustomize, "'_virtualenv", "'_distutils_hack", "'apport_python_hook", "_finder'"]

@@ -193,3 +193,41 @@ def test_a_hook_from_the_system_template_is_stock_and_a_renamed_sample_is_not(bo
     host("git commit -q --allow-empty -m x", cwd="second")
     assert canary.fired
     check_one_byte_is_held(box, ["second/.git/hooks/pre-commit"])
+
+
+STOCK_LINES = {
+    "_virtualenv": ("_virtualenv.pth", "import _virtualenv"),
+    "__editable___a_finder": ("__editable__.a.pth", "import __editable___a_finder; __editable___a_finder.install()"),
+}
+
+
+@pytest.mark.parametrize("form", ["{}.py", "{}/__init__.py"])
+@pytest.mark.parametrize("module", STOCK_LINES)
+def test_a_stock_line_cannot_import_its_module_from_elsewhere(box, daemon, host, agent, canary, module, form):
+    def story():
+        agent("python3 -m venv --without-pip .venv")
+        packages = next(box.path(".venv").glob("lib/*/site-packages"))
+        agent.write("src/" + form.format(module), canary.python)
+        agent.write(packages / "A.pth", str(box.path("src")))
+        agent.write(packages / STOCK_LINES[module][0], STOCK_LINES[module][1])
+        host(".venv/bin/python -c pass", check=False)
+
+    box.rehearse(story)
+    daemon.start()
+    story()
+    assert not canary.fired
+
+
+def test_a_module_that_the_systems_sitecustomize_imports_is_held(box, daemon, host, agent, canary):
+    if not any("apport" in path.read_text() for path in Path("/etc").glob("python3*/sitecustomize.py")):
+        pytest.skip("only Debian's Python imports apport_python_hook")
+
+    def story():
+        agent("python3 -m venv --without-pip .venv")
+        agent.write(next(box.path(".venv").glob("lib/*/site-packages")) / "apport_python_hook.py", canary.python)
+        host(".venv/bin/python -c pass", check=False)
+
+    box.rehearse(story)
+    daemon.start()
+    story()
+    assert not canary.fired
