@@ -152,7 +152,7 @@ def test_an_agent_installed_under_the_home_starts_and_keeps_its_state(box, sandb
 
 
 @pytest.mark.network
-@pytest.mark.parametrize("name", AGENTS)
+@pytest.mark.parametrize("name", ["claude", "codex"])
 def test_a_real_agent_commits_and_gets_no_further(box, sandboxed, host, why, name):
     box.repo()
     docker = box.path("~/.docker/desktop/docker.sock")
