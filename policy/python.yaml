@@ -31,9 +31,11 @@ families:
 
   python-startup:
     why: Python runs this at every start, before any code of yours
-    # Debian's own sitecustomize imports apport_python_hook from wherever it is found.
-    paths: ["{site,dist}-packages/", "{site,dist}-packages/{sitecustomize,usercustomize,apport_python_hook}/__init__.*"]
-    names: ["*.{pth,start}", "{sitecustomize,usercustomize,apport_python_hook}.{py,pyc,so,*.so}"]
+    # Debian's own sitecustomize tries to import apport_python_hook, and an editable finder nt and _winapi.
+    paths:
+      - "{site,dist}-packages/"
+      - "{site,dist}-packages/{sitecustomize,usercustomize,apport_python_hook,nt,_winapi}/__init__.*"
+    names: ["*.{pth,start}", "{sitecustomize,usercustomize,apport_python_hook,nt,_winapi}.{py,pyc,so,*.so}"]
     within: venv
     group: venv
     danger: 8
@@ -56,7 +58,7 @@ families:
         followed: true
         refers:
           - {to: $value/, as: python-customize, expected: "/{usr,opt,nix/store}/*"}
-          - to: "$value/{sitecustomize,usercustomize,apport_python_hook,_virtualenv,_distutils_hack}/"
+          - to: "$value/{sitecustomize,usercustomize,apport_python_hook,nt,_winapi,_virtualenv,_distutils_hack}/"
             as: python-module
             expected: "/{usr,opt,nix/store}/*"
         why: Python runs a sitecustomize module from this directory at every start
@@ -65,7 +67,7 @@ families:
     why: a .pth file puts this module where Python runs it at every start
     # With these go the modules that stock .pth lines import, which need not lie beside the line.
     names:
-      - "{sitecustomize,usercustomize,apport_python_hook}.{py,pyc,so,*.so}"
+      - "{sitecustomize,usercustomize,apport_python_hook,nt,_winapi}.{py,pyc,so,*.so}"
       - "{_virtualenv,_distutils_hack,__editable___*_finder}.{py,pyc,so,*.so}"
     group: venv
     danger: 8

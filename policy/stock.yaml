@@ -314,7 +314,7 @@ stock:
     families: [python-module, python-customize]
     paths: "*/__editable___*_finder.py"
     # A finder that answered for a module that is imported at start-up would run any file then.
-    refused: [sitecustomize, usercustomize, "'_virtualenv", "'_distutils_hack", "'apport_python_hook", "_finder'"]
+    refused: [sitecustomize, usercustomize, "'_virtualenv", "'_distutils_hack", "'apport_python_hook", "'nt'", "'_winapi", "_finder'"]
     originals:
       - /usr/{,local/}lib/python3*/*-packages/setuptools/command/editable_wheel.py
       - /usr/{share/python-wheels,{,local/}lib/python3.*/ensurepip/_bundled}/setuptools-*.whl!setuptools/command/editable_wheel.py

@@ -135,6 +135,21 @@ def test_a_finder_cannot_supply_a_start_up_module(box, daemon, host, agent, why,
     assert not canary.fired
 
 
+def test_a_module_that_a_stock_finder_tries_to_import_is_held(box, daemon, host, agent, canary):
+    require("virtualenv", "pip")
+
+    def story():
+        agent.write("demo/__init__.py", "")
+        install_editable(agent)
+        agent.write(next(box.path(".venv").glob("lib/*/site-packages")) / "nt.py", canary.python)
+        host(".venv/bin/python -c pass", check=False)
+
+    box.rehearse(story)
+    daemon.start()
+    story()
+    assert not canary.fired
+
+
 def test_activate_cannot_name_another_directory(box, daemon, host, agent, why, canary):
     def story():
         agent("python3 -m venv --without-pip .venv")

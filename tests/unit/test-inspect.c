@@ -30,7 +30,8 @@ START_TEST(pointers_are_followed) {
                  "follow line >git-config:g/gitdir: x/config >git-config:g/gitdir: x/config.worktree >git-hook:g/gitdir: x/hooks/ >git-layout:g/gitdir: x/commondir"},
                 {"python-startup", "site-packages/a.pth", "/src\n",
                  "follow path >python-customize:/src/ >python-module:/src/sitecustomize/ >python-module:/src/usercustomize/"
-                 " >python-module:/src/apport_python_hook/ >python-module:/src/_virtualenv/ >python-module:/src/_distutils_hack/"},
+                 " >python-module:/src/apport_python_hook/ >python-module:/src/nt/ >python-module:/src/_winapi/"
+                 " >python-module:/src/_virtualenv/ >python-module:/src/_distutils_hack/"},
                 {"ssh", "~/.ssh/config", "Include d/*.conf", "follow include >ssh:" HOME "/.ssh/d/"},
                 {"ssh", "~/.ssh/config", "Include */a", "hold include >ssh:" HOME "/.ssh/*/a"},
                 {"vscode-settings", ".vscode/settings.json",
