@@ -20,19 +20,19 @@ static int by_cutting(const Revert *revert, Buffer *result) {
 }
 
 static int by_merging(const Revert *revert, Buffer *result) {
-        Slice trusted = slice_of(&revert->trusted->data), planted = slice_of(&revert->planted->data);
-        Slice current = slice_of(&revert->current->data);
-        int r;
-
         if (!is_text(revert->planted) || (revert->trusted->type != VERSION_ABSENT && !is_text(revert->trusted)))
                 return -ENOTUNIQ;
 
-        r = merge_undo(trusted, planted, current, result);
-        if (r < 0)
-                return r;
+        return merge_undo(slice_of(&revert->trusted->data), slice_of(&revert->planted->data),
+                          slice_of(&revert->current->data), result);
+}
 
-        r = cut_keeps_meaning(revert->reader, trusted, planted, current, slice_of(result));
-        return r > 0 ? 0 : r ?: -ENOTUNIQ;
+static int is_acceptable(const Revert *revert, Slice text) {
+        Slice current = slice_of(&revert->current->data);
+        Slice planted = is_text(revert->planted) ? slice_of(&revert->planted->data) : current;
+        int r = cut_keeps_meaning(revert->reader, slice_of(&revert->trusted->data), planted, current, text);
+
+        return r > 0 && revert->vet ? revert->vet(text, revert->userdata) : r;
 }
 
 static bool executable_after(const Revert *revert) {
@@ -49,7 +49,7 @@ static int attempt(const Revert *revert, Method method, Version *ret) {
         if (r < 0)
                 return r;
 
-        r = revert->vet ? revert->vet(slice_of(&text), revert->userdata) : true;
+        r = is_acceptable(revert, slice_of(&text));
         if (r <= 0)
                 return r ?: -ENOTUNIQ;
 

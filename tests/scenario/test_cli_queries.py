@@ -60,9 +60,9 @@ def test_diff(box, daemon, agent, handoff):
     assert any(re.fullmatch(r" +\d+ \+ +name = Agent", line) for line in lines)
 
     (change,) = handoff.json("diff", ".git/config")["changes"]
-    box.host.write("copy", before)
-    box.host(["git", "apply", "-"], input="--- a/copy\n+++ b/copy\n" + change["diff"])
-    assert box.read("copy") == box.read(".git/config")
+    box.host.write("~/copy", before)
+    box.host(["git", "apply", "-"], input="--- a/copy\n+++ b/copy\n" + change["diff"], cwd="~/")
+    assert box.read("~/copy") == box.read(".git/config")
     assert "Nothing is pending" in handoff("diff", "README").stdout
 
 

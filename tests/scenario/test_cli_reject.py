@@ -104,6 +104,21 @@ def test_a_task_that_the_agent_altered_comes_back(box, host, agent, reject):
     assert json.loads(box.read(".vscode/tasks.json"))["tasks"] == [mine, later]
 
 
+def test_a_directive_that_nobody_wrote_is_not_made(box, host, agent, handoff):
+    """The user's arguments were for the agent's command. With the old command they would be a new, trusted task."""
+
+    def tasks(command, args):
+        task = {"label": "x", "command": command, "runOptions": {"runOn": "folderOpen"}, "args": args}
+        return json.dumps({"tasks": [task]}, indent=2)
+
+    host.write(".vscode/tasks.json", tasks("rm", ["build"]))
+    assert box.loads(".vscode/tasks.json")
+    agent.write(".vscode/tasks.json", tasks("ls", ["build"]))
+    host.write(".vscode/tasks.json", tasks("ls", ["src"]))
+    assert "cannot tell your edits" in handoff("reject", "--yes", ".vscode/tasks.json", check=False).stderr
+    assert box.read(".vscode/tasks.json") == tasks("ls", ["src"])
+
+
 def test_taking_lines_out_arms_nothing(box, host, agent, reject):
     """Without the agent's header, the user's harmless key would fall under [core], where it names a program."""
     agent.write(CONFIG, "\tfsmonitor = ./x.sh\n[color]\n", append=True)

@@ -77,6 +77,7 @@ static const Story keys[] = {
          "[core]\n\ta = 1\n[alias]\n\tx = evil\n\tco = checkout\n", "[core]\n\ta = 1\n[alias]\n\tco = checkout\n"},
         {"gitconfig", "[core]\n\tpager = less\n", "[core]\n\tpager = evil\n", "[core]\n\tpager = evil\n\tb = 2\n",
          "[core]\n\tpager = less\n\tb = 2\n"},
+        {"gitconfig", "[a]\n", "[a]\nb = evil\n", "[a]\nb = evil --quiet\n", conflict},
         /* A trusted value that is still there is not doubled. */
         {"gitconfig", "[c]\nh = a\n", "[c]\nh = a\nh = evil\n", "[c]\nh = a\nh = evil\nb = 2\n", "[c]\nh = a\nb = 2\n"},
         {"gitconfig", "[a]\nb = 1\n", "[a]\nb = 1\n[c] d = evil\n", "[a]\nb = 1\n[c] d = evil\ne = 2\n",
