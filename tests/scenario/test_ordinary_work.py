@@ -147,12 +147,17 @@ def test_settings_in_a_package_are_judged_only_when_loaded(box, daemon, agent, q
 @pytest.mark.network
 def test_npm_install_of_a_real_project(box, daemon, host, agent, quiet):
     installed = npm_install(*WEB_PROJECT)
-    assert len(json.loads((installed / "package-lock.json").read_text())["packages"]) > 500
+    lock = json.loads((installed / "package-lock.json").read_text())
+    assert len(lock["packages"]) > 500
+    # With an address beside its digest, npm takes a package from the cache and asks no registry about it.
+    for path, package in list(lock["packages"].items())[1:]:
+        name = package.get("name", path.rpartition("node_modules/")[2])
+        package.setdefault("resolved", f"https://registry.invalid/{name}/-/{package['version']}.tgz")
 
     daemon.start()
     box.repo()
-    for name in ("package.json", "package-lock.json"):
-        agent.write(name, (installed / name).read_text())
+    agent.write("package.json", (installed / "package.json").read_text())
+    agent.write("package-lock.json", json.dumps(lock))
     agent("npm install", env=box.npm_offline(installed), timeout=150)
     quiet()
 
