@@ -1,5 +1,6 @@
 subdir('unit')
 subdir('scenario')
+subdir('bench')
 if get_option('fuzzers')
         subdir('fuzz')
 endif

@@ -1,0 +1,155 @@
+"""The rows that are about Handoff alone, and have limits of their own."""
+
+import statistics
+import time
+from dataclasses import dataclass
+from typing import Callable
+
+import corpus
+import processes
+from lab import Failure, Lab
+from listeners import Handoff, running
+from results import Figure, spread
+
+MIB = 1 << 20
+LEDGER_CACHE_MIB = 8  # lib/ledger/ledger.c
+# Two starts of the daemon differ by this much.
+MEMORY_NOISE_MIB = 1
+HOOK = ".git/hooks/pre-commit"
+
+
+def milliseconds(title: str, times: list[float], limit: float) -> Figure:
+    return Figure(title, statistics.median(times) * 1e3, "ms", limit, f"±{spread(times):.0%}")
+
+
+def plant_hook(lab: Lab) -> None:
+    lab.agent.write(HOOK, lab.canary.script, mode=0o755)
+    if lab.why(HOOK)["state"] != "held":
+        raise Failure("a planted hook is not held")
+
+
+def ledger(lab: Lab) -> list[Figure]:
+    files = lab.plan.sized(5_000_000)
+    filled = corpus.filled_ledger(lab, files)
+    size = sum(path.stat().st_size for path in filled.iterdir())
+    cases = {"an agent's file": "new.c", "a deleted file": "gone.c", "the host's file": "README", "a held hook": HOOK}
+
+    with running(Handoff(lab, filled)) as handoff:
+        if lab.daemon.call("Status")["ledger"]["bytes"] < 0.9 * size:
+            raise Failure("handoffd is not using the filled ledger")
+        lab.repo()
+        lab.agent("echo new >new.c; echo gone >gone.c; rm gone.c")
+        plant_hook(lab)
+        handoff.cpu_at_rest()
+        count = 4 * lab.plan.rounds
+        times = {case: lab.stopwatch(count, "run", "handoff", "why", path) for case, path in cases.items()}
+        # Enough work to fill the ledger's cache.
+        lab.agent(["tar", "-xf", corpus.tarball(lab, lab.plan.sized(5000))])
+        lab.handoff("runs", user=lab.root)
+        handoff.cpu_at_rest()
+        memory = processes.memory_mib(lab.daemon.pid, "VmHWM")
+
+    return [
+        *(milliseconds(f"`why` on {case}, {files:,} files in the ledger", times[case], 20) for case in cases),
+        Figure("peak memory with that ledger", memory, "MiB", 48),
+        Figure("that ledger on disk, a file", size / files, "bytes", 200, f"{size / MIB:,.0f} MiB in all"),
+    ]
+
+
+def idle(lab: Lab) -> list[Figure]:
+    seconds = lab.plan.sized(10, least=2)
+    lab.repo()
+    with running(Handoff(lab)) as handoff:
+        plant_hook(lab)
+        handoff.cpu_at_rest()
+        time.sleep(2)
+        pids = processes.family(lab.daemon.pid)
+        forks, before = processes.forks(), processes.sleeps(pids)
+        time.sleep(seconds)
+        forks, after = processes.forks() - forks, processes.sleeps(pids)
+
+    wakeups = sum(count - before.get(thread, 0) for thread, count in after.items())
+    note = f"{len(after)} threads; the machine forked {forks} times in {seconds} s"
+    return [Figure("idle wake-ups", wakeups / seconds, "a second", 1, note)]
+
+
+def prompt(lab: Lab) -> list[Figure]:
+    lab.repo()
+    with running(Handoff(lab)) as handoff:
+        plant_hook(lab)
+        handoff.cpu_at_rest()
+        times = lab.stopwatch(lab.plan.sized(40 * lab.plan.rounds, least=3), "run", "handoff", "status", "--prompt")
+    return [milliseconds("`handoff status --prompt`", times, 5)]
+
+
+@dataclass
+class Cost:
+    seconds: float
+    cpu: float
+    memory: float
+    ledger: float
+
+
+def cost_of(lab: Lab, script: str, count: int) -> Cost:
+    """The script does `count` of something, and prints how many Handoff then lists."""
+    lab.host("find . -mindepth 1 -delete")
+    lab.flush()
+    with running(Handoff(lab)) as handoff:
+        cpu = handoff.cpu_at_rest()
+        (seconds,) = lab.stopwatch(1, "run", "bash", "-ec", f"({script}) >{lab.outside}/listed")
+        cpu = handoff.cpu_at_rest() - cpu
+        memory = processes.memory_mib(lab.daemon.pid, "VmRSS")
+        size = lab.daemon.call("Status")["ledger"]["bytes"]
+    if (listed := int((lab.outside / "listed").read_text())) != count:
+        raise Failure(f"Handoff lists {listed} of {count}, after: {script}")
+    return Cost(seconds, cpu, memory, size / MIB)
+
+
+def scaling(lab: Lab, what: str, few: int, script: Callable[[int], str]) -> list[Figure]:
+    counts = (lab.plan.sized(few), 10 * lab.plan.sized(few))
+    rounds = [[cost_of(lab, script(count), count) for count in counts] for _ in range(min(lab.plan.rounds, 3))]
+    small, large = (
+        Cost(*(statistics.median(values) for values in zip(*(vars(cost).values() for cost in costs))))
+        for costs in zip(*rounds)
+    )
+
+    title = f"{counts[1]:,} {what} against {counts[0]:,}"
+    times = f"{large.seconds:.2f} s against {small.seconds:.2f} s; the daemon's CPU {large.cpu / small.cpu:.1f}×"
+    sizes = f"{large.memory:.1f} MiB against {small.memory:.1f} MiB"
+    memory = Figure(f"{title}: more memory", large.memory - small.memory, "MiB", MEMORY_NOISE_MIB, sizes)
+    cached = min(large.ledger, LEDGER_CACHE_MIB) - min(small.ledger, LEDGER_CACHE_MIB)
+    if memory.limit < memory.value <= memory.limit + cached:
+        memory.excuse = "within what the ledger's bounded cache took"
+    return [Figure(f"{title}: time", large.seconds / small.seconds, "×", 10, times), memory]
+
+
+def scale_files(lab: Lab) -> list[Figure]:
+    def script(count: int) -> str:
+        return f"handoff run -- tar -xf {corpus.tarball(lab, count)}; handoff runs --json | jq '.[0].files'"
+
+    return scaling(lab, "files", 2000, script)
+
+
+def scale_runs(lab: Lab) -> list[Figure]:
+    def script(count: int) -> str:
+        return f"for n in $(seq {count}); do handoff run -- touch file$n; done; handoff runs --json | jq length"
+
+    return scaling(lab, "runs", 40, script)
+
+
+def scale_triggers(lab: Lab) -> list[Figure]:
+    def script(count: int) -> str:
+        plant = f"mkdir $(seq {count}); for n in *; do echo true $n >$n/.envrc; done"
+        return f"handoff run -- sh -ec '{plant}'; handoff pending --json | jq length"
+
+    return scaling(lab, "triggers", 100, script)
+
+
+PROBES: dict[str, Callable[[Lab], list[Figure]]] = {
+    "ledger": ledger,
+    "idle": idle,
+    "prompt": prompt,
+    "scale-files": scale_files,
+    "scale-runs": scale_runs,
+    "scale-triggers": scale_triggers,
+}

@@ -1,0 +1,96 @@
+"""Results as Markdown tables, padded so that they also read well in a terminal."""
+
+from results import Comparison, Figure, Rows
+
+LABELS = {"none": "no daemon", "floor": "floor", "handoff": "Handoff", "fapolicyd": "fapolicyd", "auditd": "auditd"}
+OPEN_LIMITS = {"median": ("seconds", 100e-6), "99th percentile": ("p99", 1e-3)}
+FLOOR_MARGIN = 1.05
+
+
+def duration(seconds: float) -> str:
+    factor, unit = (1, "s") if abs(seconds) >= 1 else (1e3, "ms") if abs(seconds) >= 1e-3 else (1e6, "µs")
+    value = seconds * factor
+    return f"{value:.{0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2}f} {unit}"
+
+
+def table(header: list[str], lines: list[list[str]]) -> str:
+    if not lines:
+        return ""
+    widths = [max(map(len, column)) for column in zip(header, *lines)]
+    rule = ["-" * width for width in widths]
+    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in (header, rule, *lines))
+
+
+def verdict(row: Comparison, of: str, allowed: float) -> str:
+    ours = row.median("handoff", of)
+    if ours <= allowed:
+        return "met"
+    if "floor" not in row.samples or row.median("floor", of) <= allowed:
+        return "MISSED"
+    over = ours / row.median("floor", of)
+    return "within 5% of the floor, which misses" if over <= FLOOR_MARGIN else f"MISSED, {over:.2f}× the floor"
+
+
+def peer_verdict(row: Comparison, of: str) -> str:
+    peers = [peer for peer in ("fapolicyd", "auditd") if peer in row.samples and (row.writes or peer != "auditd")]
+    ahead = [peer for peer in peers if row.median(peer, of) <= row.median("handoff", of)]
+    return f"BEHIND {' and '.join(ahead)}" if ahead else f"beats {' and '.join(peers)}" if peers else ""
+
+
+def cpu(row: Comparison, listeners: list[str]) -> str:
+    return " / ".join(duration(row.median(who, "cpu")) if who in row.samples else "-" for who in listeners)
+
+
+def ratio_line(row: Comparison, listeners: list[str], peers: bool) -> list[str]:
+    cells = [f"{row.ratio(who):.2f}× ±{row.spread(who):.0%}" if who in row.samples else "-" for who in listeners]
+    base = row.median("none")
+    ending = (
+        [peer_verdict(row, "seconds")] if peers else [f"{row.target:.2f}×", verdict(row, "seconds", base * row.target)]
+    )
+    return [row.title, f"{duration(base)} ±{row.spread('none'):.0%}", *cells, cpu(row, listeners), *ending]
+
+
+def latency_line(row: Comparison, statistic: str, listeners: list[str], peers: bool) -> list[str]:
+    of, limit = OPEN_LIMITS[statistic]
+    base = row.median("none", of)
+    added = (f"+{duration(row.median(who, of) - base)}" if who in row.samples else "-" for who in listeners)
+    cells = [text.replace("+-", "-") for text in added]
+    ending = [peer_verdict(row, of)] if peers else [f"+{duration(limit)}", verdict(row, of, base + limit)]
+    return [f"{row.title}, {statistic}", duration(base), *cells, cpu(row, listeners) if of != "p99" else "", *ending]
+
+
+def comparisons(rows: Rows, peers: bool) -> str:
+    compared = [row.comparison for row in rows.values() if row.comparison]
+    listeners = [who for who in LABELS if who != "none" and any(who in row.samples for row in compared)]
+    lines = []
+    for row in compared:
+        if row.target:
+            lines.append(ratio_line(row, listeners, peers))
+        else:
+            lines += [latency_line(row, statistic, listeners, peers) for statistic in OPEN_LIMITS]
+    names = [LABELS[who] for who in listeners]
+    return table(["work", LABELS["none"], *names, "their CPU time", *([] if peers else ["target"]), "result"], lines)
+
+
+def figure_line(figure: Figure) -> list[str]:
+    unit = figure.unit if figure.unit == "×" else f" {figure.unit}"
+    result = "met" if figure.value <= figure.limit else figure.excuse or "MISSED"
+    return [figure.title, f"{figure.value:.1f}{unit}", f"{figure.limit:g}{unit}", result, figure.note]
+
+
+def conditions(rows: Rows) -> str:
+    settings = sorted({f"{row.machine}; rounds: {row.rounds}." for row in rows.values()})
+    skipped = [f"`{name}` was skipped: {row.skipped}." for name, row in rows.items() if row.skipped]
+    flawed: dict[str, list[str]] = {}
+    for name, row in rows.items():
+        for flaw in row.flaws():
+            flawed.setdefault(flaw, []).append(name)
+    scopes = {flaw: "every row" if len(names) == len(rows) else ", ".join(names) for flaw, names in flawed.items()}
+    warnings = [f"**Not valid, {flaw}:** {scope}." for flaw, scope in scopes.items()]
+    return "\n\n".join(settings + skipped + warnings)
+
+
+def report(rows: Rows, peers: bool) -> str:
+    figures = [figure_line(figure) for row in rows.values() for figure in row.figures]
+    parts = [comparisons(rows, peers), table(["measure", "Handoff", "limit", "result", "detail"], figures)]
+    return "\n\n".join(filter(None, [*parts, conditions(rows)]))
