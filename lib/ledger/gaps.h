@@ -5,6 +5,8 @@
 
 /* A file's ctime comes from a coarse clock, which can be this far behind. */
 #define GAP_SLACK (20 * USEC_PER_MSEC)
+/* Past this many, the two nearest become one. */
+#define GAPS_MAX 4096
 
 /* Every event before this time is in the ledger. With no ledger to say so, that is the installation. */
 usec_t ledger_watermark(Ledger *ledger);

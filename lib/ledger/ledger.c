@@ -7,7 +7,9 @@
 #include "base/io.h"
 #include "base/path.h"
 #include "ledger/query.h"
+#include "ledger/usage.h"
 
+#define INSTALLED_PREFIX "installed-"
 #define CHECKPOINT_PAGES 1000
 /* A log that is written without a pause never starts over. Past this length we stop and let it. */
 #define LOG_PAGES_MAX 16000
@@ -22,6 +24,7 @@ static void finalize(void *statement) {
 }
 
 static void ledger_close(Ledger *ledger) {
+        usage_free(TAKE_PTR(ledger->usage));
         map_clear(&ledger->statements, finalize);
         sqlite3_close(TAKE_PTR(ledger->db));
         ledger->committed_changes = 0;
@@ -32,24 +35,43 @@ static bool is_corrupt(int code) {
         return code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR;
 }
 
-/* The date is the name of a file, which can be made even where there is no room for content. */
-static void ledger_read_installed(Ledger *ledger) {
-        _cleanup_(closedirp) DIR *dir = opendir(ledger->dir);
+static bool ledger_write_installed(const Ledger *ledger, int dir_fd) {
         _cleanup_close_ int fd = -1;
         char name[64];
 
-        for (struct dirent *entry; dir && (entry = readdir(dir));)
-                if (startswith(entry->d_name, "installed-"))
-                        ledger->installed = strtoll(entry->d_name + strlen("installed-"), NULL, 10);
+        snprintf(name, sizeof name, INSTALLED_PREFIX "%" PRId64, ledger->installed);
+        fd = openat(dir_fd, name, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+        if (fd >= 0)
+                fsync(dir_fd);
+        return fd >= 0;
+}
+
+/* The date is the name of a file, which can be made even where there is no room for content. */
+static int ledger_read_installed(Ledger *ledger) {
+        _cleanup_(closedirp) DIR *dir = opendir(ledger->dir);
+        struct statx st;
+
+        if (!dir || statx(dirfd(dir), "", AT_EMPTY_PATH, STATX_BTIME | STATX_MTIME, &st) < 0)
+                return negative_errno();
+
+        for (struct dirent *entry; (entry = readdir(dir));)
+                if (startswith(entry->d_name, INSTALLED_PREFIX))
+                        ledger->installed = strtoll(entry->d_name + strlen(INSTALLED_PREFIX), NULL, 10);
         if (ledger->installed > 0)
-                return;
+                return 0;
 
         ledger->installed = clock_wall();
-        ledger->first = access(ledger->path, F_OK) < 0;
-        snprintf(name, sizeof name, "installed-%" PRId64, ledger->installed);
-        fd = dir ? openat(dirfd(dir), name, O_WRONLY | O_CREAT | O_CLOEXEC, 0600) : -1;
-        if (fd >= 0)
-                fsync(dirfd(dir));
+        ledger->first = access(ledger->path, F_OK) < 0 && ledger_write_installed(ledger, dirfd(dir));
+        if (ledger->first)
+                return 0;
+
+        /* The date is lost, or cannot be kept. Taking the present for it would trust all that was planted since an
+         * earlier start, and none was earlier than the directory. */
+        if (!(st.stx_mask & STATX_BTIME))
+                st.stx_btime = st.stx_mtime;
+        ledger->installed = st.stx_btime.tv_sec * USEC_PER_SEC + st.stx_btime.tv_nsec / 1000;
+        ledger_write_installed(ledger, dirfd(dir));
+        return 0;
 }
 
 static int on_commit(void *userdata, sqlite3 *db, const char *name, int pages) {
@@ -199,8 +221,9 @@ int ledger_open(const char *dir, Ledger **ret) {
         if (!ledger || !(ledger->dir = strdup(dir)) || !(ledger->path = strdup(path)))
                 return -ENOMEM;
 
-        ledger_read_installed(ledger);
-        r = ledger_start(ledger);
+        r = ledger_read_installed(ledger);
+        if (r >= 0)
+                r = ledger_start(ledger);
         if (r < 0)
                 return r;
 
@@ -308,6 +331,7 @@ int ledger_recover(Ledger *ledger) {
         if (ledger->stranded && failure != SQLITE_FULL && failure != SQLITE_NOMEM)
                 return ledger_move_to_memory(ledger, true);
 
+        usage_free(TAKE_PTR(ledger->usage));
         ledger->failure = 0;
         if (ledger_in_transaction(ledger))
                 ledger_exec(ledger, "ROLLBACK");

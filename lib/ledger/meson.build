@@ -12,4 +12,5 @@ lib_sources += files(
         'runs.c',
         'schema.c',
         'slots.c',
+        'usage.c',
 )

@@ -23,6 +23,7 @@ struct Ledger {
         int64_t committed_changes;
         int log_pages, log_pages_seen;
         int64_t last_process, last_run, last_event, first_valid_process;
+        struct Usage *usage; /* during a pass of retention */
 };
 
 typedef struct Value {

@@ -2,8 +2,12 @@
  * the authorship of a file that still exists, or a run that is still going. */
 #pragma once
 
+#include "base/digest.h"
 #include "ledger/file-id.h"
 #include "ledger/ledger.h"
+
+/* What is known of a deleted file outlasts it this long at least, for a copy that the host makes of it. */
+#define RETENTION_GRACE USEC_PER_HOUR
 
 /* False only if the file is known to be gone. */
 typedef bool (*FileProbe)(const FileId *file, void *userdata);
@@ -16,9 +20,15 @@ typedef struct Retention {
 
         /* Where the pass stands. Zero to begin. */
         unsigned stage;
-        int64_t row;
-        FileId file;
+        usec_t began;
+        int64_t last_process, last_directory; /* as it began: later ones are left to the next pass */
+        struct {
+                int64_t row, key;
+                FileId file;
+                Digest digest;
+        } at;
 } Retention;
 
-/* Does a few milliseconds of a pass. Returns whether there is more. */
+/* Does a few milliseconds of a pass. Returns whether there is more. A process that no row names is dropped, so
+ * no stamp may be waiting in the caller's memory. */
 bool ledger_retain(Ledger *ledger, Retention *retention);
