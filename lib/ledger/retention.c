@@ -248,9 +248,9 @@ static bool release_pages(Ledger *ledger, Retention *retention) {
 
 bool ledger_retain(Ledger *ledger, Retention *retention) {
         static bool (*const stages[])(Ledger *, Retention *) = {
-                begin, sweep_authors, sweep_touches, sweep_events, sweep_slots, sweep_objects, sweep_taints,
-                sweep_doubts, sweep_trusts, probe_directories, gather_usage, sweep_directories, sweep_processes,
-                sweep_runs, sweep_familiar, release_pages,
+                begin,           sweep_authors, sweep_touches,  sweep_events,      sweep_slots,  sweep_objects,
+                sweep_taints,    sweep_doubts,  sweep_trusts,   probe_directories, gather_usage, sweep_directories,
+                sweep_processes, sweep_runs,    sweep_familiar, release_pages,
         };
 
         /* A recovery has brought back rows whose names were not gathered. */

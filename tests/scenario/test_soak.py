@@ -61,7 +61,10 @@ def work(box, resident, number):
     assert commit(box, cwd=repo) and box.canary.fired
     box.canary.reset()
     box.handoff("revoke", HOOK, cwd=repo)
-    box.host(f"grep -r absent lib || true; git checkout -q .; cp -r lib copy; echo >>linked; handoff log --path {HOOK}", cwd=repo)
+    box.host(
+        f"grep -r absent lib || true; git checkout -q .; cp -r lib copy; echo >>linked; handoff log --path {HOOK}",
+        cwd=repo,
+    )
     (box.agent if number % 2 else box.host)(["rm", "-rf", repo])
 
 
@@ -89,7 +92,10 @@ def test_memory_and_descriptors_stay_flat(box, daemon, agent):
             resident = Session(agent)
             print(f"round {len(samples)}: %.1f MiB, %d descriptors, ledger %.1f MiB" % samples[-1], flush=True)
 
-    print(f"{len(samples)} rounds, {status['counters']['events']} events; growth %.2f MiB, %d descriptors, ledger %.2f MiB" % growth(samples))
+    print(
+        f"{len(samples)} rounds, {status['counters']['events']} events; growth %.2f MiB, %d descriptors, ledger %.2f MiB"
+        % growth(samples)
+    )
     if SECONDS >= 300 and not is_sanitized(box):
         assert excess(samples) == []
     elif SECONDS:

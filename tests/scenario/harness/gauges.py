@@ -24,6 +24,15 @@ def is_sanitized(box: Box) -> bool:
     return re.search(rb"__[at]san_init", box.stage.program("handoffd").read_bytes()) is not None
 
 
+def opens(path: Path) -> bool:
+    """Whether pytest, which is a host process and no viewer, can open it. Quicker than box.loads()."""
+    try:
+        os.close(os.open(path, os.O_RDONLY))
+    except PermissionError:
+        return False
+    return True
+
+
 def descendants(pid: int) -> list[int]:
     return [pid, *(process for child in children_of(pid) for process in descendants(child))]
 
