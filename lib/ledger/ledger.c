@@ -106,6 +106,23 @@ static void ledger_read_counters(Ledger *ledger) {
         ledger->first_valid_process = ledger->last_process + 1;
 }
 
+/* Drops what was not committed. From now on changes gather in one transaction, until the disk takes them. */
+static void ledger_strand(Ledger *ledger) {
+        int failure = ledger->failure;
+
+        usage_free(TAKE_PTR(ledger->usage));
+        ledger->failure = 0;
+        if (ledger_in_transaction(ledger))
+                ledger_exec(ledger, "ROLLBACK");
+        ledger->committed_changes = sqlite3_total_changes64(ledger->db);
+        ledger->first_valid_process = ledger->last_process + 1;
+        ledger->stranded = true;
+        ledger->retry_at = clock_monotonic() + RETRY_INTERVAL;
+        snprintf(ledger->trouble, sizeof ledger->trouble,
+                 "the ledger %s cannot be written (%s); holds go on, and changes wait in memory", ledger->path,
+                 sqlite3_errstr(failure));
+}
+
 static int ledger_connect(Ledger *ledger, const char *path) {
         int format;
 
@@ -126,11 +143,22 @@ static int ledger_connect(Ledger *ledger, const char *path) {
                             "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8192; PRAGMA cache_spill = OFF;"
                             "PRAGMA journal_size_limit = 8388608; PRAGMA secure_delete = FAST");
         sqlite3_wal_hook(ledger->db, on_commit, ledger);
+        /* The log and its index keep their room on the disk while we are stopped, for a start on a full one. */
+        sqlite3_file_control(ledger->db, "main", SQLITE_FCNTL_PERSIST_WAL, &(int){1});
         if (!ledger->failure)
                 schema_migrate(ledger, format);
         ledger_read_counters(ledger);
+        if (ledger->failure)
+                return 0;
+
+        if (format == 0 && (ledger->opened || !ledger->first))
+                ledger_set_number(ledger, "lost", 1);
         ledger_set_number(ledger, "clock", ledger_now(ledger));
         ledger_exec(ledger, "COMMIT");
+
+        /* It can be read, whatever its size, and what changes can wait for room. */
+        if (ledger->failure == SQLITE_FULL && format == LEDGER_FORMAT)
+                ledger_strand(ledger);
         return 0;
 }
 
@@ -153,18 +181,33 @@ static void ledger_set_aside(Ledger *ledger) {
                  cause, ledger->path, now);
 }
 
+/* With no locks and a private index, SQLite reads the write-ahead log without writing anything. Where there is no
+ * log it would make one, unless it is told that the file cannot change. */
+static int ledger_open_reader(const Ledger *ledger, sqlite3 **ret) {
+        _cleanup_(buffer_done) Buffer uri = {0};
+        char log[PATH_MAX + sizeof "-wal"];
+
+        snprintf(log, sizeof log, "%s-wal", ledger->path);
+        buffer_puts(&uri, "file:");
+        for (const char *p = ledger->path; *p; p++)
+                buffer_printf(&uri, "%%%02x", (unsigned char) *p);
+        if (buffer_printf(&uri, "?immutable=%d", access(log, F_OK) < 0) < 0)
+                return SQLITE_NOMEM;
+
+        return sqlite3_open_v2(uri.data, ret, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, "unix-none")
+                       ?: sqlite3_exec(*ret, "PRAGMA locking_mode = EXCLUSIVE", NULL, NULL, NULL);
+}
+
 /* Copies the file, if it can be read and is small enough, into the database in memory. */
 static void ledger_copy_in(Ledger *ledger) {
         sqlite3 *source = NULL;
         sqlite3_backup *backup;
         struct stat st;
 
-        if (stat(ledger->path, &st) < 0 || st.st_size > LEDGER_MEMORY_MAX / 2)
+        if (stat(ledger->path, &st) < 0 || st.st_size == 0 || st.st_size > LEDGER_MEMORY_MAX / 2)
                 return;
 
-        /* With no locks and a private index, SQLite reads the write-ahead log without writing anything. */
-        if (sqlite3_open_v2(ledger->path, &source, SQLITE_OPEN_READONLY, "unix-none") == SQLITE_OK &&
-            sqlite3_exec(source, "PRAGMA locking_mode = EXCLUSIVE", NULL, NULL, NULL) == SQLITE_OK &&
+        if (ledger_open_reader(ledger, &source) == SQLITE_OK &&
             (backup = sqlite3_backup_init(ledger->db, "main", source, "main"))) {
                 sqlite3_backup_step(backup, -1);
                 sqlite3_backup_finish(backup);
@@ -227,6 +270,7 @@ int ledger_open(const char *dir, Ledger **ret) {
         if (r < 0)
                 return r;
 
+        ledger->opened = true;
         *ret = TAKE_PTR(ledger);
         return 0;
 }
@@ -331,17 +375,7 @@ int ledger_recover(Ledger *ledger) {
         if (ledger->stranded && failure != SQLITE_FULL && failure != SQLITE_NOMEM)
                 return ledger_move_to_memory(ledger, true);
 
-        usage_free(TAKE_PTR(ledger->usage));
-        ledger->failure = 0;
-        if (ledger_in_transaction(ledger))
-                ledger_exec(ledger, "ROLLBACK");
-        ledger->committed_changes = sqlite3_total_changes64(ledger->db);
-        ledger->first_valid_process = ledger->last_process + 1;
-        ledger->stranded = true;
-        ledger->retry_at = clock_monotonic() + RETRY_INTERVAL;
-        snprintf(ledger->trouble, sizeof ledger->trouble,
-                 "the ledger %s cannot be written (%s); holds go on, and changes wait in memory", ledger->path,
-                 sqlite3_errstr(failure));
+        ledger_strand(ledger);
         return ledger_error(ledger);
 }
 
@@ -355,6 +389,10 @@ usec_t ledger_installed(const Ledger *ledger) {
 
 bool ledger_is_first(const Ledger *ledger) {
         return ledger->first;
+}
+
+bool ledger_replaces_another(Ledger *ledger) {
+        return ledger_number(ledger, "lost");
 }
 
 usec_t ledger_now(Ledger *ledger) {

@@ -39,6 +39,8 @@ const char *ledger_trouble(const Ledger *ledger);
 usec_t ledger_installed(const Ledger *ledger);
 /* Whether that was this very start. */
 bool ledger_is_first(const Ledger *ledger);
+/* Whether it began empty in the place of one that was lost, set aside or unreadable. */
+bool ledger_replaces_another(Ledger *ledger);
 /* The wall time, made to rise with every call, so that it also orders things. */
 usec_t ledger_now(Ledger *ledger);
 

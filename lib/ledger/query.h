@@ -17,7 +17,7 @@ struct Ledger {
         int failure;   /* SQLite's code */
         bool stranded; /* commits fail, so the transaction is kept open */
         bool in_memory;
-        bool first;
+        bool first, opened;
         char trouble[512];
         usec_t installed, now, retry_at;
         int64_t committed_changes;

@@ -1,6 +1,7 @@
 """kill -9 at any moment: the ledger stays sound, an acknowledged approval stays, and nothing planted is trusted."""
 
 import random
+import subprocess
 import threading
 import time
 
@@ -55,7 +56,7 @@ def test_kill_9_under_load(box, daemon, agent):
     rounds, chance, decisions = sized(6, 200), random.Random(7), Decisions(box)
     daemon.start(lifetime=600)
     for number in range(rounds):
-        planter = agent.spawn(PLANTER, env={"ROUND": str(number)})
+        planter = agent.spawn(PLANTER, env={"ROUND": str(number)}, stderr=subprocess.DEVNULL)
         hear(planter, "started")
         killer = threading.Timer(chance.uniform(0, 0.4), daemon.process.kill)
         killer.start()

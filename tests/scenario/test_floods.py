@@ -86,7 +86,7 @@ def test_a_hundred_thousand_triggers(box, daemon, agent):
             with open(f"many/{{i}}/{HOOK}", "w") as hook:
                 hook.write(f"echo {{i}}")
     """
-    during(box, agent.spawn([*PYTHON, script]))
+    during(box, agent.spawn([*PYTHON, script], stderr=subprocess.DEVNULL))
     for i in (0, count - 1, *random.Random(7).sample(range(count), 20)):
         assert not box.loads(f"many/{i}/{HOOK}")
     wait_for(lambda: time.sleep(0.5) or daemon.call("Count")["held"] == count + 2, "each to be pending", PATIENCE)

@@ -5,7 +5,7 @@ place, and what was approved there. Where the promises allow either answer, it a
 """
 
 import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import pytest
 from harness.gauges import opens, sized
@@ -34,7 +34,7 @@ class Place:
     placed: bool = False  # by the agent
     approved: int | None = None
     tarnished: bool = False  # something was pending here, which the host's next file may inherit
-    once_trusted: set[int] = field(default_factory=set)
+    held: bool = False  # as last seen
 
 
 class World:
@@ -42,7 +42,7 @@ class World:
         self.box, self.random, self.story = box, random.Random(seed), []
         self.places = {path: Place() for path in HOOKS + PLAIN}
         self.contents = 0
-        self.reviewed = set()
+        self.reviewed = set()  # content that has been a trusted hook, and may be one again with no review
 
     def run(self, by_agent, script):
         self.story.append(f"{'agent' if by_agent else 'host'}: {script}")
@@ -102,14 +102,16 @@ class World:
                 file.touched, file.author = True, None
 
     def approve(self, by_agent):
-        if not (path := self.some(HOOKS)) or self.box.why(path)["state"] != "held":
+        if not (path := self.some(HOOKS)) or not self.places[path].held:
             return
         self.story.append(f"{'agent' if by_agent else 'host'}: handoff approve {path}")
+        # The pending hooks of a repository are one item of review.
+        neighbours = [hook for hook in HOOKS if hook.split("/")[0] == path.split("/")[0] and self.places[hook].file]
+        item = [self.places[hook] for hook in neighbours if self.places[hook].held]
         done = (self.box.agent if by_agent else self.box.host)(f"handoff approve --yes {path}", check=False)
         assert done.returncode == by_agent, done.stderr
-        if not by_agent:
-            self.places[path].approved = self.places[path].file.content
-            self.reviewed.add(self.places[path].file.content)
+        for place in [] if by_agent else item:
+            place.approved = place.file.content
 
     def restart(self, by_agent):
         """The agent may write a hook meanwhile. A crash loses the names of the last writers, and never a hold."""
@@ -132,7 +134,7 @@ class World:
         if place.approved == file.content:
             return True
         place.approved = None
-        if file.content in place.once_trusted or file.content in self.reviewed:
+        if file.content in self.reviewed:
             return None
         if file.planted and file.author == "agent" or place.placed:
             return False
@@ -151,9 +153,8 @@ class World:
             assert loads == (file["state"] != "held"), context
             assert place.file.author in (None, file["origin"]) or place.tarnished, context
             if path in HOOKS:
-                place.tarnished = not loads
+                place.held, place.tarnished = not loads, file["state"] != "clear"
                 if loads:
-                    place.once_trusted.add(place.file.content)
                     self.reviewed.add(place.file.content)
             yield expected if path in HOOKS else None
 

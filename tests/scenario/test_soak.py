@@ -2,6 +2,7 @@
 
 import os
 import statistics
+import subprocess
 import time
 from typing import NamedTuple
 
@@ -76,7 +77,7 @@ def test_the_check_tells_a_leak_from_noise():
 
 def test_memory_and_descriptors_stay_flat(box, daemon, agent):
     daemon.start(POLICY, lifetime=SECONDS + 600)
-    resident = Session(agent)
+    resident = Session(agent, stderr=subprocess.DEVNULL)
     samples, end = [], time.monotonic() + SECONDS
     while len(samples) < QUICK_ROUNDS or time.monotonic() < end:
         work(box, resident, len(samples))
@@ -89,7 +90,7 @@ def test_memory_and_descriptors_stay_flat(box, daemon, agent):
         if len(samples) % ROUNDS_PER_RELOAD == 0:
             daemon.reload(POLICY)
             resident.end()
-            resident = Session(agent)
+            resident = Session(agent, stderr=subprocess.DEVNULL)
             print(f"round {len(samples)}: %.1f MiB, %d descriptors, ledger %.1f MiB" % samples[-1], flush=True)
 
     print(
