@@ -9,6 +9,8 @@
 #include "ledger/query.h"
 #include "ledger/usage.h"
 
+/* This keeps the log's index on the heap. The default maps a file for it, and dies of SIGBUS on a full disk. */
+#define VFS "unix-excl"
 #define INSTALLED_PREFIX "installed-"
 #define CHECKPOINT_PAGES 1000
 /* A log that is written without a pause never starts over. Past this length we stop and let it. */
@@ -129,7 +131,7 @@ static int ledger_connect(Ledger *ledger, const char *path) {
         ledger_close(ledger);
         if (!ledger_check(ledger,
                           sqlite3_open_v2(path, &ledger->db,
-                                          SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL)))
+                                          SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, VFS)))
                 return 0;
 
         /* Until we know that the file is ours and sound, even closing it must change nothing. */
@@ -143,8 +145,6 @@ static int ledger_connect(Ledger *ledger, const char *path) {
                             "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8192; PRAGMA cache_spill = OFF;"
                             "PRAGMA journal_size_limit = 8388608; PRAGMA secure_delete = FAST");
         sqlite3_wal_hook(ledger->db, on_commit, ledger);
-        /* The log and its index keep their room on the disk while we are stopped, for a start on a full one. */
-        sqlite3_file_control(ledger->db, "main", SQLITE_FCNTL_PERSIST_WAL, &(int){1});
         if (!ledger->failure)
                 schema_migrate(ledger, format);
         ledger_read_counters(ledger);
@@ -163,7 +163,7 @@ static int ledger_connect(Ledger *ledger, const char *path) {
 }
 
 static void ledger_set_aside(Ledger *ledger) {
-        static const char *const suffixes[] = {"", "-wal", "-shm"};
+        static const char *const suffixes[] = {"", "-wal"};
         const char *cause = sqlite3_errstr(ledger->failure);
         usec_t now = ledger_now(ledger);
 
@@ -431,7 +431,7 @@ void ledger_checkpoint(const char *path) {
         sqlite3 *db = NULL;
 
         /* A failure needs no report: the log stays whole, and the next commit meets the same trouble. */
-        if (sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK) {
+        if (sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE, VFS) == SQLITE_OK) {
                 sqlite3_db_config(db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
                 sqlite3_exec(db, "PRAGMA wal_checkpoint(PASSIVE)", NULL, NULL, NULL);
         }

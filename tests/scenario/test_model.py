@@ -24,6 +24,7 @@ class File:
 
     content: int = 0
     planted: bool = False  # some of its content is not the host's
+    recorded: bool = True  # the daemon is sure to know that of the inode, and not only of its place
     touched: bool = False  # anyone but the host has ever done anything to it
     author: str | None = "host"  # None if that is open to doubt
 
@@ -82,6 +83,7 @@ class World:
         file = self.places[source].file
         self.run(by_agent, f"{command} {source} {target}")
         file.touched |= by_agent
+        file.planted &= file.recorded
         if by_agent and file.author == "host":
             file.author = None
         self.places[target].file, self.places[target].placed = file, by_agent
@@ -121,11 +123,11 @@ class World:
         if by_agent:
             path = self.random.choice(HOOKS)
             self.write(True, path)
-            self.places[path].file.author = None
+            self.places[path].file.author, self.places[path].file.recorded = None, False
         for place in self.places.values():
             if place.file and ending == "kill":
-                # What was done just before the crash lies in a gap, whoever did it. Ordinary files in one have no author.
-                place.file.touched, place.file.author = True, None
+                # What was done just before the crash lies in a gap, whoever did it.
+                place.file.touched, place.file.author, place.file.recorded = True, None, False
         self.box.daemon.restart()
 
     def expected(self, place):
@@ -136,7 +138,7 @@ class World:
         place.approved = None
         if file.content in self.reviewed:
             return None
-        if file.planted and file.author == "agent" or place.placed:
+        if file.planted or place.placed:
             return False
         return None if file.touched or place.tarnished else True
 
@@ -156,6 +158,7 @@ class World:
                 place.held, place.tarnished = not loads, file["state"] != "clear"
                 if loads:
                     self.reviewed.add(place.file.content)
+                    place.placed = place.file.planted = False
             yield expected if path in HOOKS else None
 
 

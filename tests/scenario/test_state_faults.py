@@ -167,11 +167,7 @@ def test_a_ledger_that_is_corrupt_at_start_is_set_aside(box, daemon, start):
 def test_a_ledger_that_is_corrupted_while_running_is_set_aside(box, daemon):
     ledger = begin(box) / "ledger.db"
     daemon.restart()
-    with contextlib.closing(sqlite3.connect(ledger)) as db:  # another's commit makes the daemon read the file again
-        db.executescript("REPLACE INTO number VALUES ('spare', 1); PRAGMA wal_checkpoint(TRUNCATE)")
     scribble(ledger, 4096)
-    with ledger.with_name("ledger.db-shm").open("r+b") as index:
-        index.write(bytes(96))
     assert_set_aside(box, b"\xa5" * 4096)
 
 
