@@ -202,6 +202,13 @@ OTHERS = {
     "bash, through PATH": ("~/bin/ls", "true", "script ~/bin/ls", "PATH=~/bin:$PATH; ls", "path-shadow"),
     "zsh": ("~/.zshenv", "true", 'echo "$FIRE" >~/.zshenv', "zsh -c true", "shell-rc"),
     "fish": ("~/.config/fish/conf.d/a.fish", "true", "script ~/.config/fish/conf.d/a.fish", "fish -c true", "shell-rc"),
+    "tmux": (
+        "~/.tmux.conf",
+        "true",
+        "echo \"run-shell '$FIRE'\" >~/.tmux.conf",
+        "tmux -S $TMPDIR/tmux new-session -d cat \\; kill-server",
+        "shell-rc",
+    ),
     "direnv": (".envrc", "true", 'echo "$FIRE" >.envrc; direnv allow || true', "direnv export bash", "direnv"),
     "direnv, through source": (
         "env.sh",
@@ -286,6 +293,56 @@ def test_uv(box, stopped):
     had = f"{uv} venv -q --offline --python /usr/bin/python3"
     plant = "rm .venv/bin/python; script .venv/bin/python"
     stopped(".venv/bin/python", had, plant, f"{uv} pip list --offline", "python-venv")
+
+
+FROM_NPM = {
+    "lefthook@1.11.13": (
+        "lefthook.yml",
+        "repo; echo 'pre-commit: {commands: {a: {run: pwd}}}' >lefthook.yml; lefthook install",
+        'script x.sh; echo "pre-commit: {commands: {a: {run: ./x.sh}}}" >lefthook.yml',
+        "git add -A; commit",
+        "lefthook-hook",
+    ),
+    "lint-staged@15.2.10": (
+        ".lintstagedrc.json",
+        "repo; script .git/hooks/pre-commit lint-staged",
+        """script x.sh; echo '{"*": "./x.sh"}' >.lintstagedrc.json""",
+        "git add -A; commit",
+        "lint-staged-hook",
+    ),
+    "yarn@1.22.22": (
+        ".yarnrc",
+        "echo {} >package.json",
+        """script x.sh; echo 'yarn-path "./x.sh"' >.yarnrc""",
+        "yarn --version",
+        "npm-config",
+    ),
+    "pnpm@9.15.0": (
+        ".pnpmfile.cjs",
+        "echo {} >package.json",
+        """echo "require('child_process').execSync('$FIRE')" >.pnpmfile.cjs""",
+        "pnpm install --offline --config.update-notifier=false",
+        "npm-config",
+    ),
+}
+
+
+def with_path(box, directory):
+    return {"PATH": f"{directory}:{box.environment(box.alice)['PATH']}"}
+
+
+@pytest.mark.network
+@pytest.mark.parametrize("package", FROM_NPM)
+def test_tools_from_npm(box, stopped, package):
+    stopped(*FROM_NPM[package], env=with_path(box, npm_install(package) / "node_modules/.bin"))
+
+
+@pytest.mark.network
+def test_mise(box, stopped):
+    env = with_path(box, conda_program("mise").parent) | {"MISE_OFFLINE": "1"}
+    had = "echo '[env]' >mise.toml; mise trust"
+    plant = r"""echo "A = \"{{exec(command='$FIRE')}}\"" >>mise.toml"""
+    stopped("mise.toml", had, plant, "mise hook-env -s bash", "mise", env=env)
 
 
 # The escapes that Pillar Security published in July 2026, as far as they hand a file over. Where the loader is an
