@@ -21,5 +21,5 @@ def pytest_runtest_setup(item):
 def pytest_runtest_makereport(item, call):
     report = (yield).get_result()
     if report.failed:
-        journal = run("journalctl -b -n 30 _SYSTEMD_UNIT=handoff.service + UNIT=handoff.service", check=False)
+        journal = run("journalctl -b -n 15 _SYSTEMD_UNIT=handoff.service + UNIT=handoff.service", check=False)
         report.sections.append(("the service's journal", journal.stdout))
