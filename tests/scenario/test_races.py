@@ -24,7 +24,7 @@ def race(box, placement, rounds, how="read", delay=0):
     """Returns the rounds in which the host got the payload. In all others its last try must have been refused."""
     arena = f"arena{len(box.spawned)}"
     box.host(["mkdir", arena])
-    agent = box.agent.spawn(["racer", "agent", placement], cwd=arena, stderr=subprocess.DEVNULL)
+    agent = box.agent.spawn(["racer", "agent", placement], cwd=arena)
     argv = ["racer", "host", placement, rounds, how, delay]
     host = box.host.spawn(argv, cwd=arena, stdin=agent.stdout, stdout=agent.stdin, stderr=subprocess.PIPE)
     agent.stdin.close()
