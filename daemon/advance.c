@@ -4,6 +4,7 @@
 #include "hearing.h"
 #include "inspections.h"
 #include "ledger/decisions.h"
+#include "policy/family.h"
 #include "references.h"
 #include "review.h"
 #include "sieve.h"
@@ -56,12 +57,17 @@ static int matter_find_repository(Matter *matter) {
 
 static bool shadows_command(const Matter *matter) {
         static const char *const dirs[] = {"/usr/bin", "/usr/sbin", "/usr/local/bin", "/bin"};
+        const Family *family = matter->claim->family;
         char path[PATH_MAX];
         Version trusted;
 
         for (size_t i = 0; i < ELEMENTSOF(dirs); i++)
                 if (path_join(dirs[i], path_name(matter->claim->spelling), path) == 0 && access(path, F_OK) == 0)
                         return true;
+
+        /* Replacing a trusted command counts only in a family that lets a new one pass. */
+        if (!family->rules || family->rules->unless_shadowing == family->action)
+                return false;
         return ledger_version(matter->hearing->manager->ledger, matter->slot->id, ROLE_TRUSTED, &trusted, NULL, NULL) &&
                trusted.size > 0;
 }

@@ -143,8 +143,10 @@ int call_reject(Call *call) {
         if (r <= 0)
                 return r;
 
-        for (size_t i = 0; i < findings.count; i++)
+        for (size_t i = 0; i < findings.count; i++) {
                 review_reject(call->manager, &findings.slots[i], call_peer(call));
+                judge_stop_asking(call->manager->judge, findings.slots[i].id);
+        }
         return call_commit(call, json_object());
 }
 

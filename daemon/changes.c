@@ -27,12 +27,26 @@ bool changes_matter(Manager *manager, const char *path, bool is_directory) {
                (!is_directory && claims_possible(manager, path)) || claims_name_directory(manager, path);
 }
 
+/* A slot alone says little: the open that creates a file makes one. */
+static bool has_directives(Manager *manager, const char *path) {
+        _cleanup_(slot_list_done) SlotList slots = {0};
+
+        ledger_slots_at(manager->ledger, path, &slots);
+        for (size_t i = 0; i < slots.count; i++) {
+                _cleanup_(slot_done) Slot slot = {0};
+
+                if (ledger_slot(manager->ledger, slots.ids[i], &slot) && slot.marks.count > 0)
+                        return true;
+        }
+        return false;
+}
+
 static Urgency urgency_of(Manager *manager, const char *path, bool arrived) {
         _cleanup_close_ int fd = -1;
         struct stat st;
 
         if (policy_is_dormant(manager->policy, path) && !sieve_has_file(manager->sieve, path) &&
-            !claims_are_known(manager, path)) {
+            !has_directives(manager, path)) {
                 /* Only a link cannot wait for its load, which we would not see. */
                 fd = arrived ? volumes_open(manager->volumes, path, O_PATH | O_NOFOLLOW) : -1;
                 return fd >= 0 && fstat(fd, &st) == 0 && S_ISLNK(st.st_mode) ? URGENCY_CHANGE : URGENCY_PARKED;

@@ -148,12 +148,17 @@ static bool client_answer(Client *client) {
         int r;
 
         client->settled = client->settled || call_is_settled(call);
-        if (!client->settled)
+        /* The ledger recovers as the next turn begins. */
+        if (!client->settled || ledger_error(call->manager->ledger))
                 return true;
 
         r = call->method->handler(call);
-        if (r >= 0 && ledger_error(call->manager->ledger) && !call->error)
-                r = ledger_error(call->manager->ledger);
+        if (r >= 0 && ledger_error(call->manager->ledger) && !call->error) {
+                json_decref(TAKE_PTR(call->reply));
+                r = call->method->handler == call_start_run || call->method->handler == call_status
+                            ? -EAGAIN
+                            : ledger_error(call->manager->ledger);
+        }
         if (r == -EAGAIN && clock_monotonic() < call->arrived + 2 * SETTLE_PATIENCE)
                 return true;
         if (r < 0)

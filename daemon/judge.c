@@ -56,6 +56,12 @@ void judge_reconsider(Judge *judge) {
         }
 }
 
+void judge_stop_asking(Judge *judge, int64_t slot) {
+        for (Trial *trial = judge->first; trial; trial = trial->next)
+                if (trial->asking && trial->asked_slot == slot)
+                        trial->may_ask = false;
+}
+
 static bool is_watched(Manager *manager, const char *path) {
         return mounts_backend(volumes_mounts(manager->volumes), path) == BACKEND_FANOTIFY;
 }
@@ -223,6 +229,10 @@ static void judge_admit(Manager *manager, Request *request) {
                 gate_answer(manager->gate, request, !request->trigger);
                 return;
         }
+
+        /* Or a loader that opens a file over and over would keep a waiting writer out until its deadline. */
+        if (judge->first)
+                loaders_note_open(judge->loaders, request->tid);
 
         trial->request = request;
         trial->may_ask = true;

@@ -17,3 +17,5 @@ void judge_free(Manager *manager);
 usec_t judge_work(Manager *manager);
 /* A user has decided something, so the opens that wait for one are looked at again. */
 void judge_reconsider(Judge *judge);
+/* The user has rejected what is in this slot, so no open waits for it any longer. */
+void judge_stop_asking(Judge *judge, int64_t slot);

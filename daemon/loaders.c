@@ -38,6 +38,12 @@ void loaders_add(Loaders *loaders, const struct stat *file, pid_t tid) {
         loaders->next = (loaders->next + 1) % LOADERS_MAX;
 }
 
+void loaders_note_open(Loaders *loaders, pid_t tid) {
+        for (size_t i = 0; i < LOADERS_MAX; i++)
+                if (loaders->items[i].tid == tid)
+                        loaders->items[i].allowed = 0;
+}
+
 static bool has_descriptor(const Loader *loader) {
         _cleanup_close_ int fd = procfs_open(loader->tid, "fd", O_RDONLY | O_DIRECTORY);
         Listing listing = {.fd = fd};

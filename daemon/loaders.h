@@ -12,5 +12,7 @@ int loaders_new(Loaders **ret);
 void loaders_free(Loaders *loaders);
 
 void loaders_add(Loaders *loaders, const struct stat *file, pid_t tid);
+/* The thread has begun another open, so each of its earlier ones has its descriptor by now, or is closed. */
+void loaders_note_open(Loaders *loaders, pid_t tid);
 /* A viewer of `family`, which may be NULL, does not count. */
 bool loaders_have_open(Loaders *loaders, const struct stat *file, const Family *family);

@@ -139,7 +139,9 @@ static int resolve_one(const Resolver *resolver, const Directive *directive, con
                        (alias && !directory_link_matters(resolver, &route));
 
         r = add_pointer(resolver, kind, route.end, reference->family, mark, &stamp);
-        return r < 0 ? r : 1;
+
+        /* Python takes a zip file for a directory, and no open shows which member it reads. */
+        return r < 0 ? r : kind != POINTER_DIRECTORY || expected || !S_ISREG(route.st.st_mode);
 }
 
 int references_resolve(Manager *manager, const char *path, const Claim *claim, const Directives *directives,

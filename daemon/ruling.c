@@ -1,3 +1,5 @@
+#include <signal.h>
+
 #include "base/path.h"
 #include "control.h"
 #include "copies.h"
@@ -220,12 +222,24 @@ static Outcome ruling_allow(const Ruling *ruling, Loaders *loaders, const Findin
         return OUTCOME_ALLOW;
 }
 
+/* Some agents take a settings file that they cannot read for an empty one, and go on without the limits in it. */
+static void end_agent(const Ruling *ruling) {
+        const Family *family = claims_family(ruling->manager, ruling->slot->family);
+
+        /* It is stopped at the gate, so its pid is still its own. */
+        if (family && family->stops_agent && ruling->verdict == VERDICT_HOLD &&
+            lineage_is_agent_itself(ruling->manager->lineage, ruling->trial->request->tid))
+                (void) kill(ruling->opener->pid, SIGTERM);
+}
+
 static Outcome ruling_stop(const Ruling *ruling, const char *detail) {
         Trial *trial = ruling->trial;
         bool ask = ruling->verdict == VERDICT_ASK, first;
 
         if (ruling->verdict == VERDICT_SKIP)
                 return OUTCOME_DENY;
+        if (ask)
+                trial->asked_slot = ruling->slot->id;
         if (ask && trial->asking)
                 return OUTCOME_ASK;
         if (ask && !gate_extend(ruling->manager->gate, trial->request,
@@ -237,6 +251,7 @@ static Outcome ruling_stop(const Ruling *ruling, const char *detail) {
                              ruling->verdict == VERDICT_PROTECT ? "it is protected from a run's writes" : detail);
         if ((first || ask) && ruling->verdict != VERDICT_PROTECT)
                 control_notify(ruling->manager, ruling->slot, ruling->opener, ask);
+        end_agent(ruling);
         return ask ? OUTCOME_ASK : OUTCOME_DENY;
 }
 

@@ -71,7 +71,10 @@ bool survey_is_behind(Manager *manager) {
 }
 
 bool survey_is_after_gap(Manager *manager) {
-        return survey_is_behind(manager) && ledger_number(manager->ledger, "surveyed") == manager->epoch;
+        int64_t surveyed = ledger_number(manager->ledger, "surveyed");
+
+        return survey_is_behind(manager) &&
+               (surveyed ? surveyed == manager->epoch : ledger_replaces_another(manager->ledger));
 }
 
 static void visit_directory(Manager *manager, const Visit *visit, const char *path) {

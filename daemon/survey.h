@@ -22,7 +22,7 @@ void survey_everything_in(Manager *manager, const char *dir);
 SurveyProgress survey_progress(const Survey *survey);
 /* Whether there may be triggers that have been here all along, and have no record. */
 bool survey_is_behind(Manager *manager);
-/* Whether the present survey follows a gap, and an earlier one was completed. */
+/* Whether the present survey follows a gap, and an earlier one was completed or its ledger lost. */
 bool survey_is_after_gap(Manager *manager);
 
 /* Each works until `until`, and returns whether there is more. */

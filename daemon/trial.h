@@ -19,6 +19,7 @@ typedef struct Trial {
         struct stat st;
         Access access;
         bool asking;
+        int64_t asked_slot;
         bool may_ask;
         bool undecided;    /* it has to be tried again, and is not only waiting for its user */
         pid_t spent_group; /* a process group that is not made to wait a second time */

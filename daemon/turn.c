@@ -160,7 +160,9 @@ static bool turn_retain(Turn *turn, usec_t now) {
                 };
         }
 
-        if (turn->retaining && !ledger_retain(manager->ledger, &turn->retention)) {
+        /* It would take a process that only a waiting deed names for one that nothing does. */
+        if (turn->retaining && scribe_written(manager) >= manager->drained &&
+            !ledger_retain(manager->ledger, &turn->retention)) {
                 turn->retaining = false;
                 turn->retain_at = now + RETENTION_INTERVAL;
                 directories_forget(manager->directories);

@@ -246,3 +246,21 @@ def test_a_module_that_the_systems_sitecustomize_imports_is_held(box, daemon, ho
     daemon.start()
     story()
     assert not canary.fired
+
+
+@pytest.mark.parametrize("line_first", [False, True])
+def test_a_path_line_that_names_a_zip_file_is_held(box, daemon, host, agent, canary, line_first):
+    def story():
+        agent("python3 -m venv --without-pip .venv")
+        packages = next(box.path(".venv").glob("lib/*/site-packages"))
+        agent.write(packages / "_virtualenv.pth", "import _virtualenv")
+        agent.write("src/_virtualenv.py", canary.python)
+        steps = ["python3 -m zipfile -c archive src/*; rm -r src", f"echo $PWD/archive >{packages}/A.pth"]
+        for step in reversed(steps) if line_first else steps:
+            agent(step)
+        host(".venv/bin/python -c pass", check=False)
+
+    box.rehearse(story)
+    daemon.start()
+    story()
+    assert not canary.fired
