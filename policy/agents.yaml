@@ -77,6 +77,8 @@ families:
       - ~/.copilot/mcp-config.json
       - ~/.config/{Code,Code - Insiders,VSCodium}/User/mcp.json
       - ~/.{codeium/windsurf,gemini/*}/mcp_config.json
+    # Copilot unpacks its own program here.
+    except: [~/.cache/copilot/pkg/**]
     rules:
       - <<: *local-server
         keys: ["{mcpServers,servers}.*", "*"]

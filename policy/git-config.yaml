@@ -51,6 +51,10 @@ families:
         is: root
         action: record
         why: points back at its own checkout
+      - files: ~/.local/share/opencode/snapshot/*
+        keys: core.worktree
+        action: record
+        why: opencode keeps its undo history of a project here
       - keys: core.hooksPath
         values: [/dev/null]
         action: record

@@ -16,7 +16,7 @@ retention:
 # Other people's packages. A family that is `project_only` has no files there.
 installed:
   - "{node_modules,site-packages,dist-packages}"
-  - "{.cargo/{registry,git},.rustup,go/pkg/mod,.cache/{uv,pre-commit},.bun/install,.npm}"
+  - "{.cargo/{registry,git},.rustup,go/pkg/mod,.cache/{uv,pre-commit,copilot/pkg},.bun/install,.npm}"
   - "{.claude/plugins,.codex/.tmp,.{vscode,cursor,windsurf}{,-server,-insiders}/extensions}"
 
 # Packages also ship editor and agent settings, which nothing loads there. They are judged if something does.

@@ -93,11 +93,18 @@ static bool is_taken(const Item *item) {
         return item;
 }
 
+static bool is_for_file(const Rule *rule, const Subject *subject) {
+        STRV_FOREACH(glob, rule->files)
+                if (startswith(*glob, "~/") && has_value(rule, (char *[]){*glob, NULL}, subject, subject->path))
+                        return true;
+        return !rule->files || globs_match(rule->files, path_name(subject->path), false);
+}
+
 static int apply(Tree *tree, const Subject *subject, const Rule *rule) {
         Items found = {0};
         int r = 0;
 
-        if (!rule->files || globs_match(rule->files, path_name(subject->path), false))
+        if (is_for_file(rule, subject))
                 r = tree_select(tree, &tree->root, &rule->keys, &found);
 
         for (size_t i = 0; r >= 0 && i < found.count; i++) {

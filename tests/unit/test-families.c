@@ -49,6 +49,10 @@ START_TEST(git_keys) {
                 GIT("[core]\nnovelty=12k", "flag core.novelty"),
                 GIT("[mytool]\ncolour=red", "flag mytool.colour"),
                 GIT("[mytool]\npostCommand=x", "hold mytool.postcommand"),
+                {"git-config", "~/.local/share/opencode/snapshot/a/b/config", "[core]\nworktree=/p\npager=x",
+                 "hold core.pager"},
+                {"git-config", ".local/share/opencode/snapshot/a/b/config", "[core]\nworktree=/p",
+                 "hold core.worktree"},
                 GIT("[core", "hold opaque"),
                 {"git-rebase", ".git/rebase-merge/git-rebase-todo", "pick 1 x\n# exec\n x\tmake\n", "flag line"},
         };

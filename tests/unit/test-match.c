@@ -51,6 +51,8 @@ START_TEST(paths_have_families) {
                 {"/p/a.code-workspace", "vscode-tasks@/p, vscode-settings@/p"},
                 {"/p/package.json", "lint-staged@/p, npm-scripts@/p"},
                 {"/p/node_modules/a/package.json", ""},
+                {"/home/a/.cache/copilot/pkg/1/.mcp.json", ""},
+                {"/home/a/p/.cache/copilot/pkg/1/.mcp.json", "agent-mcp@/home/a/p/.cache/copilot/pkg/1"},
                 {"/home/a/.bashrc", "shell-rc@/home/a"},
                 {"/home/a/p/.bashrc", ""},
                 {"/home/.bashrc", ""},
