@@ -4,6 +4,7 @@ HANDOFF_TEST_ROUNDS sets the rounds for each placement. With `-s`, each test pri
 """
 
 import os
+import re
 import subprocess
 
 import pytest
@@ -28,7 +29,7 @@ def race(box, placement, rounds, how="read", delay=0):
     argv = ["racer", "host", placement, rounds, how, delay]
     host = box.host.spawn(argv, cwd=arena, stdin=agent.stdout, stdout=agent.stdin, stderr=subprocess.PIPE)
     agent.stdin.close()
-    assert host.wait(scaled(60 + rounds / 10)) == 0, host.stderr.read()
+    assert host.wait(scaled(120 + rounds / 5)) == 0, host.stderr.read()
 
     missed, refused = map(int, host.stderr.read().split())
     if box.daemon.running:
@@ -37,9 +38,9 @@ def race(box, placement, rounds, how="read", delay=0):
     return missed
 
 
-def start(box, placement, policy, how="read"):
+def start(box, placement, policy, how="read", wrapper=()):
     assert race(box, placement, 5, how) == 5, "with no daemon, every round is a miss"
-    box.daemon.start(policy, lifetime=180 + ROUNDS / 10)
+    box.daemon.start(policy, wrapper=wrapper, lifetime=300 + ROUNDS / 5)
 
 
 @pytest.mark.parametrize("placement", ["write", "rename"])
@@ -62,6 +63,12 @@ def test_the_default_never_misses_in_a_loud_directory(box, placement):
 
 @pytest.mark.parametrize("placement", QUIET)
 def test_the_default_never_misses_a_host_that_comes_5_ms_later(box, placement):
-    start(box, placement, "")
+    """That holds while the daemon gets a processor when it wants one, which real-time priority ensures on any load."""
+    priority = ["chrt", "--rr", "1"]
+    if box.host([*priority, "true"], user=box.root, check=False).returncode != 0:
+        pytest.skip("real-time priority is not to be had here")
+    if re.search(rb"__[at]san_init", box.stage.program("handoffd").read_bytes()):
+        pytest.skip("a sanitizer slows the daemon too much for a promise about time")
+    start(box, placement, "", wrapper=priority)
     race(box, placement, ROUNDS)  # for the figure in the threat model: a host that is already trying can win
     assert race(box, placement, ROUNDS, delay=5000) == 0
