@@ -4,6 +4,7 @@
 #include "hearing.h"
 #include "inspections.h"
 #include "ledger/decisions.h"
+#include "ledger/events.h"
 #include "policy/family.h"
 #include "references.h"
 #include "review.h"
@@ -102,6 +103,45 @@ static int matter_inspect(const Matter *matter, Directives *ret) {
         return subject.size == 0 ? 0 : inspections_get(manager->inspections, &subject, &snapshot->version.digest, ret);
 }
 
+static bool loads_watched_files(const Matter *matter, const Directives *directives) {
+        for (size_t i = 0; i < directives->count; i++)
+                for (size_t j = 0; directives->items[i].whole && j < directives->items[i].n_references; j++)
+                        if (mounts_in_watch(volumes_mounts(matter->hearing->manager->volumes),
+                                            directives->items[i].references[j].path))
+                                return true;
+        return false;
+}
+
+/* A script finds its neighbours by the path that it was started by. Through an agent's link even a trusted one
+ * loads files that we do not guard, so the link counts as one more directive of the script's. */
+static int add_link_directive(const Matter *matter, Directives *directives, Marks *marks) {
+        const Claim *claim = matter->claim;
+        Directives link;
+        Marks all = {0};
+        int r;
+
+        if (!claim->linked || matter->hearing->snapshot.version.type != FILE_REGULAR ||
+            !loads_watched_files(matter, directives))
+                return 0;
+
+        link = (Directives){directives_add(directives), 1};
+        if (!link.items)
+                return -ENOMEM;
+
+        link.items->id = digest_of(&claim->linker.directive, sizeof(Digest));
+        link.items->action = claim->family->action;
+        if (set_text(&link.items->name, "link") < 0 || set_text(&link.items->value, matter->hearing->path) < 0 ||
+            set_text(&link.items->why,
+                     "a new link leads to this script, and changes which files it finds beside itself") < 0)
+                return -ENOMEM;
+
+        r = marks_advance(&matter->slot->marks, &link, &(Succession){.stamp = claim->linker.stamp}, &all);
+        if (r >= 0)
+                r = marks_put(marks, &all.items[0]);
+        marks_done(&all);
+        return r;
+}
+
 static bool has_whole(const Directives *directives) {
         for (size_t i = 0; i < directives->count; i++)
                 if (directives->items[i].whole)
@@ -117,7 +157,8 @@ static bool follows_rejection(const Hearing *hearing, const Slot *slot) {
         return !stamp_is_suspect(&hearing->doubt.stamp) &&
                ledger_version(hearing->manager->ledger, slot->id, ROLE_REJECTED, &rejected, NULL, &time) &&
                digest_equal(&rejected.digest, &slot->version.digest) && time > slot->stamp.time &&
-               time > hearing->drained - VACANCY_GRACE;
+               time > hearing->drained - VACANCY_GRACE && !file_id_equal(&slot->file, &hearing->snapshot.file) &&
+               ledger_is_rejecter(hearing->manager->ledger, hearing->path, hearing->doubt.host);
 }
 
 static Succession matter_succession(Matter *matter, const Directives *directives) {
@@ -221,6 +262,7 @@ static void slot_take_snapshot(const Matter *matter, const Stamp *stamp) {
         slot->uid = hearing->owner;
         slot->file = snapshot->file;
         slot->inode = snapshot->st.st_ino;
+        slot->linked = snapshot->st.st_nlink > 1;
         slot->version = snapshot->version;
         slot->changed = snapshot_changed(snapshot);
         slot->epoch = hearing->manager->epoch;
@@ -281,7 +323,7 @@ static void slot_commit(const Matter *matter, const Stamp *stamp, const Pointers
                 ledger_drop_slot_approval(manager->ledger, slot->id);
 
         sieve_add_trigger(manager->sieve, &slot->file, slot->inode);
-        if (snapshot->st.st_nlink > 1)
+        if (slot->linked)
                 sieve_add_linked(manager->sieve, slot->inode);
         if (snapshot->readable && manager->feed &&
             mounts_backend(volumes_mounts(manager->volumes), slot->path) == BACKEND_FANOTIFY)
@@ -325,8 +367,11 @@ int advance_slot(Hearing *hearing, const Claim *claim, Slot *slot) {
         r = marks_advance(&slot->marks, &directives, &succession, &marks);
         if (r >= 0)
                 r = matter.copied < 0 ? matter.copied
-                                      : references_resolve(hearing->manager, hearing->path, claim, &directives, &marks,
-                                                           &pointers);
+                                      : references_resolve(hearing->manager, hearing->path, claim,
+                                                           hearing->snapshot.version.type == FILE_LINK, &directives,
+                                                           &marks, &pointers);
+        if (r >= 0)
+                r = add_link_directive(&matter, &directives, &marks);
         if (r < 0)
                 return r;
         settle_actions(&matter, &directives, &marks);

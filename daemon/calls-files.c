@@ -88,12 +88,16 @@ static json_t *report_undo(Manager *manager, const Slot *slot) {
 
         for (size_t i = 0; i < claims.count; i++) {
                 const Claim *claim = &claims.items[i];
+                Pointer way = claim->linked ? claim->linker
+                                            : (Pointer){.slot = claim->referrer,
+                                                        .directive = claim->directive,
+                                                        .stamp = claim->pointed};
                 _cleanup_(slot_done) Slot referrer = {0};
 
-                if (streq(claim->family->name, slot->family) && stamp_is_suspect(&claim->pointed) &&
-                    claim->pointed.time == slot->stamp.time && ledger_slot(manager->ledger, claim->referrer, &referrer))
+                if (streq(claim->family->name, slot->family) && stamp_is_suspect(&way.stamp) &&
+                    way.stamp.time == slot->stamp.time && ledger_slot(manager->ledger, way.slot, &referrer))
                         return json_pack("{s:o, s:o}", "path", json_from_text(referrer.path), "directives",
-                                         report_directives(&referrer, &claim->directive));
+                                         report_directives(&referrer, &way.directive));
         }
         return json_null();
 }

@@ -185,7 +185,7 @@ static void note_other_names(Manager *manager, const Change *change, const End *
 
         ledger_slot_paths_of_file(manager->ledger, &change->file, &paths);
         STRV_FOREACH(path, paths)
-                if (!streq(*path, at->path) && (change->how & (HOW_WRITTEN | HOW_CHMOD))) {
+                if (!streq(*path, at->path) && (change->how & (HOW_CONTENT | HOW_CHMOD))) {
                         Doubt doubt = doubt_of(manager, process);
 
                         ledger_add_doubt(manager->ledger, *path, &doubt, URGENCY_CHANGE);

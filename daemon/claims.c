@@ -116,6 +116,19 @@ static Claim *claims_add(Claims *claims, const Family *family) {
         return &claims->items[claims->count++];
 }
 
+/* Whatever else makes the file a trigger, an agent's link to it must be known. */
+static void claims_note_link(Claims *claims, const Family *family, const Pointer *pointer) {
+        for (size_t i = 0; i < claims->count && pointer->linked; i++) {
+                Claim *claim = &claims->items[i];
+
+                if (claim->family == family && !claim->linked) {
+                        claim->linked = true;
+                        claim->linker = (Pointer){
+                                .slot = pointer->slot, .directive = pointer->directive, .stamp = pointer->stamp};
+                }
+        }
+}
+
 static size_t common_directory(const char *a, const char *b) {
         size_t length = 0;
 
@@ -142,6 +155,8 @@ static int add_matches(Manager *manager, const char *path, const Pointer *alias,
         for (size_t i = 0; i < count; i++) {
                 Claim *claim = claims_add(claims, matches[i].family);
 
+                if (alias)
+                        claims_note_link(claims, matches[i].family, alias);
                 if (!claim)
                         continue;
 
@@ -202,6 +217,7 @@ static int add_pointed(Manager *manager, const char *path, PointerKind kind, Cla
                         continue;
 
                 claim = claims_add(claims, family);
+                claims_note_link(claims, family, pointer);
                 if (claim && claim_from_pointer(manager, claim, path, pointer) < 0)
                         return -ENOMEM;
         }

@@ -2,6 +2,7 @@
  * can make it the same place as one that a pattern names. The event loop calls these. */
 #pragma once
 
+#include "ledger/pointers.h"
 #include "ledger/slots.h"
 #include "manager.h"
 #include "policy/match.h"
@@ -26,6 +27,10 @@ typedef struct Claim {
         unsigned depth;
         Stamp pointed;
         Digest directive;
+
+        /* A link that is not the host's leads here too. Its strings are not kept. */
+        bool linked;
+        Pointer linker;
 } Claim;
 
 typedef struct Claims {

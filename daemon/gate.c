@@ -81,17 +81,21 @@ static void gate_offer(Gate *gate, const char *path, usec_t now) {
         gate_signal_loop(gate);
 }
 
-static bool gate_refer(Gate *gate, const struct fanotify_event_metadata *event, const char *path, bool trigger,
+static bool gate_refer(Gate *gate, const struct fanotify_event_metadata *event, const Sighting *sighting, bool trigger,
                        usec_t now, usec_t patience) {
-        size_t size = strlen(path) + 1;
+        size_t size = strlen(sighting->path) + 1;
         _cleanup_free_ Request *request = malloc(sizeof *request + size);
 
         if (!request)
                 return false;
 
-        *request = (Request){
-                .fd = event->fd, .tid = event->pid, .arrived = now, .trigger = trigger, .deadline = now + patience};
-        memcpy(request->path, path, size);
+        *request = (Request){.fd = event->fd,
+                             .tid = event->pid,
+                             .arrived = now,
+                             .any_name = sighting->any_name,
+                             .trigger = trigger,
+                             .deadline = now + patience};
+        memcpy(request->path, sighting->path, size);
 
         pthread_mutex_lock(&gate->lock);
         if (gate->n_requests >= GATE_REQUESTS_MAX) {
@@ -120,15 +124,17 @@ static bool gate_is_unsure(Gate *gate, const struct statx *st, usec_t now) {
 static void gate_handle(Gate *gate, const struct fanotify_event_metadata *event, usec_t now) {
         Triage triage = TRIAGE_UNWATCHED;
         bool strict = false, refer;
-        char path[PATH_MAX];
         struct statx st = {0};
+        Sighting sighting;
+        const char *path = sighting.path;
 
-        path[0] = 0;
+        sighting.path[0] = 0;
+        sighting.any_name = false;
         gate->opens++;
         pthread_mutex_lock(&gate->view_lock);
         if (event->pid != gate->loop_tid && gate->view.mounts &&
             statx(event->fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_BASIC_STATS | STATX_MNT_ID, &st) == 0) {
-                triage = triage_open(&gate->view, event->fd, &st, path);
+                triage = triage_open(&gate->view, event->fd, &st, &sighting);
                 strict = policy_settings(gate->view.policy)->strict;
         }
         pthread_mutex_unlock(&gate->view_lock);
@@ -136,7 +142,7 @@ static void gate_handle(Gate *gate, const struct fanotify_event_metadata *event,
         /* Most opens during a burst of events make new files, and an empty file runs nothing. */
         refer = triage == TRIAGE_TRIGGER || (strict && path[0]) ||
                 (triage == TRIAGE_ORDINARY && st.stx_size > 0 && gate_is_unsure(gate, &st, now));
-        if (refer && gate_refer(gate, event, path, triage == TRIAGE_TRIGGER, now,
+        if (refer && gate_refer(gate, event, &sighting, triage == TRIAGE_TRIGGER, now,
                                 triage == TRIAGE_TRIGGER || strict ? GATE_DEADLINE : GATE_COURTESY)) {
                 if (triage != TRIAGE_TRIGGER)
                         gate_offer(gate, path, now);

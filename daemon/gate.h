@@ -21,6 +21,7 @@ typedef struct Request {
         int fd;
         pid_t tid;
         usec_t arrived;
+        bool any_name; /* as in a Sighting */
 
         /* Under the gate's lock. */
         bool trigger;

@@ -1,6 +1,7 @@
 #include "judge.h"
 
 #include "base/path.h"
+#include "base/strv.h"
 #include "feed.h"
 #include "opener.h"
 #include "recent.h"
@@ -133,6 +134,9 @@ static Outcome try_asked_path(Manager *manager, Trial *trial) {
         if (streq(asked, request->path) || !is_watched(manager, asked) || !claims_possible(manager, asked))
                 return OUTCOME_ALLOW;
 
+        /* By the opener's own word this is a trigger, so it is not let through for being late. */
+        gate_extend(manager->gate, trial->request, request->arrived + GATE_DEADLINE);
+
         /* If a link is there, or its event is still on the way, this makes its target a trigger. */
         r = examine(manager, asked, -1, &findings);
         if (r == -EAGAIN || !survey_settle_path(manager, asked) || !settle_links(manager))
@@ -153,6 +157,21 @@ static Outcome try_asked_path(Manager *manager, Trial *trial) {
                        : OUTCOME_ALLOW;
 }
 
+/* We cannot tell which of its names the opener used, so it is taken for each trigger that it is. */
+static Outcome try_other_names(Manager *manager, Trial *trial) {
+        _cleanup_(strv_freep) char **paths = NULL;
+        Outcome outcome = OUTCOME_ALLOW;
+        bool claimed;
+        FileId file;
+
+        if (volumes_identify(manager->volumes, trial->request->path, trial->request->fd, "", &file) == 0)
+                ledger_slot_paths_of_file(manager->ledger, &file, &paths);
+        STRV_FOREACH(path, paths)
+                if (outcome == OUTCOME_ALLOW)
+                        outcome = try_place(manager, trial, *path, &claimed);
+        return outcome;
+}
+
 static Outcome try_in_haste(Manager *manager, Trial *trial) {
         const Request *request = trial->request;
         _cleanup_(slot_list_done) SlotList blockers = {0};
@@ -163,7 +182,8 @@ static Outcome try_in_haste(Manager *manager, Trial *trial) {
                 return OUTCOME_RETRY;
 
         ledger_slots_blocking(manager->ledger, request->path, &blockers);
-        if (blockers.count > 0 || !examine_is_unchanged(manager, request->path, request->fd))
+        if (blockers.count > 0 || !settle_anchor(manager, request->path) ||
+            !examine_is_unchanged(manager, request->path, request->fd))
                 return OUTCOME_RETRY;
 
         loaders_add(manager->judge->loaders, &trial->st, request->tid);
@@ -185,13 +205,15 @@ static Outcome try_request(Manager *manager, Trial *trial) {
                 return outcome == OUTCOME_RETRY ? try_in_haste(manager, trial) : outcome;
 
         if (!feed_drain(manager) || !settle_links(manager))
-                return OUTCOME_RETRY;
+                return try_asked_path(manager, trial) == OUTCOME_DENY ? OUTCOME_DENY : OUTCOME_RETRY;
         if (is_watched(manager, path) && claims_possible(manager, path))
                 outcome = try_place(manager, trial, path, &claimed);
         if (claimed || outcome != OUTCOME_ALLOW)
                 return outcome;
 
         outcome = try_asked_path(manager, trial);
+        if (outcome == OUTCOME_ALLOW && trial->request->any_name)
+                outcome = try_other_names(manager, trial);
         if (outcome == OUTCOME_ALLOW && trial->st.st_nlink > 1)
                 outcome = ruling_make_writer(manager, manager->judge->loaders, trial);
         return outcome;

@@ -43,14 +43,17 @@ int manager_rebuild_sieve(Manager *manager) {
         Sieve *sieve, *old = manager->sieve;
         uint64_t inode;
         FileId file;
-        bool more = true;
+        bool more = true, linked;
         int r = sieve_new(&sieve);
 
         if (r < 0)
                 return r;
 
-        for (int64_t id = 0; ledger_next_slot_file(manager->ledger, &id, &file, &inode);)
+        for (int64_t id = 0; ledger_next_slot_file(manager->ledger, &id, &file, &inode, &linked);) {
                 sieve_add_trigger(sieve, &file, inode);
+                if (linked)
+                        sieve_add_linked(sieve, inode);
+        }
         for (int64_t cursor = 0; more;) {
                 _cleanup_(pointers_done) Pointers pointers = {0};
 

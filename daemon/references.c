@@ -19,6 +19,7 @@ typedef struct Resolver {
         const Mounts *mounts;
         const char *path;
         const Claim *claim;
+        bool is_link;
         Pointers *pointers;
 } Resolver;
 
@@ -68,34 +69,32 @@ static bool directory_link_matters(const Resolver *resolver, const Route *route)
                find_entry(resolver->manager, route->end, resolver->path, is_trigger, found);
 }
 
-static int add_pointer(const Resolver *resolver, PointerKind kind, const char *target, const char *family,
-                       const Mark *mark, const Stamp *stamp) {
+/* Fills in what all of this trigger's pointers have in common. */
+static int add_pointer(const Resolver *resolver, const Mark *mark, Pointer pointer) {
         const Claim *claim = resolver->claim;
-        Pointer pointer = {
-                .kind = kind,
-                .target = (char *) target,
-                .family = (char *) family,
-                .base = kind == POINTER_ALIAS ? (char *) resolver->path : claim->base,
-                .context = claim->context ?: claim->spelling,
-                .depth = claim->depth + 1,
-                .directive = mark->id,
-                .stamp = stamp_is_suspect(stamp) ? *stamp : (Stamp){0},
-        };
 
+        pointer.base = pointer.kind == POINTER_ALIAS ? (char *) resolver->path : claim->base;
+        pointer.context = claim->context ?: claim->spelling;
+        pointer.depth = claim->depth + 1;
+        pointer.directive = mark->id;
         return pointers_add(resolver->pointers, &pointer);
 }
 
 /* An agent that puts a link in the way of a trusted reference is the one who points the loader. */
-static void blame_link(const Resolver *resolver, const char *link, const Mark *mark, Stamp *stamp) {
+static void blame_link(const Resolver *resolver, const char *link, const Mark *mark, Pointer *pointer) {
         _cleanup_close_ int fd = volumes_open(resolver->manager->volumes, link, O_PATH | O_NOFOLLOW);
         Author author;
         struct stat st;
         FileId file;
 
-        if (fd >= 0 && fstat(fd, &st) == 0 && S_ISLNK(st.st_mode) &&
-            volumes_identify(resolver->manager->volumes, link, fd, "", &file) == 0 &&
-            scribe_author(resolver->manager, &file, &author) && author.stamp.time > mark->stamp.time)
-                *stamp = author.stamp;
+        if (fd < 0 || fstat(fd, &st) < 0 || !S_ISLNK(st.st_mode) ||
+            volumes_identify(resolver->manager->volumes, link, fd, "", &file) < 0 ||
+            !scribe_author(resolver->manager, &file, &author))
+                return;
+
+        if (author.stamp.time > mark->stamp.time)
+                pointer->stamp = author.stamp;
+        pointer->linked = stamp_is_suspect(&pointer->stamp);
 }
 
 static bool is_harmless_outside(const Route *route, bool expected) {
@@ -110,15 +109,17 @@ static int resolve_one(const Resolver *resolver, const Directive *directive, con
         _cleanup_(route_done) Route route = {0};
         bool alias = resolver->claim->family == &directory_link_family, expected;
         PointerKind kind = alias ? POINTER_ALIAS : reference->directory ? POINTER_DIRECTORY : POINTER_FILE;
-        Stamp stamp = directive->followed && mark->standing == STANDING_SUSPECT ? mark->stamp : (Stamp){0};
+        Pointer pointer = {.kind = kind, .target = route.end, .family = reference->family};
         int r = route_follow(resolver->mounts, reference->path, &route);
 
         if (r < 0 || resolver->claim->depth >= CLAIM_DEPTH_MAX)
                 return r;
 
         expected = !route.unsure && reference_expects(reference, route.end);
-        if (expected || directive->stock)
-                stamp = (Stamp){0};
+        if (directive->followed && mark->standing == STANDING_SUSPECT && !expected && !directive->stock) {
+                pointer.stamp = mark->stamp;
+                pointer.linked = resolver->is_link;
+        }
 
         /* A link in the target's own place is a trigger of the family, and is followed from there. */
         if (kind == POINTER_FILE && route.last_link && !expected)
@@ -128,8 +129,8 @@ static int resolve_one(const Resolver *resolver, const Directive *directive, con
                 if (streq(*link, route.end))
                         break;
                 if (!expected)
-                        blame_link(resolver, *link, mark, &stamp);
-                if (add_pointer(resolver, POINTER_WAYPOINT, *link, NULL, mark, &(Stamp){0}) < 0)
+                        blame_link(resolver, *link, mark, &pointer);
+                if (add_pointer(resolver, mark, (Pointer){.kind = POINTER_WAYPOINT, .target = *link}) < 0)
                         return -ENOMEM;
         }
 
@@ -138,15 +139,15 @@ static int resolve_one(const Resolver *resolver, const Directive *directive, con
                 return (!route.unsure && is_harmless_outside(&route, expected)) ||
                        (alias && !directory_link_matters(resolver, &route));
 
-        r = add_pointer(resolver, kind, route.end, reference->family, mark, &stamp);
+        r = add_pointer(resolver, mark, pointer);
 
         /* Python takes a zip file for a directory, and no open shows which member it reads. */
         return r < 0 ? r : kind != POINTER_DIRECTORY || expected || !S_ISREG(route.st.st_mode);
 }
 
-int references_resolve(Manager *manager, const char *path, const Claim *claim, const Directives *directives,
-                       Marks *marks, Pointers *ret) {
-        Resolver resolver = {manager, volumes_mounts(manager->volumes), path, claim, ret};
+int references_resolve(Manager *manager, const char *path, const Claim *claim, bool is_link,
+                       const Directives *directives, Marks *marks, Pointers *ret) {
+        Resolver resolver = {manager, volumes_mounts(manager->volumes), path, claim, is_link, ret};
 
         for (size_t i = 0; i < directives->count; i++) {
                 const Directive *directive = &directives->items[i];
@@ -171,9 +172,9 @@ static bool pointers_have(const Pointers *pointers, const Pointer *pointer) {
         for (size_t i = 0; i < pointers->count; i++) {
                 const Pointer *p = &pointers->items[i];
 
-                if (p->kind == pointer->kind && p->depth == pointer->depth && p->stamp.time == pointer->stamp.time &&
-                    streq(p->target, pointer->target) && streq(p->family, pointer->family) &&
-                    streq(p->context, pointer->context))
+                if (p->kind == pointer->kind && p->depth == pointer->depth && p->linked == pointer->linked &&
+                    p->stamp.time == pointer->stamp.time && streq(p->target, pointer->target) &&
+                    streq(p->family, pointer->family) && streq(p->context, pointer->context))
                         return true;
         }
         return false;

@@ -6,8 +6,8 @@
 
 /* Resolves every reference. A suspect directive that only points is made harmless in `marks` if all that it
  * points at can be guarded. */
-int references_resolve(Manager *manager, const char *path, const Claim *claim, const Directives *directives,
-                       Marks *marks, Pointers *ret);
+int references_resolve(Manager *manager, const char *path, const Claim *claim, bool is_link,
+                       const Directives *directives, Marks *marks, Pointers *ret);
 /* Makes these the pointers of a slot that has been saved, and has what they led to, and now lead to, judged. */
 void references_install(Manager *manager, int64_t slot, const Pointers *pointers);
 

@@ -51,7 +51,8 @@ static int path_by_handle(const Mounts *mounts, int fd, const struct statx *st, 
         return r;
 }
 
-static int host_path(const Mounts *mounts, int fd, const struct statx *st, char ret[static PATH_MAX]) {
+static int host_path(const Mounts *mounts, int fd, const struct statx *st, Sighting *sighting) {
+        char *ret = sighting->path;
         const Mount *mount = mounts_by_id(mounts, st->stx_mnt_id);
         char seen[PATH_MAX];
         int r = io_path(fd, ret);
@@ -60,32 +61,34 @@ static int host_path(const Mounts *mounts, int fd, const struct statx *st, char 
             path_names_file(ret, st))
                 return r;
 
-        /* A file that has been deleted, or has several names, is best known by the name that the opener used. */
+        /* Where the handle of a deleted file leads nowhere, the name that the opener used is the best there is. */
+        sighting->any_name = st->stx_nlink > 1;
         r = path_by_handle(mounts, fd, st, seen);
         if (r == 0)
                 path_prefix(seen, PATH_MAX, ret);
         return r == -EXDEV && st->stx_nlink == 0 ? 0 : r;
 }
 
-Triage triage_open(const View *view, int fd, const struct statx *st, char ret_path[static PATH_MAX]) {
+Triage triage_open(const View *view, int fd, const struct statx *st, Sighting *ret) {
+        char *path = ret->path;
         bool linked = st->stx_nlink > 1 && sieve_has_inode(view->sieve, st->stx_ino);
-        int r = host_path(view->mounts, fd, st, ret_path);
+        int r = host_path(view->mounts, fd, st, ret);
 
         if (r < 0) {
-                ret_path[0] = 0;
+                path[0] = 0;
                 return r == -EXDEV && !linked ? TRIAGE_UNWATCHED : TRIAGE_TRIGGER;
         }
 
         /* It may have left a trigger's place after the opener found it there. */
-        if (endswith(ret_path, DELETED) && !path_names_file(ret_path, st))
-                ret_path[strlen(ret_path) - strlen(DELETED)] = 0;
+        if (endswith(path, DELETED) && !path_names_file(path, st))
+                path[strlen(path) - strlen(DELETED)] = 0;
 
-        mounts_canonicalize(view->mounts, ret_path);
+        mounts_canonicalize(view->mounts, path);
         if (linked)
                 return TRIAGE_TRIGGER;
-        if (!mounts_in_watch(view->mounts, ret_path))
+        if (!mounts_in_watch(view->mounts, path))
                 return TRIAGE_UNWATCHED;
 
-        return policy_may_match(view->policy, ret_path) || sieve_has_file(view->sieve, ret_path) ? TRIAGE_TRIGGER
-                                                                                                 : TRIAGE_ORDINARY;
+        return policy_may_match(view->policy, path) || sieve_has_file(view->sieve, path) ? TRIAGE_TRIGGER
+                                                                                         : TRIAGE_ORDINARY;
 }

@@ -21,5 +21,9 @@ typedef enum Triage {
         TRIAGE_TRIGGER,
 } Triage;
 
-/* `ret_path` gets the file's path on the host, or "" if it has none that fits. */
-Triage triage_open(const View *view, int fd, const struct statx *st, char ret_path[static PATH_MAX]);
+typedef struct Sighting {
+        char path[PATH_MAX]; /* on the host, or "" if it has none that fits */
+        bool any_name;       /* it has several, and the opener's sandbox hides which one was used */
+} Sighting;
+
+Triage triage_open(const View *view, int fd, const struct statx *st, Sighting *ret);

@@ -69,6 +69,15 @@ int ledger_each_event_at(Ledger *ledger, uid_t uid, const char *path, int64_t li
         return query_events(&q, handler, userdata);
 }
 
+bool ledger_is_rejecter(Ledger *ledger, const char *path, int64_t process) {
+        return query_one(
+                ledger,
+                "SELECT coalesce((SELECT exe FROM process WHERE id = loader) ="
+                " (SELECT exe FROM process WHERE id = ?2), 1)"
+                " FROM event INDEXED BY event_path WHERE path = ?1 AND kind = 'rejected' ORDER BY id DESC LIMIT 1",
+                as_text(path), as_int(process));
+}
+
 int64_t ledger_latest_event(Ledger *ledger, uid_t uid, const char *kind, char **ret_path) {
         QUERY(q, ledger,
               uid == UID_ALL ? "SELECT id, path FROM event WHERE kind = ?1 AND ?2 = 0 ORDER BY last DESC LIMIT 1"

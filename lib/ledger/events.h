@@ -44,5 +44,7 @@ int ledger_each_event(Ledger *ledger, EventFilter *filter, int64_t span, EventHa
 /* The newest `limit` events of exactly this path, the oldest first. */
 int ledger_each_event_at(Ledger *ledger, uid_t uid, const char *path, int64_t limit, EventHandler handler,
                          void *userdata);
+/* Whether the last rejection at this path was asked for by the program that a process runs, or that cannot be told. */
+bool ledger_is_rejecter(Ledger *ledger, const char *path, int64_t process);
 /* The user's most recent event of a kind, counting repeats. Returns its id or 0; `ret_path` may be NULL. */
 int64_t ledger_latest_event(Ledger *ledger, uid_t uid, const char *kind, char **ret_path);

@@ -3,7 +3,8 @@
 #include "ledger/doubts.h"
 #include "ledger/query.h"
 
-#define POINTER_COLUMNS "rowid, slot, kind, target, family, base, context, depth, directive, origin, process, time"
+#define POINTER_COLUMNS                                                                                                \
+        "rowid, slot, kind, target, family, base, context, depth, linked, directive, origin, process, time"
 
 void pointers_done(Pointers *pointers) {
         for (size_t i = 0; i < pointers->count; i++) {
@@ -44,7 +45,7 @@ int64_t pointers_hash(const Pointers *pointers) {
         for (size_t i = 0; i < pointers->count; i++) {
                 const Pointer *p = &pointers->items[i];
 
-                buffer_printf(&text, "%d %u %d %lld %s%c%s%c%s%c%s%c", p->kind, p->depth, p->stamp.origin,
+                buffer_printf(&text, "%d %u %d %d %lld %s%c%s%c%s%c%s%c", p->kind, p->depth, p->linked, p->stamp.origin,
                               (long long) p->stamp.time, p->target, 0, p->family, 0, p->base, 0, p->context, 0);
                 buffer_append(&text, &p->directive, sizeof p->directive);
         }
@@ -60,9 +61,10 @@ void ledger_replace_pointers(Ledger *ledger, int64_t slot, const Pointers *point
         for (size_t i = 0; i < pointers->count; i++) {
                 const Pointer *p = &pointers->items[i];
 
-                query_run(ledger, "INSERT INTO pointer VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", as_int(slot),
+                query_run(ledger, "INSERT INTO pointer VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", as_int(slot),
                           as_int(p->kind), as_text(p->target), as_text(p->family), as_text(p->base),
-                          as_text(p->context), as_int(p->depth), as_digest(&p->directive), AS_STAMP(&p->stamp));
+                          as_text(p->context), as_int(p->depth), as_int(p->linked), as_digest(&p->directive),
+                          AS_STAMP(&p->stamp));
         }
 }
 
@@ -81,6 +83,7 @@ static int64_t query_pointers(Query *q, Pointers *pointers) {
                 pointer.base = (char *) query_text(q);
                 pointer.context = (char *) query_text(q);
                 pointer.depth = (unsigned) query_int(q);
+                pointer.linked = query_int(q);
                 pointer.directive = query_digest(q);
                 pointer.stamp = query_stamp(q);
                 if (pointers_add(pointers, &pointer) < 0)
@@ -97,7 +100,8 @@ void ledger_pointers_of(Ledger *ledger, int64_t slot, Pointers *pointers) {
 
 void ledger_pointers_to(Ledger *ledger, const char *target, PointerKind kind, Pointers *pointers) {
         QUERY(q, ledger,
-              "SELECT " POINTER_COLUMNS ", min(depth * 2 + (origin = 0)) FROM pointer WHERE target = ? AND kind = ?"
+              "SELECT " POINTER_COLUMNS
+              ", min(depth * 2 + (origin = 0) - linked * 100) FROM pointer WHERE target = ? AND kind = ?"
               " GROUP BY iif(kind = 2, base, family) LIMIT 16",
               as_text(target), as_int(kind));
 

@@ -21,6 +21,7 @@ typedef struct Pointer {
         char *base;    /* the referrer's; for an alias, the link's path */
         char *context; /* the path of the trigger that the chain of references starts at */
         unsigned depth;
+        bool linked; /* the way there leads through a link that is not the host's */
         Digest directive;
         Stamp stamp; /* who pointed the loader there */
 } Pointer;
@@ -38,7 +39,7 @@ int64_t pointers_hash(const Pointers *pointers);
 
 void ledger_replace_pointers(Ledger *ledger, int64_t slot, const Pointers *pointers);
 void ledger_pointers_of(Ledger *ledger, int64_t slot, Pointers *pointers);
-/* One for each family, or each alias: the one with the shortest chain, and among those an agent's. */
+/* One for each family, or each alias: one that is `linked`, else the shortest chain, and among those an agent's. */
 void ledger_pointers_to(Ledger *ledger, const char *target, PointerKind kind, Pointers *pointers);
 /* Steps through all of them, a few at a time. `*cursor` starts at 0. */
 bool ledger_next_pointers(Ledger *ledger, int64_t *cursor, Pointers *pointers);

@@ -26,7 +26,7 @@ static const char *const steps[LEDGER_FORMAT] = {
 
         /* slots.c */
         "CREATE TABLE slot (id INTEGER PRIMARY KEY, directory BLOB, name TEXT NOT NULL, family TEXT NOT NULL,"
-        "  path TEXT NOT NULL, judged_path TEXT, uid INT, file BLOB, inode INT, type INT, digest BLOB, size INT,"
+        "  path TEXT NOT NULL, judged_path TEXT, uid INT, file BLOB, inode INT, linked INT, type INT, digest BLOB, size INT,"
         "  executable INT, changed INT, epoch INT, accounted INT, gone INT, orphan INT, action INT, danger INT,"
         "  origin INT, process INT, time INT, writer INT, item TEXT, blocks TEXT, referrer TEXT, repository INT,"
         "  pointers INT, marks BLOB, directives TEXT, UNIQUE (directory, name, family));"
@@ -40,7 +40,7 @@ static const char *const steps[LEDGER_FORMAT] = {
 
         /* pointers.c */
         "CREATE TABLE pointer (slot INT, kind INT, target TEXT NOT NULL, family TEXT, base TEXT, context TEXT,"
-        "  depth INT, directive BLOB, origin INT, process INT, time INT);"
+        "  depth INT, linked INT, directive BLOB, origin INT, process INT, time INT);"
         "CREATE INDEX pointer_slot ON pointer (slot);"
         "CREATE INDEX pointer_target ON pointer (target, kind);"
 

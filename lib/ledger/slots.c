@@ -7,7 +7,7 @@
 #define SLOT_COLUMNS                                                                                                   \
         "id, directory, family, path, judged_path, uid, file, inode, type, digest, size, executable, changed, epoch,"  \
         " accounted, gone, orphan, action, danger, origin, process, time, writer, item, blocks, referrer,"             \
-        " repository, pointers, marks, directives"
+        " repository, pointers, marks, directives, linked"
 
 void slot_done(Slot *slot) {
         free(slot->family);
@@ -76,6 +76,7 @@ static bool query_slot(Query *q, Slot *ret) {
         ret->pointers = query_int(q);
         query_marks(q, &ret->marks);
         ret->directives = query_strdup(q);
+        ret->linked = query_int(q);
 
         if (q->ledger->failure)
                 slot_done(ret);
@@ -107,14 +108,14 @@ void ledger_save_slot(Ledger *ledger, Slot *slot) {
 
         query_run(ledger,
                   "REPLACE INTO slot (name, " SLOT_COLUMNS ") VALUES (?, nullif(?, 0),"
-                  " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                   as_text(path_name(slot->path)), as_int(slot->id), as_file(&slot->directory), as_text(slot->family),
                   as_text(slot->path), as_text(slot->judged_path), as_int(slot->uid), as_file(&slot->file),
                   as_int((int64_t) slot->inode), AS_VERSION(&slot->version), as_int(slot->changed), as_int(slot->epoch),
                   as_int(slot->accounted), as_int(slot->gone), as_int(slot->orphan), as_int(slot->action),
                   as_int(slot->danger), AS_STAMP(&slot->stamp), as_int(slot->writer), as_text(slot->item),
                   as_text(slot->blocks), as_text(slot->referrer), as_int(slot->repository), as_int(slot->pointers),
-                  as_blob(marks.data, marks.size), as_text(slot->directives));
+                  as_blob(marks.data, marks.size), as_text(slot->directives), as_int(slot->linked));
         if (slot->id == 0 && !ledger->failure)
                 slot->id = sqlite3_last_insert_rowid(ledger->db);
 }
@@ -185,8 +186,9 @@ void ledger_slot_paths_of_file(Ledger *ledger, const FileId *file, char ***paths
         query_collect(&q, paths);
 }
 
-bool ledger_next_slot_file(Ledger *ledger, int64_t *id, FileId *ret_file, uint64_t *ret_inode) {
-        QUERY(q, ledger, "SELECT id, file, inode FROM slot WHERE id > ? AND gone = 0 ORDER BY id LIMIT 1", as_int(*id));
+bool ledger_next_slot_file(Ledger *ledger, int64_t *id, FileId *ret_file, uint64_t *ret_inode, bool *ret_linked) {
+        QUERY(q, ledger, "SELECT id, file, inode, linked FROM slot WHERE id > ? AND gone = 0 ORDER BY id LIMIT 1",
+              as_int(*id));
 
         if (!query_next(&q))
                 return false;
@@ -194,6 +196,7 @@ bool ledger_next_slot_file(Ledger *ledger, int64_t *id, FileId *ret_file, uint64
         *id = query_int(&q);
         query_file(&q, ret_file);
         *ret_inode = (uint64_t) query_int(&q);
+        *ret_linked = query_int(&q);
         return true;
 }
 

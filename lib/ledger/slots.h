@@ -39,6 +39,7 @@ typedef struct Slot {
 
         FileId file;
         uint64_t inode;
+        bool linked; /* it has other names */
         Version version;
         usec_t changed;   /* the file's ctime */
         int64_t epoch;    /* of the policy that read it; 0 asks for another look */
@@ -89,7 +90,7 @@ int64_t ledger_count_slots(Ledger *ledger);
 
 void ledger_slot_paths_of_file(Ledger *ledger, const FileId *file, char ***paths);
 /* Steps through the slots that have a file. `*id` starts at 0. */
-bool ledger_next_slot_file(Ledger *ledger, int64_t *id, FileId *ret_file, uint64_t *ret_inode);
+bool ledger_next_slot_file(Ledger *ledger, int64_t *id, FileId *ret_file, uint64_t *ret_inode, bool *ret_linked);
 
 /* A directory was renamed. Whatever lay below it follows, and is doubted. */
 void ledger_move_below(Ledger *ledger, const char *from, const char *to);

@@ -34,6 +34,14 @@ static int marks_add(Marks *marks, const Mark *mark) {
         return 0;
 }
 
+int marks_put(Marks *marks, const Mark *mark) {
+        Mark *known = marks_find(marks, &mark->id);
+
+        if (known)
+                *known = *mark;
+        return known ? 0 : marks_add(marks, mark);
+}
+
 static bool has_directive(const Directives *directives, const Digest *id) {
         for (size_t i = 0; i < directives->count; i++)
                 if (digest_equal(&directives->items[i].id, id))

@@ -40,6 +40,8 @@ typedef struct Succession {
 
 void marks_done(Marks *marks);
 Mark *marks_find(const Marks *marks, const Digest *id);
+/* Adds it, or replaces the one with its id. */
+int marks_put(Marks *marks, const Mark *mark);
 
 /* The marks for `directives`, which have replaced those that `old` is about. */
 int marks_advance(const Marks *old, const Directives *directives, const Succession *succession, Marks *ret);
