@@ -1,8 +1,10 @@
 """The first boot: the package is installed, with no configuration."""
 
+import json
 import os
 import re
 import signal
+import socket
 import time
 from pathlib import Path
 
@@ -52,6 +54,35 @@ def test_the_sandbox_of_the_unit_leaves_every_part_working():
     assert now["sockets"] == "alert"
     assert "ancestry in /proc" not in run("journalctl -b -u handoff").stdout
     assert {place["backend"] for place in now["coverage"]} == {"fanotify"}
+
+
+def test_a_runs_connection_to_a_privileged_socket_is_in_the_journal():
+    docker, other = HOME / ".docker/desktop/docker.sock", HOME / "other.sock"
+    connect = "python3 -S -c 'import socket, sys; socket.socket(socket.AF_UNIX).connect(sys.argv[1])'"
+    ways = {
+        "direct": f"{connect} {docker}",
+        "linked": f"{connect} {other}",
+        "bound": f"bwrap --ro-bind / / --tmpfs /mnt --bind {docker} /mnt/s {connect} /mnt/s",
+    }
+    user(f"mkdir -p {docker.parent}; ln -s {docker} {other}")
+    with socket.socket(socket.AF_UNIX) as stand_in:
+        stand_in.bind(str(docker))
+        stand_in.listen()
+        docker.chmod(0o666)
+        for name, command in ways.items():
+            user(f"{command}; handoff run --name {name} -- {command}")
+        assert user(f"handoff run --sandbox -- {ways['direct']}", cwd=docker.parent, check=False).returncode == 1
+
+    events = [event for event in json.loads(user("handoff log --json").stdout) if event["kind"] == "connected"]
+    assert [event["agent"] for event in events] == list(ways)
+    alert = wait_for(lambda: alerts("connected", path=docker), "the alert")[0]
+    assert alert["HANDOFF_AGENT"] == "direct" and alert["HANDOFF_LOADER"].startswith("/usr/bin/python3")
+
+
+def test_a_stopped_agent_is_told_on_its_error_pipe():
+    project = Project(HOME / "told").plant()
+    told = user("handoff run -- git commit --allow-empty -m x", cwd=project.path, check=False).stderr
+    assert "ask them to decide" in told
 
 
 @pytest.mark.parametrize("kind", [pytest.param("btrfs", marks=pytest.mark.short), "xfs", "ext4", "tmpfs"])
