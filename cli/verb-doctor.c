@@ -122,8 +122,8 @@ static void check_policy_and_sockets(Doctor *doctor) {
         else if (r == -EACCES)
                 doctor_report(doctor, "policy", SEVERITY_SKIPPED, "sudo handoff doctor", "%s", error ?: strerror(-r));
         else
-                doctor_report(doctor, "policy", SEVERITY_ERROR, "correct it, then: sudo systemctl reload handoff",
-                              "%s", error ?: strerror(-r));
+                doctor_report(doctor, "policy", SEVERITY_ERROR, "correct it, then: sudo systemctl reload handoff", "%s",
+                              error ?: strerror(-r));
 
         if (r >= 0 || policy_load(NULL, NULL, &policy, &built_in_error) >= 0)
                 doctor_check_sockets(doctor, policy);
