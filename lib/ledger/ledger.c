@@ -141,7 +141,9 @@ static int ledger_connect(Ledger *ledger, const char *path) {
         if (format > LEDGER_FORMAT)
                 return -EPROTONOSUPPORT;
 
-        ledger_exec(ledger, "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+        if (format == 0)
+                ledger_exec(ledger, "PRAGMA auto_vacuum = INCREMENTAL");
+        ledger_exec(ledger, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
                             "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8192; PRAGMA cache_spill = OFF;"
                             "PRAGMA journal_size_limit = 8388608; PRAGMA secure_delete = FAST");
         sqlite3_wal_hook(ledger->db, on_commit, ledger);
@@ -155,6 +157,7 @@ static int ledger_connect(Ledger *ledger, const char *path) {
                 ledger_set_number(ledger, "lost", 1);
         ledger_set_number(ledger, "clock", ledger_now(ledger));
         ledger_exec(ledger, "COMMIT");
+        ledger->committed_changes = ledger_changes(ledger);
 
         /* It can be read, whatever its size, and what changes can wait for room. */
         if (ledger->failure == SQLITE_FULL && format == LEDGER_FORMAT)

@@ -4,6 +4,7 @@ How long an ordinary open waited is printed and not asserted, since that depends
 """
 
 import random
+import subprocess
 import time
 
 import pytest
@@ -96,9 +97,11 @@ def test_a_fork_storm(box, agent):
     """Eight processes fork as fast as they can, up to a count and a deadline, and one child in ten writes a file."""
     script = f"""if True:
         import os, sys, time
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + {sized(60, 600)}
         for i in range({sized(250, 12_500)}):
-            if time.monotonic() < deadline and os.fork() == 0:
+            if time.monotonic() > deadline:
+                sys.exit("cut short at its deadline")
+            if os.fork() == 0:
                 if i % 10 == 0:
                     open(f"storm/{{sys.argv[1]}}-{{i}}", "w").close()
                 os._exit(0)

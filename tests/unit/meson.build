@@ -5,14 +5,18 @@ endif
 
 # One program for each test-NAME.c. Keep the list sorted.
 unit_tests = [
+        'base',
         'directive',
         'families',
         'inspect',
+        'ledger',
         'match',
         'policy',
         'repository',
+        'retention',
         'stock',
         'syntax',
+        'verdict',
 ]
 
 foreach name : unit_tests
@@ -46,3 +50,12 @@ test('worker', executable('test-worker', 'test-worker.c', 'main.c', worker_sourc
                           link_args : ['-Wl,--wrap=inspect,--wrap=stock_load'],
                           include_directories : daemon_include, dependencies : [daemon_deps, check]),
      timeout : 300)
+
+# In these the Nth allocation or write fails.
+foreach name : ['allocation', 'ledger-faults']
+        test(name, executable('test-' + name, 'test-@0@.c'.format(name), 'main.c', 'faults.c',
+                              link_args : '-Wl,--wrap=' + ',--wrap='.join(
+                                      ['malloc', 'calloc', 'realloc', 'reallocarray', 'strdup', 'strndup']),
+                              dependencies : [libhandoff, check]),
+             timeout : 1800)
+endforeach

@@ -1,0 +1,286 @@
+#include "base/io.h"
+#include "state.h"
+
+/* Names are an agent's to choose. */
+#define HOSTILE "/app/'); DROP TABLE slot; --%_\xff\n"
+
+static void read_ledger(const State *state, Buffer *ret) {
+        char path[PATH_MAX];
+
+        path_join(state->dir, "ledger.db", path);
+        ck_assert_int_eq(io_read_file(AT_FDCWD, path, SIZE_MAX, ret), 0);
+}
+
+START_TEST(only_what_is_committed_is_kept) {
+        STATE(state, ledger);
+        usec_t installed = ledger_installed(ledger), future = ledger->now += USEC_PER_DAY;
+
+        ck_assert(ledger_is_first(ledger) && !ledger_replaces_another(ledger));
+        ledger_set_number(ledger, "kept", 1);
+        ck_assert_int_eq(ledger_uncommitted(ledger), 1);
+        ck_assert_int_eq(ledger_commit(ledger, true), 0);
+        ledger_set_number(ledger, "dropped", 1);
+
+        ledger = state_reopen(&state);
+        ck_assert(ledger_number(ledger, "kept") && !ledger_number(ledger, "dropped"));
+        ck_assert(!ledger_is_first(ledger) && !ledger_replaces_another(ledger));
+        ck_assert_int_eq(ledger_installed(ledger), installed);
+        ck_assert_int_gt(ledger_now(ledger), future);
+}
+
+START_TEST(a_lost_date_is_not_taken_to_be_now) {
+        STATE(state, ledger);
+        usec_t installed = ledger_installed(ledger);
+
+        ck_assert_int_eq(state_files(&state, "installed-", true), 1);
+        ck_assert_int_le(ledger_installed(state_reopen(&state)), installed);
+        ck_assert(!ledger_is_first(state.ledger));
+}
+
+START_TEST(a_newer_format_is_left_as_it_is) {
+        STATE(state, ledger);
+        _cleanup_(buffer_done) Buffer before = {0}, after = {0};
+
+        sqlite3_exec(ledger->db, "PRAGMA user_version = 1000", NULL, NULL, NULL);
+        ledger_free(TAKE_PTR(state.ledger));
+        read_ledger(&state, &before);
+        ck_assert_int_eq(ledger_open(state.dir, &state.ledger), -EPROTONOSUPPORT);
+        read_ledger(&state, &after);
+        ck_assert(before.size == after.size && memcmp(before.data, after.data, before.size) == 0);
+}
+
+START_TEST(a_row_that_makes_no_sense_is_corruption) {
+        STATE(state, ledger);
+        _cleanup_(slot_done) Slot slot = {0};
+        int64_t id = add_slot(ledger, slot_at("/a", ACTION_HOLD, add_writer(ledger, 0)));
+
+        query_run(ledger, "UPDATE slot SET marks = x'00'");
+        ck_assert(!ledger_slot(ledger, id, &slot));
+        ck_assert_int_eq(ledger_commit(ledger, true), -EIO);
+        ck_assert_int_eq(ledger_recover(ledger), 0);
+        ck_assert(strstr(ledger_trouble(ledger), "set aside") && ledger_replaces_another(ledger));
+        ck_assert_uint_ge(state_files(&state, "ledger.db.corrupt-", false), 1);
+        ck_assert(!ledger_process_is_kept(ledger, 1) && add_writer(ledger, 0).process > 1);
+}
+
+START_TEST(the_log_does_not_grow_without_end) {
+        STATE(state, ledger);
+        unsigned wanted = 0;
+
+        for (int i = 0; i < 100; i++) {
+                query_run(ledger, "REPLACE INTO version (slot, role, data) VALUES (1, 1, randomblob(1 << 20))");
+                ck_assert_int_eq(ledger_commit(ledger, false), 0);
+                wanted += ledger_wants_checkpoint(ledger);
+                ck_assert_int_le(ledger->log_pages, 17000);
+        }
+        ck_assert(wanted > 10 && wanted < 50);
+}
+
+START_TEST(a_handle_survives_being_a_key) {
+        static const struct {
+                int type;
+                unsigned size;
+        } kinds[] = {{1, 8}, {1, 12}, {0x81, 12}, {0x4D, 20}, {2, 4}, {9, MAX_HANDLE_SZ}};
+        Handle in = {.handle = {kinds[_i].size, kinds[_i].type}}, out;
+        FileId file, plain = file_numbered(5);
+
+        for (size_t i = 0; i < kinds[_i].size; i++)
+                in.storage[sizeof in.handle + i] = (char) (i + 1);
+        file_id_from_handle(77, &in.handle, &file);
+        ck_assert(file_id_to_handle(&file, &out) && file_id_filesystem(&file) == 77);
+        ck_assert_mem_eq(&in, &out, sizeof in.handle + kinds[_i].size);
+        ck_assert(!file_id_to_handle(&plain, &out) && !file_id_equal(&file, &plain));
+}
+
+START_TEST(the_writer_stays_named_when_another_moves_the_file) {
+        STATE(state, ledger);
+        Stamp writer = add_writer(ledger, 1), mover = add_writer(ledger, 2), found;
+        FileId file = file_numbered(1), next;
+        Author author;
+
+        ck_assert(!ledger_author(ledger, &file, &author));
+        ledger_add_author(ledger, &file, &(Author){writer, HOW_CREATED}, 10);
+        ledger_set_editor(ledger, &file, 9);
+        ledger_add_author(ledger, &file, &(Author){mover, HOW_RENAMED}, -1);
+        ck_assert(ledger_author(ledger, &file, &author) && author.stamp.process == writer.process);
+        ck_assert(author.editor == 9 && author.how == (HOW_CREATED | HOW_RENAMED) && author.stamp.time == mover.time);
+
+        ck_assert(ledger_next_unhashed(ledger, 10, &next) && file_id_equal(&next, &file));
+        ledger_set_author_digest(ledger, &file, 10, 1234);
+        ledger_lose_author_digest(ledger, &file);
+        ck_assert(ledger_author_by_digest(ledger, 10, 1234, &found) && !ledger_next_unhashed(ledger, 10, &next));
+
+        ledger_add_author(ledger, &file, &(Author){mover, HOW_WRITTEN}, 10);
+        ck_assert(ledger_author(ledger, &file, &author) && author.stamp.process == mover.process && !author.editor);
+        ck_assert(!ledger_author_by_digest(ledger, 10, 1234, &found));
+}
+
+START_TEST(a_runs_list_has_each_name_once) {
+        STATE(state, ledger);
+        int64_t run = add_run(ledger, ALICE);
+        FileId file = file_numbered(1), found;
+        int64_t dir = ledger_add_directory(ledger, &file, NULL);
+        _cleanup_(run_row_done) RunRow row = {0};
+        Touch touch = {.run = run};
+        char path[PATH_MAX];
+
+        ledger_add_touch(ledger, &(Touch){run, dir, "b", HOW_CREATED});
+        ledger_add_touch(ledger, &(Touch){run, dir, "a", HOW_CREATED});
+        ledger_add_touch(ledger, &(Touch){run, dir, "a", HOW_DELETED});
+        ck_assert(ledger_next_touch(ledger, &touch) && streq(touch.name, "a") &&
+                  touch.how == (HOW_CREATED | HOW_DELETED));
+        ck_assert(ledger_next_touch(ledger, &touch) && !ledger_next_touch(ledger, &touch));
+        ck_assert(ledger_last_touch(ledger, &file, "b", &touch) && !ledger_last_touch(ledger, &file, "c", &touch));
+        ck_assert(!ledger_run(ledger, BOB, run, &row) && ledger_next_run(ledger, ALICE, 0, &row) && row.files == 2);
+
+        ck_assert(ledger_directory_file(ledger, dir, &found) && !ledger_directory_file(ledger, dir + 1, &found));
+        ck_assert(!ledger_directory_path(ledger, dir, path));
+        ledger_name_directory(ledger, &file, dir, "its own parent");
+        ck_assert(!ledger_directory_path(ledger, dir, path));
+        ck_assert_int_eq(ledger_add_directory(ledger, &file, HOSTILE), dir);
+        ck_assert(ledger_directory_path(ledger, dir, path) && streq(path, HOSTILE));
+}
+
+START_TEST(a_new_boot_ends_every_run) {
+        STATE(state, ledger);
+        _cleanup_free_ MemberRow *none = NULL, *same = NULL, *next = NULL;
+
+        ledger_members(ledger, 1, &none);
+        ledger_add_member(ledger, &(MemberRow){42, 7, add_run(ledger, ALICE)});
+        ledger_remove_member(ledger, &(MemberRow){42, 8}); /* a later owner of the pid */
+        add_run(ledger, ALICE);
+        ck_assert(ledger_members(ledger, 1, &same) == 1 && ROWS(ledger, "run WHERE ended IS NULL") == 1);
+        ck_assert(ledger_members(ledger, 2, &next) == 0 && ROWS(ledger, "run WHERE ended IS NULL") == 0);
+}
+
+START_TEST(a_rename_moves_what_is_below_and_nothing_beside) {
+        STATE(state, ledger);
+        _cleanup_(slot_list_done) SlotList moved = {0}, beside = {0};
+        char path[PATH_MAX];
+        Errand errand;
+
+        add_slot(ledger, slot_at(HOSTILE "/hook", ACTION_HOLD, (Stamp){0}));
+        add_slot(ledger, slot_at(HOSTILE "0/hook", ACTION_HOLD, (Stamp){0}));
+        add_slot(ledger, slot_at(HOSTILE ".x/hook", ACTION_HOLD, (Stamp){0}));
+        ledger_add_errand(ledger, HOSTILE "/dir", true, true);
+        ledger_move_below(ledger, HOSTILE, "/n\xc3\xa9");
+
+        ledger_slots_at(ledger, "/n\xc3\xa9/hook", &moved);
+        ledger_slots_at(ledger, HOSTILE "0/hook", &beside);
+        ck_assert(moved.count == 1 && beside.count == 1 && ROWS(ledger, "doubt") == 1);
+        ck_assert(ledger_next_doubt_below(ledger, "/", path) && streq(path, "/n\xc3\xa9/hook"));
+        ck_assert(!ledger_has_errand(ledger, false) && ledger_take_errand(ledger, true, &errand));
+        ck_assert(streq(errand.path, "/n\xc3\xa9/dir") && errand.deep && !ledger_has_errand(ledger, true));
+}
+
+START_TEST(pending_items_are_ranked_and_private) {
+        STATE(state, ledger);
+        _cleanup_(slot_list_done) SlotList alice = {0}, bob = {0}, of_run = {0};
+        Slot flagged = slot_at("/a", ACTION_FLAG, (Stamp){0}), twin = slot_at("/c", ACTION_FLAG, (Stamp){0});
+        int64_t held = add_slot(ledger, slot_at("/b", ACTION_HOLD, add_writer(ledger, 5))), n_held, n_flagged;
+
+        flagged.danger = 9;
+        twin.item = "/b";
+        add_slot(ledger, flagged);
+        add_slot(ledger, twin);
+        add_slot(ledger, slot_at("/d", ACTION_SKIP, (Stamp){0}));
+        ledger_pending_items(ledger, ALICE, 0, &alice);
+        ledger_pending_items(ledger, BOB, 0, &bob);
+        ledger_pending_items(ledger, UID_ALL, 5, &of_run);
+        ledger_count_pending(ledger, ALICE, &n_held, &n_flagged);
+        ck_assert(alice.count == 2 && alice.ids[0] == held && bob.count == 0 && of_run.count == 1);
+        ck_assert(n_held == 1 && n_flagged == 1);
+}
+
+START_TEST(doubts_come_by_urgency_and_then_in_turn) {
+        STATE(state, ledger);
+        char path[PATH_MAX];
+        Doubt doubt;
+
+        ledger_add_doubt(ledger, "/b", &(Doubt){{ORIGIN_AGENT, 3, 1}}, URGENCY_CHANGE);
+        ledger_add_doubt(ledger, "/a", NULL, URGENCY_CHANGE);
+        ledger_add_doubt(ledger, "/b", &(Doubt){.host = 4}, URGENCY_PARKED);
+        ck_assert(ledger_doubt(ledger, "/b", &doubt) && doubt.stamp.process == 3 && doubt.host == 4);
+        ck_assert(ledger_next_doubt(ledger, URGENCY_CHANGE, path) && streq(path, "/b"));
+        ledger_defer_doubt(ledger, "/b");
+        ck_assert(ledger_next_doubt(ledger, URGENCY_CHANGE, path) && streq(path, "/a"));
+        ck_assert(!ledger_next_doubt(ledger, URGENCY_LINK, path));
+        ledger_park_doubt(ledger, "/a");
+        ledger_drop_doubt(ledger, "/b");
+        ck_assert(!ledger_next_doubt(ledger, URGENCY_BACKGROUND, path) && ledger_doubt(ledger, "/a", &doubt));
+}
+
+static int count_approval(const Approval *approval, void *count) {
+        return ++*(int *) count;
+}
+
+START_TEST(a_decision_is_its_users_or_roots) {
+        STATE(state, ledger);
+        _cleanup_(strv_freep) char **paths = NULL;
+        Digest own = digest_named("own"), roots = digest_named("root's");
+        int alice = 0, bob = 0;
+
+        add_approval(ledger, SLOT_EVERYWHERE, "own", ALICE);
+        add_approval(ledger, SLOT_EVERYWHERE, "root's", 0);
+        add_approval(ledger, 5, "replaced", ALICE);
+        add_approval(ledger, 5, "replacement", ALICE);
+        ck_assert(ledger_approved_everywhere(ledger, "git-hook", &own, ALICE));
+        ck_assert(!ledger_approved_everywhere(ledger, "git-hook", &own, BOB));
+        ck_assert(!ledger_approved_everywhere(ledger, "envrc", &own, ALICE));
+        ck_assert(ledger_approved_everywhere(ledger, "git-hook", &roots, BOB));
+        ledger_each_approval(ledger, ALICE, count_approval, &alice);
+        ledger_each_approval(ledger, BOB, count_approval, &bob);
+        ck_assert(alice == 2 && bob == 0 && ledger_drop_approvals_of(ledger, BOB, &own, &paths) == 0);
+
+        ledger_set_trust(ledger, "/app", ALICE, 100);
+        ck_assert(ledger_is_trusted(ledger, "/app/x", ALICE, 99) && !ledger_is_trusted(ledger, "/app/x", ALICE, 100));
+        ck_assert(!ledger_is_trusted(ledger, "/apple", ALICE, 99) && !ledger_is_trusted(ledger, "/app/x", BOB, 99));
+}
+
+static int sum_event(const Event *event, void *sum) {
+        *(int64_t *) sum += event->count;
+        return 0;
+}
+
+static int64_t count_events(Ledger *ledger, EventFilter filter) {
+        int64_t sum = 0;
+
+        while (filter.after < ledger_last_event(ledger))
+                ck_assert_int_eq(ledger_each_event(ledger, &filter, 2, sum_event, &sum), 0);
+        return sum;
+}
+
+START_TEST(events_are_folded_and_filtered) {
+        STATE(state, ledger);
+        _cleanup_free_ char *path = NULL;
+        int64_t process = add_writer(ledger, 5).process;
+
+        ledger_add_event(ledger, &(Event){.kind = "denied", .uid = ALICE, .path = "/app/a", .process = process}, 7);
+        ledger_add_event(ledger, &(Event){.kind = "denied", .uid = ALICE, .path = "/apple"}, 8);
+        ledger_add_event(ledger, &(Event){.kind = "gap", .uid = UID_EVERYONE}, 0);
+        ck_assert(ledger_fold_event(ledger, 7, 0) && !ledger_fold_event(ledger, 8, ledger_now(ledger)));
+
+        ck_assert_int_eq(count_events(ledger, (EventFilter){.uid = ALICE}), 4);
+        ck_assert_int_eq(count_events(ledger, (EventFilter){.uid = BOB}), 1);
+        ck_assert_int_eq(count_events(ledger, (EventFilter){.path = "/app"}), 2);
+        ck_assert_int_eq(count_events(ledger, (EventFilter){.run = 5}), 2);
+        ck_assert(ledger_latest_event(ledger, ALICE, "denied", &path) == 1 && streq(path, "/app/a"));
+        ck_assert_int_eq(ledger_latest_event(ledger, BOB, "denied", NULL), 0);
+}
+
+void unit_add(TCase *tests) {
+        tcase_add_test(tests, only_what_is_committed_is_kept);
+        tcase_add_test(tests, a_lost_date_is_not_taken_to_be_now);
+        tcase_add_test(tests, a_newer_format_is_left_as_it_is);
+        tcase_add_test(tests, a_row_that_makes_no_sense_is_corruption);
+        tcase_add_test(tests, the_log_does_not_grow_without_end);
+        tcase_add_loop_test(tests, a_handle_survives_being_a_key, 0, 6);
+        tcase_add_test(tests, the_writer_stays_named_when_another_moves_the_file);
+        tcase_add_test(tests, a_runs_list_has_each_name_once);
+        tcase_add_test(tests, a_new_boot_ends_every_run);
+        tcase_add_test(tests, a_rename_moves_what_is_below_and_nothing_beside);
+        tcase_add_test(tests, pending_items_are_ranked_and_private);
+        tcase_add_test(tests, doubts_come_by_urgency_and_then_in_turn);
+        tcase_add_test(tests, a_decision_is_its_users_or_roots);
+        tcase_add_test(tests, events_are_folded_and_filtered);
+}
