@@ -179,6 +179,7 @@ int describe(Tree *tree, const Items *parts, Directive *directive) {
                 _cleanup_(buffer_done) Buffer other = {0};
 
                 r = put_name(tree, &other, item->rule, parts->items[i]);
+                r = r < 0 ? r : buffer_error(&other);
                 buffer_printf(&value, "; with %s: ", buffer_string(&other));
                 put_value(&value, parts->items[i], true);
         }
