@@ -6,6 +6,7 @@ import time
 import pytest
 from harness import scaled, wait_for
 from harness.stories import CONFIG, HARMLESS, HOOK, Session, commit, frozen, hear, plant, tell, verdict
+from harness.system import stat_fields
 
 each_ending = pytest.mark.parametrize("ending", ["stop", "kill"])
 
@@ -153,6 +154,35 @@ def test_lost_process_events_are_a_gap(box, daemon, host, agent, why, alerts, ca
     assert why("later")["agent"] == "testagent"
     host("touch own")
     assert why("own")["origin"] == "host"
+
+
+@pytest.mark.realtime
+def test_discarded_file_events_are_a_gap(box, daemon, host, agent, canary):
+    box.repo()
+    daemon.start()
+    session = Session(agent)
+    plant(box, "payload", host)
+
+    def ticks():
+        return sum(map(int, stat_fields(daemon.pid)[11:13]))
+
+    def crawl():
+        daemon.signal(signal.SIGCONT)
+        time.sleep(0.002)
+        daemon.signal(signal.SIGSTOP)
+        return ticks() >= before + 4
+
+    with frozen(box):
+        for i in range(100_000):
+            (box.tmp / str(i)).mkdir()
+        session(f"mv payload {HOOK}")
+        before = ticks()
+        wait_for(crawl, "the daemon to start on its backlog")
+        time.sleep(5.1)  # longer than it will stay behind
+
+    assert box.alerts("HANDOFF_KIND=gap", "faster than they could be read")
+    assert not commit(box) and not canary.fired
+    assert verdict(box, HOOK) == ("unknown", "held")
 
 
 @pytest.mark.realtime

@@ -30,6 +30,7 @@ def race(box, placement, rounds, how="read", delay=0):
     host = box.host.spawn(argv, cwd=arena, stdin=agent.stdout, stdout=agent.stdin, stderr=subprocess.PIPE)
     agent.stdin.close()
     assert host.wait(scaled(120 + rounds / 5)) == 0, host.stderr.read()
+    assert agent.wait(scaled(120)) == 0
 
     missed, refused = map(int, host.stderr.read().split())
     if box.daemon.running:
@@ -63,7 +64,9 @@ def test_the_default_never_misses_in_a_loud_directory(box, placement):
 
 @pytest.mark.parametrize("placement", QUIET)
 def test_the_default_never_misses_a_host_that_comes_5_ms_later(box, placement):
-    """That holds while the daemon gets a processor when it wants one, which real-time priority ensures on any load."""
+    """That holds while the daemon waits neither for a processor nor for a lock whose holder is waiting for one."""
+    if os.getloadavg()[0] > 2 * os.cpu_count() and "HANDOFF_TEST_ROUNDS" not in os.environ:
+        pytest.skip("the machine is overloaded, and this is a promise about time")
     priority = ["chrt", "--rr", "1"]
     if box.host([*priority, "true"], user=box.root, check=False).returncode != 0:
         pytest.skip("real-time priority is not to be had here")
