@@ -128,7 +128,7 @@ def test_json_nested_a_hundred_thousand_deep(box, agent, why, opening, closing):
 
 def test_loops_of_links_and_includes(box, agent):
     agent(
-        f"""ln -s pre-push .git/hooks/post-merge; ln -s post-merge .git/hooks/pre-push; ln -s .vscode .vscode
+        """ln -s pre-push .git/hooks/post-merge; ln -s post-merge .git/hooks/pre-push; ln -s .vscode .vscode
         mkdir ring; ln -s .. ring/up; ln -s . ring/.git; ln -s ../ring ring/.claude
         printf '[include]\\npath = loop\\n' | tee -a .git/config >.git/loop"""
     )

@@ -93,10 +93,8 @@ def test_memory_and_descriptors_stay_flat(box, daemon, agent):
             resident = Session(agent, stderr=subprocess.DEVNULL)
             print(f"round {len(samples)}: %.1f MiB, %d descriptors, ledger %.1f MiB" % samples[-1], flush=True)
 
-    print(
-        f"{len(samples)} rounds, {status['counters']['events']} events; growth %.2f MiB, %d descriptors, ledger %.2f MiB"
-        % growth(samples)
-    )
+    print(f"{len(samples)} rounds, {status['counters']['events']} events")
+    print("growth: %.2f MiB, %d descriptors, ledger %.2f MiB" % growth(samples))
     if SECONDS >= 300 and not is_sanitized(box):
         assert excess(samples) == []
     elif SECONDS:

@@ -59,3 +59,7 @@ foreach name : ['allocation', 'ledger-faults']
                               dependencies : [libhandoff, check]),
              timeout : 1800)
 endforeach
+
+test('fixtures', executable('test-fixtures', 'test-fixtures.c', 'main.c', dependencies : [libhandoff, check],
+                            c_args : '-DFIXTURES="@0@"'.format(meson.project_source_root() / 'tests/fixtures')),
+     timeout : 300)
