@@ -193,20 +193,25 @@ static Outcome try_in_haste(Manager *manager, Trial *trial) {
 static Outcome try_request(Manager *manager, Trial *trial) {
         const char *path = trial->request->path;
         Outcome outcome = OUTCOME_ALLOW;
-        bool claimed = false;
+        bool claimed = false, tried;
+        int64_t changes;
 
         if (!*path)
                 return feed_drain(manager) ? ruling_make_blind(manager, trial) : OUTCOME_RETRY;
 
         /* A trigger that is known as one drains the feed itself, after it has its lease. */
-        if (is_watched(manager, path) && claims_possible(manager, path))
+        tried = is_watched(manager, path) && claims_possible(manager, path);
+        changes = ledger_changes(manager->ledger);
+        if (tried)
                 outcome = try_place(manager, trial, path, &claimed);
         if (claimed || outcome != OUTCOME_ALLOW)
                 return outcome == OUTCOME_RETRY ? try_in_haste(manager, trial) : outcome;
 
-        if (!feed_drain(manager) || !settle_links(manager))
+        if ((!tried && !feed_drain(manager)) || !settle_links(manager))
                 return try_asked_path(manager, trial) == OUTCOME_DENY ? OUTCOME_DENY : OUTCOME_RETRY;
-        if (is_watched(manager, path) && claims_possible(manager, path))
+
+        /* A link that has just been judged may lead here. */
+        if (ledger_changes(manager->ledger) != changes && is_watched(manager, path) && claims_possible(manager, path))
                 outcome = try_place(manager, trial, path, &claimed);
         if (claimed || outcome != OUTCOME_ALLOW)
                 return outcome;
