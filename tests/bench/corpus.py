@@ -20,7 +20,7 @@ from lab import CACHE, Lab, Skipped
 
 FILES_PER_DIRECTORY = 10
 WORDS = "buffer count entry error flags index length name node offset parse queue result size state value".split()
-NPM_PACKAGES = ("eslint@8.57.0",)
+NPM_PACKAGES = ("express@4.19.2",)
 
 
 def source_tree(files: int) -> dict[str, bytes]:
@@ -86,7 +86,7 @@ def npm_project() -> Path:
     """Needs the registry only the first time."""
     if not shutil.which("npm"):
         raise Skipped("npm is not installed")
-    known = any(PACKAGE_CACHE.glob("npm-*/node_modules/eslint/package.json"))
+    known = any(PACKAGE_CACHE.glob("npm-*/node_modules/express/package.json"))
     if not known and not registry_is_reachable():
         raise Skipped("npm's registry does not answer, and its packages are not cached yet")
     try:

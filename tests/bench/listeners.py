@@ -14,12 +14,12 @@ from lab import FILESYSTEM, Failure, Lab
 
 LIFETIME = 300
 PRIORITY = ["nice", "-n", "-5"]  # as in handoff.service
-# Longer than the daemon puts off a commit.
-SETTLE_SECONDS = 0.12
 
 
 class Listener:
     """No daemon. The others build on it."""
+
+    settle_seconds = 0.12  # longer than the daemon puts off a commit
 
     def __init__(self, lab: Lab) -> None:
         self.lab = lab
@@ -42,9 +42,9 @@ class Listener:
         used = processes.cpu_seconds(pids)
         deadline = time.monotonic() + scaled(5)
         while time.monotonic() < deadline:
-            time.sleep(SETTLE_SECONDS)
+            time.sleep(self.settle_seconds)
             before, used = used, processes.cpu_seconds(pids)
-            if used - before < SETTLE_SECONDS / 20:
+            if used - before < self.settle_seconds / 20:
                 break
         return used
 
@@ -79,6 +79,7 @@ class Program(Listener):
 class Floor(Program):
     # The top of a project, and where the work has triggers.
     LOUD = ["*/repository", "*/.git", "*/.git/hooks", "*/.venv", "*/.venv/bin", "*/site-packages", "*/.bin"]
+    settle_seconds = 0.02
 
     def start(self) -> None:
         if not self.lab.may_watch(self.lab.scratch):

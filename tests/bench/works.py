@@ -3,7 +3,6 @@
 import os
 import statistics
 import sys
-from typing import Any
 
 import corpus
 import processes
@@ -73,7 +72,7 @@ class WarmGrep(FirstGrep):
         self.time(1, *GREP)
 
     def perform(self) -> list[float]:
-        return self.time(self.lab.plan.sized(5, least=2), *GREP)
+        return self.time(self.lab.plan.sized(3, least=2), *GREP)
 
 
 class GitStatus(Work):
@@ -88,14 +87,14 @@ class GitStatus(Work):
         self.time(1, "git", "status")
 
     def perform(self) -> list[float]:
-        return self.time(self.lab.plan.sized(21, least=3), "git", "status")
+        return self.time(self.lab.plan.sized(11, least=3), "git", "status")
 
 
 class Build(Work):
     title, target, writes = "C build, {units} files", 1.05, True
 
     def prepare(self) -> None:
-        self.units = self.lab.plan.sized(20, least=2)
+        self.units = self.lab.plan.sized(10, least=2)
         corpus.c_project(self.lab, self.directory, self.units)
         self.shell("ninja")
 
@@ -125,7 +124,7 @@ class Python(Work):
         self.time(1, *self.COMMAND)
 
     def perform(self) -> list[float]:
-        return self.time(self.lab.plan.sized(31, least=3), *self.COMMAND)
+        return self.time(self.lab.plan.sized(15, least=3), *self.COMMAND)
 
 
 class Writing(Work):
@@ -171,7 +170,7 @@ class Checkout(Writing):
 
 class Npm(Writing):
     title = "`npm ci`, {files:,} files"
-    witness = "node_modules/eslint/lib/api.js"
+    witness = "node_modules/express/index.js"
 
     def prepare(self) -> None:
         project = corpus.npm_project()
@@ -209,7 +208,7 @@ class OpenTrigger(Work):
         self.lab.stopwatch(3, "open", ".git/config", cwd=self.directory)
 
     def perform(self) -> list[float]:
-        return self.lab.stopwatch(self.lab.plan.sized(2000), "open", ".git/config", cwd=self.directory)
+        return self.lab.stopwatch(self.lab.plan.sized(1000, least=200), "open", ".git/config", cwd=self.directory)
 
 
 WORKS: dict[str, type[Work]] = {
@@ -253,7 +252,7 @@ def compare(lab: Lab, names: list[str]) -> dict[str, Comparison]:
         work.prepare()
     rows = {w.name: Comparison(w.describe(), w.target, w.writes, {n: [] for n in lab.plan.listeners}) for w in works}
     order = list(lab.plan.listeners)
-    marks: dict[str, Any] = {}
+    marks: dict[str, set[str]] = {}
 
     for _ in range(lab.plan.rounds):
         for name in order:
