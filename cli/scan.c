@@ -148,7 +148,8 @@ static int report(Scan *scan, const Job *job, Directive *directive) {
         if (directive->action < ACTION_FLAG)
                 return 0;
 
-        ordinary = directive->stock || (directive->followed && expected && !leaves) || is_dormant(scan, job->path);
+        ordinary = directive->stock || directive->replacing || (directive->followed && expected && !leaves) ||
+                   is_dormant(scan, job->path);
         if (ordinary && !scan->all)
                 return 0;
         return add_finding(scan, job, directive, !ordinary && (!directive->followed || leaves));

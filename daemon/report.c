@@ -93,7 +93,7 @@ static const char *clear_reason(const Slot *slot) {
                 return "what it runs has been approved";
         if (!stamp_is_suspect(&slot->stamp))
                 return "no agent wrote what it runs";
-        return slot->marks.count == 0 ? "it runs nothing" : "it runs nothing that is not trusted already";
+        return !marks_run_something(&slot->marks) ? "it runs nothing" : "it runs nothing that is not trusted already";
 }
 
 json_t *report_slot(Manager *manager, uid_t viewer, const Slot *slot) {

@@ -217,7 +217,7 @@ static Outcome ruling_allow(const Ruling *ruling, Loaders *loaders, const Findin
         if (ruling->verdict != VERDICT_ALLOW
                     ? !ruling->opener->run
                     : ruling->opener->origin != ORIGIN_AGENT && stamp_is_suspect(&slot->stamp) &&
-                              !slot_is_pending(slot) && slot->marks.count > 0)
+                              !slot_is_pending(slot) && marks_run_something(&slot->marks))
                 trail_opened(ruling->manager, slot, ruling->path, ruling->verdict, ruling->opener, NULL);
         return OUTCOME_ALLOW;
 }

@@ -66,8 +66,9 @@ families:
 
       - keys: &urls ["remote.*.{url,pushurl}", submodule.*.url, "branch.*.{remote,pushRemote}", remote.pushDefault]
         values: ["{https,http,ssh,git,git+ssh,ssh+git}://[!-]*"]
-        action: record
-        why: a transport of git's own
+        action: flag
+        new_host: true
+        why: &new-host fetches and pushes would go to another host than before
       - keys: *urls
         values: ["!file://*", "-*", "*::*", "*://*"]
         why: git runs a helper program to reach this address
@@ -81,8 +82,13 @@ families:
           - {to: "$value/{,.git/}hooks/", from: root, tilde: true, as: git-hook, expected: "*"}
         why: a push runs the hooks of this repository
       - keys: *urls
+        values: ["*:*"]
+        action: flag
+        new_host: true
+        why: *new-host
+      - keys: *urls
         action: record
-        why: a remote's name, or an address for ssh
+        why: a remote's name
       - keys: branch.*.mergeOptions
         why: can make git merge run a strategy program
       - keys: branch.**

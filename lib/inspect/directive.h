@@ -25,9 +25,10 @@ typedef struct Directive {
         unsigned line;
         size_t offset, length; /* as in an Entry */
         Action action;
-        bool whole;    /* stands for the whole file: a script, a link, or what could not be read */
-        bool stock;    /* as a known tool generates it: never pending, and its references are all expected */
-        bool followed; /* does nothing but point: `action` applies only if a reference cannot be guarded */
+        bool whole;     /* stands for the whole file: a script, a link, or what could not be read */
+        bool stock;     /* as a known tool generates it: never pending, and its references are all expected */
+        bool followed;  /* does nothing but point: `action` applies only if a reference cannot be guarded */
+        bool replacing; /* counts only where the file had another of its name, as with a remote's host */
         Reference *references;
         size_t n_references;
 } Directive;

@@ -1,5 +1,7 @@
 #include "inspect/keyed.h"
 
+#include <ctype.h>
+
 #include "inspect/classify.h"
 #include "inspect/describe.h"
 #include "inspect/refer.h"
@@ -137,6 +139,22 @@ static int follow_values(Inspection *inspection, Directive *directive, const Ite
         return r;
 }
 
+/* By its name and the host in its address, be that "scheme://user@host:port/path" or "user@host:path". */
+static int identify_by_host(Directive *directive, const char *address) {
+        _cleanup_(buffer_done) Buffer key = {0};
+        const char *scheme = strstr(address, "://"), *host = scheme ? scheme + 3 : address;
+        const char *user = memrchr(host, '@', strcspn(host, scheme ? "/?#" : ":"));
+
+        host = user ? user + 1 : host;
+        buffer_printf(&key, "%s%c", directive->name, 0);
+        for (size_t i = 0, n = strcspn(host, *host == '[' ? "]" : ":/?#"); i < n; i++)
+                buffer_putc(&key, (char) tolower((unsigned char) host[i]));
+
+        directive->id = digest_of(key.data, key.size);
+        directive->replacing = true;
+        return buffer_error(&key);
+}
+
 static int fill_directive(Inspection *inspection, Item *item, Directive *directive) {
         const Subject *subject = inspection->referrer.subject;
         const Rule *rule = item->rule;
@@ -162,7 +180,9 @@ static int fill_directive(Inspection *inspection, Item *item, Directive *directi
                 r = follow_commands(inspection, directive, rule, parts.items[i]);
         for (Item *above = item->parent; r >= 0 && above; above = above->parent)
                 r = tree_select(tree, above, &rule->with, &parts);
-        return r < 0 ? r : describe(tree, &parts, directive);
+        if (r >= 0)
+                r = describe(tree, &parts, directive);
+        return r >= 0 && rule->new_host && item->value ? identify_by_host(directive, item->value) : r;
 }
 
 /* Whether a value is left in it, once the earlier rules have had theirs. */

@@ -93,6 +93,7 @@ static int add_rule(Loading *loading, const Node *node, void *target) {
                 {"runs", field_command, offsetof(Rule, runs)},
                 {"refers", field_referrals, offsetof(Rule, refers)},
                 {"followed", field_bool, offsetof(Rule, followed)},
+                {"new_host", field_bool, offsetof(Rule, new_host)},
                 {0},
         };
         Rules *rules = target;

@@ -57,6 +57,7 @@ typedef struct Rule {
         CommandKeys runs;
         Referrals refers;
         bool followed;
+        bool new_host;
 } Rule;
 
 typedef struct Rules {

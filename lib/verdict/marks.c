@@ -62,6 +62,13 @@ static const Mark *find_forebear(const Marks *old, const Directives *directives,
         return NULL;
 }
 
+static bool has_name(const Marks *marks, int64_t name) {
+        for (size_t i = 0; i < marks->count; i++)
+                if (marks->items[i].name == name)
+                        return true;
+        return false;
+}
+
 static void mark_weigh(Mark *mark, const Marks *old, const Directives *directives, const Directive *directive,
                        const Succession *succession) {
         const Mark *known = marks_find(old, &directive->id), *forebear;
@@ -70,7 +77,7 @@ static void mark_weigh(Mark *mark, const Marks *old, const Directives *directive
         if (known && (known->standing == STANDING_SUSPECT || !succession->rearmed)) {
                 mark->standing = known->standing;
                 mark->stamp = known->stamp;
-        } else if (succession->familiar)
+        } else if (succession->familiar || (directive->replacing && !has_name(old, mark->name)))
                 mark->standing = STANDING_TRUSTED;
         else if (host && (forebear = find_forebear(old, directives, mark)))
                 mark->stamp = forebear->stamp;
@@ -79,6 +86,8 @@ static void mark_weigh(Mark *mark, const Marks *old, const Directives *directive
 
         if (mark->standing == STANDING_SUSPECT && (directive->stock || succession->approved))
                 mark->standing = directive->stock ? STANDING_TRUSTED : STANDING_APPROVED;
+        if (mark->standing == STANDING_TRUSTED && directive->replacing)
+                mark->action = ACTION_RECORD;
 }
 
 /* Trust outlasts an agent's removal of a directive, so that putting it back raises nothing. The host's own
@@ -155,6 +164,16 @@ const Mark *marks_approved(const Marks *marks) {
                 if (marks->items[i].present && marks->items[i].standing == STANDING_APPROVED)
                         return &marks->items[i];
         return NULL;
+}
+
+bool marks_run_something(const Marks *marks) {
+        for (size_t i = 0; i < marks->count; i++) {
+                const Mark *mark = &marks->items[i];
+
+                if (mark->present && (mark->action > ACTION_RECORD || mark->standing == STANDING_SUSPECT))
+                        return true;
+        }
+        return false;
 }
 
 bool marks_lost_trusted(const Marks *marks) {

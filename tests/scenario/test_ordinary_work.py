@@ -164,3 +164,23 @@ def test_npm_install_of_a_real_project(box, daemon, host, agent, quiet):
     host(f"echo node_modules >.gitignore; git add -A; {COMMIT}; node_modules/.bin/eslint --version")
     host("node -e 'require(\"express\")'")
     quiet()
+
+
+@pytest.mark.parametrize(
+    "address, flagged",
+    [
+        ("https://example.org/other.git", False),
+        ("git@EXAMPLE.org:a.git", False),
+        ("ssh://git@example.org:2222/a.git", False),
+        ("https://example.net/a.git", True),
+        ("https://example.org@example.net/a.git", True),
+        ("git@example.net:a.git", True),
+    ],
+)
+def test_a_remote_is_flagged_only_when_its_host_changes(box, daemon, host, agent, address, flagged):
+    daemon.start()
+    box.repo()
+    host("git remote add origin https://example.org/a.git")
+    agent(f"git remote set-url origin {address}")
+    assert [item["state"] for item in box.pending()] == ["flagged"] * flagged
+    host("git status")
