@@ -126,10 +126,11 @@ static bool read_numbers(const json_t *json, Directive *d) {
                 return false;
 
         d->line = (unsigned) line;
-        d->replacing = json_is_true(json_object_get(json, "replacing"));
+
         return (id ? digest_parse(id, &d->id) >= 0 : json_is_null(json_object_get(json, "id"))) && action &&
                action_from_string(action, &d->action) >= 0 && read_bool(json, "whole", &d->whole) &&
-               read_bool(json, "stock", &d->stock) && read_bool(json, "followed", &d->followed);
+               read_bool(json, "stock", &d->stock) && read_bool(json, "followed", &d->followed) &&
+               read_bool(json, "replacing", &d->replacing);
 }
 
 static int directive_from_json(const json_t *json, Directive *d, size_t *n_references) {

@@ -85,7 +85,9 @@ static inline char *summarise(Directives directives, bool with_references) {
                         continue;
 
                 buffer_printf(&text, "%s%s %s", text.size ? "; " : "",
-                              d->followed ? "follow" : action_to_string(d->action),
+                              d->followed    ? "follow"
+                              : d->replacing ? "replace"
+                                             : action_to_string(d->action),
                               startswith(d->value, "not inspected") ? "opaque" : d->name);
                 for (size_t j = 0; with_references && j < d->n_references; j++) {
                         const Reference *r = &d->references[j];
