@@ -90,7 +90,8 @@ def test_a_hundred_thousand_triggers(box, daemon, agent):
     during(box, agent.spawn([*PYTHON, script], stderr=subprocess.DEVNULL))
     for i in (0, count - 1, *random.Random(7).sample(range(count), 20)):
         assert not box.loads(f"many/{i}/{HOOK}")
-    wait_for(lambda: time.sleep(0.5) or daemon.call("Count")["held"] == count + 2, "each to be pending", PATIENCE)
+    pause = count / 20_000  # counting them is itself work for the daemon
+    wait_for(lambda: time.sleep(pause) or daemon.call("Count")["held"] == count + 2, "each to be pending", PATIENCE)
 
 
 def test_a_fork_storm(box, agent):

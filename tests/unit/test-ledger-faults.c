@@ -14,7 +14,8 @@ static int note_event(const Event *event, void *userdata) {
 
 /* One decision: a slot, its bytes and its approval, which must all be kept or all be lost. */
 static int decide(Ledger *ledger, const char *path) {
-        Stamp stamp = add_writer(ledger, add_run(ledger, ALICE));
+        int64_t run = add_run(ledger, ALICE);
+        Stamp stamp = add_writer(ledger, run);
         Slot slot = slot_at(path, ACTION_RECORD, stamp);
 
         slot.marks = (Marks){&(Mark){.standing = STANDING_APPROVED, .present = true, .stamp = stamp}, 1};
@@ -23,7 +24,7 @@ static int decide(Ledger *ledger, const char *path) {
         ledger_replace_pointers(ledger, slot.id, &(Pointers){&(Pointer){.target = "/x", .stamp = stamp}, 1});
         add_approval(ledger, slot.id, path, ALICE);
         ledger_add_event(ledger, &(Event){.kind = "approved", .path = path}, 0);
-        ledger_add_member(ledger, &(MemberRow){42, 1, ledger->last_run});
+        ledger_add_member(ledger, &(MemberRow){42, 1, run});
         return ledger_commit(ledger, true);
 }
 
@@ -50,7 +51,8 @@ static bool is_decided(Ledger *ledger, const char *path) {
         ledger_version(ledger, slot.id, ROLE_TRUSTED, &version, &data, NULL);
         ledger_drop_approvals_of(ledger, ALICE, &slot.version.digest, &paths);
         ledger_each_event_at(ledger, UID_ALL, path, 5, note_event, NULL);
-        if (query_one(ledger, "SELECT count(*) FROM approval WHERE slot = ?", as_int(slot.id)) != 1 && !ledger->failure)
+        if (query_one(ledger, "SELECT count(*) FROM approval WHERE slot = ?", as_int(slot.id)) != 1 &&
+            !ledger_error(ledger))
                 abort();
         if (ledger_error(ledger))
                 return false;
