@@ -129,6 +129,13 @@ static void claims_note_link(Claims *claims, const Family *family, const Pointer
         }
 }
 
+/* A loop of references settles only if each file in it counts from the shortest chain that leads there. */
+static void claims_note_depth(Claims *claims, const Family *family, const Pointer *pointer) {
+        for (size_t i = 0; i < claims->count; i++)
+                if (claims->items[i].family == family && pointer->depth < claims->items[i].depth)
+                        claims->items[i].depth = pointer->depth;
+}
+
 static size_t common_directory(const char *a, const char *b) {
         size_t length = 0;
 
@@ -155,8 +162,10 @@ static int add_matches(Manager *manager, const char *path, const Pointer *alias,
         for (size_t i = 0; i < count; i++) {
                 Claim *claim = claims_add(claims, matches[i].family);
 
-                if (alias)
+                if (alias) {
                         claims_note_link(claims, matches[i].family, alias);
+                        claims_note_depth(claims, matches[i].family, alias);
+                }
                 if (!claim)
                         continue;
 
@@ -218,6 +227,7 @@ static int add_pointed(Manager *manager, const char *path, PointerKind kind, Cla
 
                 claim = claims_add(claims, family);
                 claims_note_link(claims, family, pointer);
+                claims_note_depth(claims, family, pointer);
                 if (claim && claim_from_pointer(manager, claim, path, pointer) < 0)
                         return -ENOMEM;
         }

@@ -99,10 +99,13 @@ void ledger_pointers_of(Ledger *ledger, int64_t slot, Pointers *pointers) {
 }
 
 void ledger_pointers_to(Ledger *ledger, const char *target, PointerKind kind, Pointers *pointers) {
+        /* Whichever pointer speaks for a group, its depth is the shortest chain's. Otherwise a loop of references
+         * would count up to the limit, be cut there, and start again for ever. */
         QUERY(q, ledger,
-              "SELECT " POINTER_COLUMNS
-              ", min(depth * 2 + (origin = 0) - linked * 100) FROM pointer WHERE target = ? AND kind = ?"
-              " GROUP BY iif(kind = 2, base, family) LIMIT 16",
+              "SELECT " POINTER_COLUMNS ", min(own_depth * 2 + (origin = 0) - linked * 100) FROM"
+              " (SELECT rowid, slot, kind, target, family, base, context, linked, directive, origin, process, time,"
+              " depth AS own_depth, min(depth) OVER (PARTITION BY iif(kind = 2, base, family)) AS depth"
+              " FROM pointer WHERE target = ? AND kind = ?) GROUP BY iif(kind = 2, base, family) LIMIT 16",
               as_text(target), as_int(kind));
 
         query_pointers(&q, pointers);

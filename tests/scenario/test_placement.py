@@ -105,6 +105,25 @@ def test_a_descriptor_kept_open_across_the_approval_does_not_ride_on_it(box, age
     assert is_stopped(box, story)
 
 
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "ln -s a .envrc; ln -s b a; ln -s a b",
+        "echo '. ./link' >a.sh; ln -s a.sh link; echo '. ./a.sh' >.envrc",
+        "git init -q; mkdir h; git config core.hooksPath h; ln -s x h/pre-commit; ln -s pre-commit h/x",
+    ],
+    ids=["links", "scripts", "hooks"],
+)
+def test_a_loop_of_references_is_judged_and_then_left_alone(box, daemon, agent, loop):
+    def judged():
+        box.pending()
+        return daemon.call("Status")["counters"]["judged"]
+
+    daemon.start()
+    agent(loop)
+    assert judged() == judged()
+
+
 def test_an_agent_cannot_rewrite_a_script_under_the_shell_that_is_reading_it(box, daemon, host, agent, canary):
     def story():
         box.repo()
