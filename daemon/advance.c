@@ -310,14 +310,18 @@ static void slot_commit(const Matter *matter, const Stamp *stamp, const Pointers
         const Snapshot *snapshot = &matter->hearing->snapshot;
         Manager *manager = matter->hearing->manager;
         Slot *slot = matter->slot;
-        bool was_pending = slot_is_pending(before),
+        bool was_pending = slot_is_pending(before), changed_hands = before->id && before->uid != slot->uid,
              reworded = matter->changed || before->version.executable != slot->version.executable;
 
         slot->pointers = pointers_hash(pointers);
         ledger_save_slot(manager->ledger, slot);
         if (slot->pointers != before->pointers)
                 references_install(manager, slot->id, pointers);
-        if (reworded || was_pending != slot_is_pending(slot) || !matter->known || before->gone)
+
+        /* The place has passed to another user, who must not be shown what the last one kept there. */
+        if (changed_hands)
+                ledger_drop_versions(manager->ledger, slot->id);
+        if (reworded || was_pending != slot_is_pending(slot) || !matter->known || before->gone || changed_hands)
                 keep_versions(matter, stamp, before->action > ACTION_SKIP || before->gone);
         if (!marks_approved(&slot->marks) && marks_approved(&before->marks) && !snapshot->busy)
                 ledger_drop_slot_approval(manager->ledger, slot->id);

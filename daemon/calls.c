@@ -153,7 +153,8 @@ int call_examine(Call *call, const char *path, Findings *ret) {
 
         /* One answer for both, so that nobody learns what another user has. */
         fd = volumes_open(manager->volumes, path, O_PATH | O_NOFOLLOW);
-        if (!call_may_see(call, examine_owner(manager, path, fd >= 0 && fstat(fd, &st) == 0 ? st.st_uid : 0)))
+        if (!call_may_see(call, fd >= 0 && fstat(fd, &st) == 0 ? examine_file_owner(manager, path, &st)
+                                                               : examine_owner(manager, path, 0)))
                 return call_fail(call, ERROR_NOT_FOUND, "%s is not a file of yours", path);
         if (!claims_possible(manager, path) && !claims_are_known(manager, path))
                 return 1;

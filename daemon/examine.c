@@ -26,10 +26,17 @@ uid_t examine_owner(Manager *manager, const char *path, uid_t uid) {
                 _cleanup_close_ int fd = volumes_open(manager->volumes, dir, O_PATH | O_DIRECTORY);
                 struct stat st;
 
-                if (fd >= 0 && fstat(fd, &st) == 0)
-                        uid = st.st_uid;
+                if (fd < 0 || fstat(fd, &st) < 0)
+                        continue;
+                if (st.st_uid == 0 && !(st.st_mode & S_IXOTH))
+                        break;
+                uid = st.st_uid;
         }
         return uid;
+}
+
+uid_t examine_file_owner(Manager *manager, const char *path, const struct stat *st) {
+        return S_ISREG(st->st_mode) && !(st->st_mode & S_IROTH) ? st->st_uid : examine_owner(manager, path, st->st_uid);
 }
 
 /* Drains the feed, and gathers what is then known of the place. */
@@ -154,7 +161,7 @@ static int hearing_judge(Hearing *hearing, Findings *findings) {
         }
 
         hearing->authored = snapshot->fd >= 0 && scribe_author(manager, &snapshot->file, &hearing->author);
-        hearing->owner = examine_owner(manager, hearing->path, snapshot->st.st_uid);
+        hearing->owner = examine_file_owner(manager, hearing->path, &snapshot->st);
         if (snapshot->version.type == FILE_MISSING)
                 findings_done(findings);
         if (findings->count > 0)

@@ -31,3 +31,5 @@ int examine_doubts_below(Manager *manager, const char *dir, usec_t until);
 
 /* The user whose file this is: its owner or, for one of root's, the owner of the nearest directory above. */
 uid_t examine_owner(Manager *manager, const char *path, uid_t uid);
+/* The same for a file whose content the owner will be shown, so that what root keeps to itself stays root's. */
+uid_t examine_file_owner(Manager *manager, const char *path, const struct stat *st);

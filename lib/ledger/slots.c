@@ -229,6 +229,10 @@ void ledger_drop_version(Ledger *ledger, int64_t slot, Role role) {
         query_run(ledger, "DELETE FROM version WHERE slot = ? AND role = ?", as_int(slot), as_int(role));
 }
 
+void ledger_drop_versions(Ledger *ledger, int64_t slot) {
+        query_run(ledger, "DELETE FROM version WHERE slot = ?", as_int(slot));
+}
+
 bool ledger_has_version(Ledger *ledger, int64_t slot, Role role) {
         return query_one(ledger, "SELECT 1 FROM version WHERE slot = ? AND role = ?", as_int(slot), as_int(role));
 }

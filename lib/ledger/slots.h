@@ -99,6 +99,7 @@ void ledger_move_below(Ledger *ledger, const char *from, const char *to);
 void ledger_save_version(Ledger *ledger, int64_t slot, Role role, const Version *version, const Buffer *data);
 void ledger_copy_version(Ledger *ledger, int64_t slot, Role from, Role to);
 void ledger_drop_version(Ledger *ledger, int64_t slot, Role role);
+void ledger_drop_versions(Ledger *ledger, int64_t slot);
 bool ledger_has_version(Ledger *ledger, int64_t slot, Role role);
 /* `data` and `ret_time` may be NULL. `data` is left with a NULL pointer if the content was not kept. */
 bool ledger_version(Ledger *ledger, int64_t slot, Role role, Version *ret, Buffer *data, usec_t *ret_time);

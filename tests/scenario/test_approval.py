@@ -78,6 +78,28 @@ def test_a_user_cannot_see_or_approve_anothers_files(box, held, handoff, why):
     assert why(HOOK, user=box.root)["agent"] == "testagent"
 
 
+@pytest.mark.parametrize("hide", ["chmod 600 private/keys", "chmod 700 private"])
+def test_pointing_at_a_file_that_root_keeps_to_itself_shows_nothing_of_it(box, daemon, host, agent, handoff, hide):
+    daemon.start()
+    host(f"mkdir private; echo TOKEN=hush >private/keys; {hide}", user=box.root, cwd=box.project)
+    agent.write(".envrc", "source ./private/keys\n")
+    assert box.why("private/keys", user=box.root)["family"] == "script"
+
+    attempt = handoff("diff", box.path("private/keys"), check=False)
+    assert attempt.returncode == 1 and "hush" not in attempt.stdout + attempt.stderr
+    assert "hush" not in str(box.pending())
+
+
+def test_taking_the_place_of_anothers_file_shows_nothing_of_it(box, daemon, host, agent, handoff):
+    daemon.start()
+    host("umask 077; echo TOKEN=hush >.envrc", user=box.root, cwd=box.project)
+    assert box.why(".envrc", user=box.root)["state"] == "clear"
+
+    agent("echo mine >new; mv -f new .envrc")
+    shown = handoff("diff", ".envrc").stdout
+    assert "mine" in shown and "hush" not in shown
+
+
 def test_admin_approval_is_for_root_alone(box, held, daemon, handoff, canary):
     daemon.restart("approval: admin")
     assert handoff("approve", "--yes", HOOK, check=False).returncode == 1
