@@ -17,6 +17,7 @@
 
 static void matter_done(Matter *matter) {
         repository_done(&matter->repository);
+        marks_done(&matter->accepted);
 }
 
 static int set_text(char **field, const char *text) {

@@ -179,6 +179,31 @@ static int blame_content(Matter *matter) {
         return objects_blame(manager, matter->repository.common_dir, &snapshot->data, &matter->original);
 }
 
+/* An agent can be the last writer of a file in which all that runs is the user's: git writes the whole of its
+ * configuration to set one key. A copy of that is no more the agent's than the original is. */
+static int find_accepted(Matter *matter) {
+        const Hearing *hearing = matter->hearing;
+        _cleanup_(slot_list_done) SlotList slots = {0};
+
+        ledger_slots_like(hearing->manager->ledger, path_name(hearing->path), matter->slot->family, hearing->owner,
+                          &hearing->snapshot.version.digest, &slots);
+        for (size_t i = 0; i < slots.count; i++) {
+                _cleanup_(slot_done) Slot slot = {0};
+
+                ledger_slot(hearing->manager->ledger, slots.ids[i], &slot);
+                for (size_t j = 0; j < slot.marks.count; j++) {
+                        const Mark *mark = &slot.marks.items[j];
+
+                        /* Stock is trusted only for where it lies, and keeps the agent's stamp. */
+                        if ((mark->standing == STANDING_APPROVED ||
+                             (mark->standing == STANDING_TRUSTED && !stamp_is_suspect(&mark->stamp))) &&
+                            marks_put(&matter->accepted, mark) < 0)
+                                return -ENOMEM;
+                }
+        }
+        return 0;
+}
+
 /* A writer that was gone too soon to tell may have been one. */
 static bool is_checkout(const Hearing *hearing) {
         _cleanup_(process_row_done) ProcessRow writer = {0};
@@ -201,7 +226,11 @@ bool blame_directive(const Directive *directive, Stamp *ret, void *userdata) {
         if (!matter->traced) {
                 matter->traced = true;
                 matter->copied = blame_content(matter);
+                if (matter->copied > 0 && find_accepted(matter) < 0)
+                        matter->copied = -ENOMEM;
         }
+        if (marks_find(&matter->accepted, &directive->id))
+                return false;
 
         /* A copy is later than its original. */
         if (matter->copied > 0 &&

@@ -35,6 +35,7 @@ typedef struct Matter {
         bool traced;
         int copied; /* 1, 0 or a negative errno */
         Stamp original;
+        Marks accepted; /* its directives that the user wrote or approved where it was copied from */
 } Matter;
 
 /* Who made the change, and whether it was the file's place and not its content that they changed. */

@@ -138,6 +138,14 @@ void ledger_slots_at(Ledger *ledger, const char *path, SlotList *list) {
         query_slot_list(&q, list);
 }
 
+void ledger_slots_like(Ledger *ledger, const char *name, const char *family, uid_t uid, const Digest *digest,
+                       SlotList *list) {
+        QUERY(q, ledger, "SELECT id FROM slot WHERE name = ? AND family = ? AND uid = ? AND digest = ? LIMIT 16",
+              as_text(name), as_text(family), as_int(uid), as_digest(digest));
+
+        query_slot_list(&q, list);
+}
+
 void ledger_slots_blocking(Ledger *ledger, const char *path, SlotList *list) {
         QUERY(q, ledger, "SELECT id FROM slot INDEXED BY slot_blocks WHERE blocks = ? LIMIT 4096", as_text(path));
 

@@ -87,6 +87,9 @@ void ledger_pending_items(Ledger *ledger, uid_t uid, int64_t run, SlotList *list
 /* The items that are held, and those that are only flagged. */
 void ledger_count_pending(Ledger *ledger, uid_t uid, int64_t *ret_held, int64_t *ret_flagged);
 int64_t ledger_count_slots(Ledger *ledger);
+/* A few of a user's slots of this name that hold this content, or last did. It reads the whole table. */
+void ledger_slots_like(Ledger *ledger, const char *name, const char *family, uid_t uid, const Digest *digest,
+                       SlotList *list);
 
 void ledger_slot_paths_of_file(Ledger *ledger, const FileId *file, char ***paths);
 /* Steps through the slots that have a file. `*id` starts at 0. */

@@ -78,6 +78,20 @@ def test_a_hooks_path_with_no_new_hook(box, daemon, host, agent, quiet, hooks):
     quiet()
 
 
+def test_the_users_copy_of_a_project_that_an_agent_worked_in(box, daemon, host, agent, handoff):
+    daemon.start()
+    box.repo()
+    host("git config core.fsmonitor 'true --'")
+    agent("git config pull.rebase true")
+    agent.write(".git/hooks/pre-commit", "#!/bin/sh\ntrue\n", mode=0o755)
+    handoff("approve", "--yes", box.path(".git/hooks/pre-commit"))
+    agent.write(".git/hooks/pre-push", "#!/bin/sh\nfalse\n", mode=0o755)
+
+    host("cp -r . ../copy")
+    assert box.pending_paths() == {".git/hooks/pre-push", "~/copy/.git/hooks/pre-push"}
+    host(COMMIT, cwd="../copy")
+
+
 def test_a_sandboxs_empty_placeholders(box, daemon, host, agent, quiet):
     names = "~/.bashrc ~/.gitconfig ~/.profile .mcp.json .vscode .idea package.json .npmrc .envrc .gitmodules"
     daemon.start()
