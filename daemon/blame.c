@@ -123,6 +123,20 @@ static Stamp blame_newcomer(const Matter *matter) {
         return !hearing->doubt.host && ledger_in_gap(manager->ledger, changed) ? unknown_at(hearing) : stamp;
 }
 
+/* The record is of an earlier file at this path, and no event need tell of the new one: it can come with its
+ * directory, or be written while nothing points at it. */
+static bool is_successor(const Matter *matter) {
+        return !matter->hearing->doubt.host &&
+               (matter->slot->gone || !file_id_equal(&matter->slot->directory, &matter->hearing->snapshot.directory));
+}
+
+static Stamp blame_successor(const Matter *matter) {
+        Matter newcomer = {.hearing = matter->hearing, .claim = matter->claim, .slot = matter->slot};
+        Stamp stamp;
+
+        return blame_placement(&newcomer, &stamp) ? stamp : blame_newcomer(&newcomer);
+}
+
 Stamp blame_change(Matter *matter, bool *ret_placed) {
         const Hearing *hearing = matter->hearing;
         Stamp stamp = {.process = hearing->doubt.host, .time = hearing->drained};
@@ -152,7 +166,7 @@ Stamp blame_change(Matter *matter, bool *ret_placed) {
         /* A change that no event explains. */
         if (!hearing->doubt.host &&
             (matter->changed || (hearing->snapshot.version.executable && !matter->slot->version.executable)))
-                return unknown_at(hearing);
+                return is_successor(matter) ? blame_successor(matter) : unknown_at(hearing);
         return stamp;
 }
 

@@ -92,6 +92,35 @@ def test_the_users_copy_of_a_project_that_an_agent_worked_in(box, daemon, host, 
     host(COMMIT, cwd="../copy")
 
 
+@pytest.mark.parametrize("who, held", [("host", set()), ("agent", {".git/hooks/pre-commit"})])
+def test_replacing_a_directory_of_hooks_is_the_deed_of_whoever_does_it(box, daemon, host, quiet, who, held):
+    daemon.start()
+    box.repo()
+    host.write(".git/hooks/pre-commit", "#!/bin/sh\ntrue\n", mode=0o755)
+    host.write("../better/pre-commit", "#!/bin/sh\n: better\n", mode=0o755)
+    host("rm -r .git/hooks")
+    quiet()
+
+    getattr(box, who)("mv ../better .git/hooks")
+    assert box.pending_paths() == held
+
+
+def test_the_user_makes_a_deleted_project_again_after_a_restart(box, daemon, host, quiet):
+    def make(version):
+        host.write("../site/env.sh", f"export V={version}\n")
+        host.write("../site/.envrc", "source ./env.sh\n")
+        assert box.pending_paths() == set()
+
+    daemon.start()
+    make(1)
+    host("rm ../site/env.sh")
+    quiet()
+    host("rm -r ../site")
+    quiet()
+    daemon.restart()
+    make(2)
+
+
 def test_a_sandboxs_empty_placeholders(box, daemon, host, agent, quiet):
     names = "~/.bashrc ~/.gitconfig ~/.profile .mcp.json .vscode .idea package.json .npmrc .envrc .gitmodules"
     daemon.start()
