@@ -51,6 +51,8 @@ static bool blame_placement(const Matter *matter, Stamp *ret) {
         const Hearing *hearing = matter->hearing;
         const Claim *claim = matter->claim;
         usec_t since = matter->known ? matter->slot->accounted : snapshot_changed(&hearing->snapshot) - GAP_SLACK;
+        /* A reference's target has its referrer's shape, but its span ends at the project that holds them both. */
+        bool shaped = claim->shape && (!claim->context || strlen(claim->shape_dir) <= claim->span);
         Manager *manager = hearing->manager;
         char dir[PATH_MAX];
 
@@ -60,7 +62,7 @@ static bool blame_placement(const Matter *matter, Stamp *ret) {
         for (path_parent(hearing->path, dir); mounts_in_watch(volumes_mounts(manager->volumes), dir) && dir[1];
              path_parent(dir, dir)) {
                 size_t length = strlen(dir);
-                bool within = length > claim->span || (length == claim->span && claim->shape && !matter->known);
+                bool within = length > claim->span || (length == claim->span && shaped && !matter->known);
                 usec_t changed;
                 Author author;
 

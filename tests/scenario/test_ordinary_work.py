@@ -121,6 +121,16 @@ def test_the_user_makes_a_deleted_project_again_after_a_restart(box, daemon, hos
     make(2)
 
 
+def test_the_users_new_hook_in_a_project_that_an_agent_renamed(box, daemon, host, agent, quiet):
+    daemon.start()
+    box.repo("../old")
+    host.write("../old/lint.sh", "#!/bin/sh\ntrue\n", mode=0o755)
+    agent("mv ../old ../new")
+    host.write("../new/.git/hooks/pre-commit", "#!/bin/sh\n./lint.sh\n", mode=0o755)
+    quiet()
+    host(COMMIT, cwd="../new")
+
+
 def test_a_sandboxs_empty_placeholders(box, daemon, host, agent, quiet):
     names = "~/.bashrc ~/.gitconfig ~/.profile .mcp.json .vscode .idea package.json .npmrc .envrc .gitmodules"
     daemon.start()
