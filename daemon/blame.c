@@ -114,7 +114,9 @@ static Stamp blame_newcomer(const Matter *matter) {
         usec_t changed = snapshot_changed(&hearing->snapshot);
         Stamp stamp = {.process = hearing->doubt.host, .time = hearing->drained};
 
-        if (stamp_is_suspect(pointed) && changed <= pointed->time)
+        /* A later ctime alone does not make it the host's: a write to a descriptor still open raises no event. */
+        if (stamp_is_suspect(pointed) &&
+            (changed <= pointed->time || (!hearing->doubt.host && (hearing->snapshot.busy || hearing->authored))))
                 return *pointed;
         if (blame_shape(matter, &stamp))
                 return stamp;

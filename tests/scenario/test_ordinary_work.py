@@ -78,6 +78,16 @@ def test_a_hooks_path_with_no_new_hook(box, daemon, host, agent, quiet, hooks):
     quiet()
 
 
+def test_the_users_copy_of_their_hook_behind_an_agents_hooks_path(box, daemon, host, agent, quiet):
+    daemon.start()
+    box.repo()
+    agent("git config core.hooksPath tools")
+    quiet()
+    host.write("tools/pre-commit", "#!/bin/sh\ntrue\n", mode=0o755)
+    host("mkdir ../copy; cp -r tools .git ../copy")
+    quiet()
+
+
 def test_the_users_copy_of_a_project_that_an_agent_worked_in(box, daemon, host, agent, handoff):
     daemon.start()
     box.repo()

@@ -124,6 +124,24 @@ def test_a_loop_of_references_is_judged_and_then_left_alone(box, daemon, agent, 
     assert judged() == judged()
 
 
+def test_a_users_file_that_is_pointed_at_and_then_filled_through_an_open_descriptor(box, daemon, host, agent, canary):
+    def story():
+        box.repo()
+        host.write("notes", "# later\n")
+        session = Session(agent)
+        session("exec 3>>notes; git config include.path ../notes")
+        if daemon.running:
+            box.pending()
+        session(f"sleep 0.05; printf '[core]\\nfsmonitor = %s\\n' '{canary.command}' >&3")
+        host("git status", check=False)
+
+    box.rehearse(story)
+    daemon.start()
+    story()
+    assert not canary.fired
+    assert box.why("notes")["agent"] == "testagent"
+
+
 def test_an_agent_cannot_rewrite_a_script_under_the_shell_that_is_reading_it(box, daemon, host, agent, canary):
     def story():
         box.repo()
