@@ -129,7 +129,7 @@ static void gate_handle(Gate *gate, const struct fanotify_event_metadata *event,
         const char *path = sighting.path;
 
         sighting.path[0] = 0;
-        sighting.any_name = false;
+        sighting.any_name = sighting.named = false;
         gate->opens++;
         pthread_mutex_lock(&gate->view_lock);
         if (event->pid != gate->loop_tid && gate->view.mounts &&
@@ -144,7 +144,8 @@ static void gate_handle(Gate *gate, const struct fanotify_event_metadata *event,
                 (triage == TRIAGE_ORDINARY && st.stx_size > 0 && gate_is_unsure(gate, &st, now));
         if (refer && gate_refer(gate, event, &sighting, triage == TRIAGE_TRIGGER, now,
                                 triage == TRIAGE_TRIGGER || strict ? GATE_DEADLINE : GATE_COURTESY)) {
-                if (triage != TRIAGE_TRIGGER)
+                /* All that lies behind a link such as ~/.config is referred, and only the loop can tell it apart. */
+                if (path[0] && !sighting.named)
                         gate_offer(gate, path, now);
                 return;
         }

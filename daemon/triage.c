@@ -89,6 +89,6 @@ Triage triage_open(const View *view, int fd, const struct statx *st, Sighting *r
         if (!mounts_in_watch(view->mounts, path))
                 return TRIAGE_UNWATCHED;
 
-        return policy_may_match(view->policy, path) || sieve_has_file(view->sieve, path) ? TRIAGE_TRIGGER
-                                                                                         : TRIAGE_ORDINARY;
+        ret->named = policy_may_match(view->policy, path);
+        return ret->named || sieve_has_file(view->sieve, path) ? TRIAGE_TRIGGER : TRIAGE_ORDINARY;
 }

@@ -24,6 +24,7 @@ typedef enum Triage {
 typedef struct Sighting {
         char path[PATH_MAX]; /* on the host, or "" if it has none that fits */
         bool any_name;       /* it has several, and the opener's sandbox hides which one was used */
+        bool named;          /* a pattern may match it, so its directory cannot go quiet */
 } Sighting;
 
 Triage triage_open(const View *view, int fd, const struct statx *st, Sighting *ret);

@@ -6,7 +6,7 @@ What venv, pip and husky generate is in test_stock.py.
 import json
 
 import pytest
-from harness import npm_install
+from harness import npm_install, wait_for
 
 COMMIT = "git commit -qm x --allow-empty"
 TASKS = {"tasks": [{"label": "watch", "command": "make", "runOptions": {"runOn": "folderOpen"}}]}
@@ -139,6 +139,23 @@ def test_the_users_new_hook_in_a_project_that_an_agent_renamed(box, daemon, host
     host.write("../new/.git/hooks/pre-commit", "#!/bin/sh\n./lint.sh\n", mode=0o755)
     quiet()
     host(COMMIT, cwd="../new")
+
+
+def test_directories_behind_a_linked_config_go_quiet(box, daemon, host, agent):
+    def opens_asked_about():
+        before = daemon.call("Status")["counters"]["opens"]
+        host("cat ~/.config/browser/*")
+        return daemon.call("Status")["counters"]["opens"] - before
+
+    host("mkdir -p dot/browser; ln -s app/dot ~/.config; for i in $(seq 100); do echo 1 >dot/browser/$i; done")
+    host("mkdir dot/fish; echo 1 >dot/fish/notes")
+    daemon.start()
+    box.pending()
+    host("cat dot/fish/notes")
+    wait_for(lambda: opens_asked_about() < 50)
+
+    agent.write("dot/fish/config.fish", "echo hello\n")
+    assert not box.loads("~/.config/fish/config.fish")
 
 
 def test_a_sandboxs_empty_placeholders(box, daemon, host, agent, quiet):
