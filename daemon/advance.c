@@ -360,6 +360,10 @@ int advance_slot(Hearing *hearing, const Claim *claim, Slot *slot) {
         matter.changed = slot->version.type != hearing->snapshot.version.type ||
                          !digest_equal(&slot->version.digest, &hearing->snapshot.version.digest);
 
+        /* A new policy can find new directives in content that comes back unchanged, which is whose it was. */
+        if (slot->gone && !matter.changed)
+                slot->file.size = 0;
+
         r = slot->family ? 0 : set_text(&slot->family, claim->family->name);
         if (r >= 0)
                 r = matter_find_repository(&matter);
@@ -391,6 +395,13 @@ int advance_slot(Hearing *hearing, const Claim *claim, Slot *slot) {
         return r;
 }
 
+static bool all_trusted(const Marks *marks) {
+        for (size_t i = 0; i < marks->count; i++)
+                if (marks->items[i].standing != STANDING_TRUSTED)
+                        return false;
+        return true;
+}
+
 void advance_vacant(Hearing *hearing, Slot *slot, bool orphan) {
         Ledger *ledger = hearing->manager->ledger;
         bool rejected = follows_rejection(hearing, slot);
@@ -409,7 +420,9 @@ void advance_vacant(Hearing *hearing, Slot *slot, bool orphan) {
         slot->gone = hearing->drained;
         slot->orphan = orphan;
         slot->pointers = 0;
-        slot->file.size = 0;
+        /* Its inode's author stays accounted for only if nothing that they wrote had to be weighed. */
+        if (rejected || !all_trusted(&slot->marks))
+                slot->file.size = 0;
         free(TAKE_PTR(slot->blocks));
         ledger_save_slot(ledger, slot);
 }

@@ -189,7 +189,7 @@ int64_t ledger_count_slots(Ledger *ledger) {
 }
 
 void ledger_slot_paths_of_file(Ledger *ledger, const FileId *file, char ***paths) {
-        QUERY(q, ledger, "SELECT DISTINCT path FROM slot WHERE file = ? AND NOT orphan LIMIT 256", as_file(file));
+        QUERY(q, ledger, "SELECT DISTINCT path FROM slot WHERE file = ? AND gone = 0 LIMIT 256", as_file(file));
 
         query_collect(&q, paths);
 }

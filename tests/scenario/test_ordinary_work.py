@@ -158,6 +158,23 @@ def test_directories_behind_a_linked_config_go_quiet(box, daemon, host, agent):
     assert not box.loads("~/.config/fish/config.fish")
 
 
+@pytest.mark.parametrize("who, held", [("host", set()), ("agent", {"lint.sh"})])
+def test_an_edit_while_the_hook_is_off_is_not_blamed_on_an_earlier_checkout(box, daemon, host, agent, quiet, who, held):
+    daemon.start()
+    box.repo()
+    host.write("lint.sh", "#!/bin/sh\ntrue\n", mode=0o755)
+    host.write(".git/hooks/pre-commit", "#!/bin/sh\n./lint.sh\n", mode=0o755)
+    host(f"git add -A; {COMMIT}")
+    agent("git checkout -q HEAD~; git checkout -q -")
+    quiet()
+    host("mv .git/hooks/pre-commit .git/hooks/off")
+    quiet()
+
+    getattr(box, who)("echo ': more' >>lint.sh")
+    host("mv .git/hooks/off .git/hooks/pre-commit")
+    assert box.pending_paths() == held
+
+
 def test_a_sandboxs_empty_placeholders(box, daemon, host, agent, quiet):
     names = "~/.bashrc ~/.gitconfig ~/.profile .mcp.json .vscode .idea package.json .npmrc .envrc .gitmodules"
     daemon.start()
