@@ -1,11 +1,8 @@
 #include "base/path.h"
-#include "base/strv.h"
 #include "feed.h"
 #include "hearing.h"
-#include "inspections.h"
 #include "ledger/decisions.h"
 #include "ledger/events.h"
-#include "policy/family.h"
 #include "references.h"
 #include "review.h"
 #include "sieve.h"
@@ -29,118 +26,6 @@ static int set_text(char **field, const char *text) {
         free(*field);
         *field = copy;
         return 0;
-}
-
-static int64_t repository_key(Manager *manager, const Repository *repository) {
-        _cleanup_close_ int fd = volumes_open(manager->volumes, repository->common_dir, O_PATH | O_DIRECTORY);
-        Digest digest;
-        FileId file;
-
-        if (fd < 0 || volumes_identify(manager->volumes, repository->common_dir, fd, "", &file) < 0)
-                return 0;
-
-        digest = digest_of(file.bytes, file.size);
-        return digest_short(&digest);
-}
-
-static int matter_find_repository(Matter *matter) {
-        const Claim *claim = matter->claim;
-        const char *path = matter->hearing->path;
-        int r = repository_find(claim->context ?: claim->spelling, &matter->repository);
-
-        if (r < 0)
-                return r == -ENOMEM ? r : 0;
-
-        STRV_FOREACH(root, matter->repository.roots)
-                if (path_below(path, *root) && !path_below(path, matter->repository.common_dir))
-                        matter->tree = matter->tree ?: repository_key(matter->hearing->manager, &matter->repository);
-        return 0;
-}
-
-static bool shadows_command(const Matter *matter) {
-        static const char *const dirs[] = {"/usr/bin", "/usr/sbin", "/usr/local/bin", "/bin"};
-        const Family *family = matter->claim->family;
-        char path[PATH_MAX];
-        Version trusted;
-
-        for (size_t i = 0; i < ELEMENTSOF(dirs); i++)
-                if (path_join(dirs[i], path_name(matter->claim->spelling), path) == 0 && access(path, F_OK) == 0)
-                        return true;
-
-        /* Replacing a trusted command counts only in a family that lets a new one pass. */
-        if (!family->rules || family->rules->unless_shadowing == family->action)
-                return false;
-        return ledger_version(matter->hearing->manager->ledger, matter->slot->id, ROLE_TRUSTED, &trusted, NULL, NULL) &&
-               trusted.size > 0;
-}
-
-static int matter_inspect(const Matter *matter, Directives *ret) {
-        const Snapshot *snapshot = &matter->hearing->snapshot;
-        const Claim *claim = matter->claim;
-        Manager *manager = matter->hearing->manager;
-        const char *anchor = claim->context ?: claim->spelling;
-        size_t home_length = policy_home_length(manager->policy, anchor);
-        char home[PATH_MAX];
-        Subject subject = {
-                .family = claim->family,
-                .path = claim->spelling,
-                .base = claim->base,
-                .home = home_length > 0 ? path_prefix(anchor, home_length, home) : NULL,
-                .roots = matter->repository.roots,
-                .shadows = shadows_command(matter),
-                .data = snapshot->data.data,
-                .size = snapshot->data.size,
-        };
-
-        if (claim->family == &directory_link_family)
-                return inspect_directory_link(snapshot->path, snapshot->data.data, ret);
-        if (snapshot->version.type == FILE_LINK)
-                return inspect_link(&subject, snapshot->data.data, ret);
-        if (snapshot->version.type == FILE_SPECIAL)
-                return inspect_opaque(&subject, &snapshot->version.digest,
-                                      S_ISFIFO(snapshot->st.st_mode) ? "a FIFO" : "not a regular file", ret);
-        if (!snapshot->data.data)
-                return inspect_opaque(&subject, &snapshot->version.digest, "larger than 1 MiB", ret);
-        return subject.size == 0 ? 0 : inspections_get(manager->inspections, &subject, &snapshot->version.digest, ret);
-}
-
-static bool loads_watched_files(const Matter *matter, const Directives *directives) {
-        for (size_t i = 0; i < directives->count; i++)
-                for (size_t j = 0; directives->items[i].whole && j < directives->items[i].n_references; j++)
-                        if (mounts_in_watch(volumes_mounts(matter->hearing->manager->volumes),
-                                            directives->items[i].references[j].path))
-                                return true;
-        return false;
-}
-
-/* A script finds its neighbours by the path that it was started by. Through an agent's link even a trusted one
- * loads files that we do not guard, so the link counts as one more directive of the script's. */
-static int add_link_directive(const Matter *matter, Directives *directives, Marks *marks) {
-        const Claim *claim = matter->claim;
-        Directives link;
-        Marks all = {0};
-        int r;
-
-        if (!claim->linked || matter->hearing->snapshot.version.type != FILE_REGULAR ||
-            !loads_watched_files(matter, directives))
-                return 0;
-
-        link = (Directives){directives_add(directives), 1};
-        if (!link.items)
-                return -ENOMEM;
-
-        link.items->id = digest_of(&claim->linker.directive, sizeof(Digest));
-        link.items->action = claim->family->action;
-        if (set_text(&link.items->name, "link") < 0 || set_text(&link.items->value, matter->hearing->path) < 0 ||
-            set_text(&link.items->why,
-                     "a new link leads to this script, and changes which files it finds beside itself") < 0)
-                return -ENOMEM;
-
-        r = marks_advance(&matter->slot->marks, &link, &(Succession){.stamp = claim->linker.stamp}, &all);
-        if (r >= 0)
-                r = marks_put(marks, &all.items[0]);
-        marks_done(&all);
-        return r;
 }
 
 static bool has_whole(const Directives *directives) {
@@ -375,12 +260,9 @@ int advance_slot(Hearing *hearing, const Claim *claim, Slot *slot) {
         succession = matter_succession(&matter, &directives);
         r = marks_advance(&slot->marks, &directives, &succession, &marks);
         if (r >= 0)
-                r = matter.copied < 0 ? matter.copied
-                                      : references_resolve(hearing->manager, hearing->path, claim,
-                                                           hearing->snapshot.version.type == FILE_LINK, &directives,
-                                                           &marks, &pointers);
+                r = matter.copied < 0 ? matter.copied : references_resolve(&matter, &directives, &marks, &pointers);
         if (r >= 0)
-                r = add_link_directive(&matter, &directives, &marks);
+                r = matter_add_link(&matter, &directives, &marks);
         if (r < 0)
                 return r;
         settle_actions(&matter, &directives, &marks);

@@ -1,5 +1,6 @@
-/* A hearing: all that is known while one place is being judged. Shared by examine.c, which opens it, blame.c,
- * which says whose a change is, and advance.c, which brings a slot up to date. */
+/* A hearing: all that is known while one place is being judged. Shared by examine.c, which opens it, matter.c,
+ * which learns what the file would run, blame.c, which says whose a change is, and advance.c, which brings a slot up to
+ * date. */
 #pragma once
 
 #include "claims.h"
@@ -37,6 +38,13 @@ typedef struct Matter {
         Stamp original;
         Marks accepted; /* its directives that the user wrote or approved where it was copied from */
 } Matter;
+
+int matter_find_repository(Matter *matter);
+/* -EAGAIN while the worker reads it. */
+int matter_inspect(const Matter *matter, Directives *ret);
+/* A script finds its neighbours by the path that it was started by. Through an agent's link even a trusted one
+ * loads files that we do not guard, so the link counts as one more directive of the script's. */
+int matter_add_link(const Matter *matter, Directives *directives, Marks *marks);
 
 /* Who made the change, and whether it was the file's place and not its content that they changed. */
 Stamp blame_change(Matter *matter, bool *ret_placed);

@@ -56,6 +56,7 @@ core_sources = files(
         'listing.c',
         'loaders.c',
         'manager.c',
+        'matter.c',
         'mounts.c',
         'objects.c',
         'opener.c',

@@ -19,6 +19,7 @@ typedef struct Resolver {
         const Mounts *mounts;
         const char *path;
         const Claim *claim;
+        uid_t owner;
         bool is_link;
         Pointers *pointers;
 } Resolver;
@@ -139,15 +140,28 @@ static int resolve_one(const Resolver *resolver, const Directive *directive, con
                 return (!route.unsure && is_harmless_outside(&route, expected)) ||
                        (alias && !directory_link_matters(resolver, &route));
 
+        /* Or one user's agent could have another user's files held. */
+        if (stamp_is_suspect(&pointer.stamp) && route.st.st_mode && route.st.st_uid != 0 &&
+            route.st.st_uid != resolver->owner)
+                return 0;
+
         r = add_pointer(resolver, mark, pointer);
 
         /* Python takes a zip file for a directory, and no open shows which member it reads. */
         return r < 0 ? r : kind != POINTER_DIRECTORY || expected || !S_ISREG(route.st.st_mode);
 }
 
-int references_resolve(Manager *manager, const char *path, const Claim *claim, bool is_link,
-                       const Directives *directives, Marks *marks, Pointers *ret) {
-        Resolver resolver = {manager, volumes_mounts(manager->volumes), path, claim, is_link, ret};
+int references_resolve(const Matter *matter, const Directives *directives, Marks *marks, Pointers *ret) {
+        const Hearing *hearing = matter->hearing;
+        Resolver resolver = {
+                .manager = hearing->manager,
+                .mounts = volumes_mounts(hearing->manager->volumes),
+                .path = hearing->path,
+                .claim = matter->claim,
+                .owner = hearing->owner,
+                .is_link = hearing->snapshot.version.type == FILE_LINK,
+                .pointers = ret,
+        };
 
         for (size_t i = 0; i < directives->count; i++) {
                 const Directive *directive = &directives->items[i];

@@ -1,13 +1,12 @@
 /* References: following a trigger's directives to the places that they make triggers too. The event loop's. */
 #pragma once
 
-#include "claims.h"
+#include "hearing.h"
 #include "ledger/pointers.h"
 
 /* Resolves every reference. A suspect directive that only points is made harmless in `marks` if all that it
  * points at can be guarded. */
-int references_resolve(Manager *manager, const char *path, const Claim *claim, bool is_link,
-                       const Directives *directives, Marks *marks, Pointers *ret);
+int references_resolve(const Matter *matter, const Directives *directives, Marks *marks, Pointers *ret);
 /* Makes these the pointers of a slot that has been saved, and has what they led to, and now lead to, judged. */
 void references_install(Manager *manager, int64_t slot, const Pointers *pointers);
 

@@ -71,3 +71,13 @@ def test_a_second_name_does_not_hide_a_hook_from_a_loader_in_a_sandbox(box, daem
     daemon.start()
     story()
     assert not canary.fired
+
+
+def test_an_agent_cannot_have_another_users_file_held(box, daemon, host, agent):
+    theirs = box.bob.home / "settings"
+    daemon.start()
+    box.repo()
+    host("printf '[core]\\n\\teditor = vim\\n' >settings", user=box.bob, cwd=box.bob.home)
+    agent(f"git config include.path {theirs}")
+    assert box.loads(theirs, user=box.bob, cwd=box.bob.home)
+    assert box.why(".git/config")["state"] == "held"
