@@ -43,7 +43,7 @@ def test_homes_and_temporary_directories_are_guarded(directory):
 @pytest.mark.short
 def test_the_sandbox_of_the_unit_leaves_every_part_working():
     project = Project(HOME / "parts")
-    user("handoff run --name codex -- git config core.fsmonitor true", cwd=project.path)
+    user("handoff run --name codex -- git config core.fsmonitor ./watch", cwd=project.path)
     assert [directive["name"] for directive in project.why(".git/config")["directives"]] == ["core.fsmonitor"]
 
     terminal = user("script -qc 'git status & wait' /dev/null", cwd=project.path).stdout
