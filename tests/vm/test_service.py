@@ -56,6 +56,7 @@ def test_the_sandbox_of_the_unit_leaves_every_part_working():
     assert {place["backend"] for place in now["coverage"]} == {"fanotify"}
 
 
+@pytest.mark.short
 def test_a_runs_connection_to_a_privileged_socket_is_in_the_journal():
     docker, other = HOME / ".docker/desktop/docker.sock", HOME / "other.sock"
     connect = "python3 -S -c 'import socket, sys; socket.socket(socket.AF_UNIX).connect(sys.argv[1])'"
@@ -157,7 +158,7 @@ def test_an_alert_reaches_a_remote_journal_whole():
     sent = alerts("denied", path=check_main_job(HOME / "remote").hook)[0]
     run(
         """systemd-run --unit=collector /lib/systemd/systemd-journal-remote --listen-http=127.0.0.1:19532 \
-            --output=/var/log/collected.journal
+            --split-mode=none --output=/var/log/collected.journal
         systemd-run --unit=uploader -p Restart=on-failure -p RestartSec=2 /lib/systemd/systemd-journal-upload \
             --url=http://127.0.0.1:19532"""
     )
