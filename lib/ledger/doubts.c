@@ -71,8 +71,10 @@ static bool query_path(Query *query, char ret[static PATH_MAX]) {
 }
 
 bool ledger_next_doubt(Ledger *ledger, Urgency least, char ret[static PATH_MAX]) {
+        /* Given both bounds at once, SQLite seeks by the wrong one and reads the whole queue. */
         QUERY(q, ledger,
-              "SELECT path FROM doubt WHERE urgency > 0 AND urgency >= ? ORDER BY urgency DESC, queued LIMIT 1",
+              "SELECT path FROM (SELECT path, urgency FROM doubt WHERE urgency > 0 ORDER BY urgency DESC, queued LIMIT 1)"
+              " WHERE urgency >= ?",
               as_int(least));
 
         return query_path(&q, ret);

@@ -268,6 +268,55 @@ START_TEST(events_are_folded_and_filtered) {
         ck_assert_int_eq(ledger_latest_event(ledger, BOB, "denied", NULL), 0);
 }
 
+static int count_step(void *steps) {
+        ++*(unsigned *) steps;
+        return 0;
+}
+
+/* What is asked for each open or event must not read what a flood has left. */
+START_TEST(no_lookup_grows_with_a_flood) {
+        STATE(state, ledger);
+        _cleanup_(slot_list_done) SlotList list = {0};
+        _cleanup_(pointers_done) Pointers pointers = {0};
+        _cleanup_(slot_done) Slot slot = {0};
+        _cleanup_(strv_freep) char **paths = NULL;
+        FileId file = file_numbered(1);
+        char path[PATH_MAX];
+        unsigned steps = 0;
+        Errand errand;
+        Stamp stamp;
+
+        for (int i = 2; i < 3000; i++) {
+                FileId other = file_numbered((ino_t) i);
+
+                snprintf(path, sizeof path, "/flood/%d", i);
+                stamp = add_writer(ledger, 1);
+                ledger_replace_pointers(ledger, add_slot(ledger, slot_at(path, ACTION_HOLD, stamp)),
+                                        &(Pointers){&(Pointer){.target = path}, 1});
+                ledger_add_doubt(ledger, path, NULL, URGENCY_CHANGE);
+                ledger_add_errand(ledger, path, true, true);
+                ledger_add_author(ledger, &other, &(Author){stamp, HOW_CREATED}, 10);
+                ledger_add_event(ledger, &(Event){.kind = "planted", .path = path}, i);
+        }
+
+        sqlite3_progress_handler(ledger->db, 1, count_step, &steps);
+        ck_assert(!ledger_next_doubt(ledger, URGENCY_LINK, path) && ledger_next_doubt(ledger, URGENCY_CHANGE, path));
+        ck_assert(!ledger_next_doubt_below(ledger, "/app", path) && !ledger_take_errand(ledger, false, &errand));
+        ck_assert(!ledger_find_slot(ledger, &file, "/app/a", "git-hook", &slot) && !ledger_fold_event(ledger, 1, 0));
+        ck_assert(!ledger_author_by_digest(ledger, 10, 1, &stamp) && ledger_next_unhashed(ledger, 10, &file));
+        ck_assert(!ledger_doubt_referrers(ledger, "/app"));
+        ledger_slots_at(ledger, "/app/a", &list);
+        ledger_slots_blocking(ledger, "/app/a", &list);
+        ledger_slots_in_item(ledger, ALICE, "/app/a", 10, &list);
+        ledger_slot_paths_of_file(ledger, &file, &paths);
+        ledger_pointers_to(ledger, "/app/a", POINTER_FILE, &pointers);
+        ledger_move_below(ledger, "/app", "/other");
+        ledger_doubt_slots_below(ledger, "/app");
+        sqlite3_progress_handler(ledger->db, 0, NULL, NULL);
+        ck_assert_int_eq(ledger_error(ledger), 0);
+        ck_assert_uint_lt(steps, 3000);
+}
+
 void unit_add(TCase *tests) {
         tcase_add_test(tests, only_what_is_committed_is_kept);
         tcase_add_test(tests, a_lost_date_is_not_taken_to_be_now);
@@ -283,4 +332,5 @@ void unit_add(TCase *tests) {
         tcase_add_test(tests, doubts_come_by_urgency_and_then_in_turn);
         tcase_add_test(tests, a_decision_is_its_users_or_roots);
         tcase_add_test(tests, events_are_folded_and_filtered);
+        tcase_add_test(tests, no_lookup_grows_with_a_flood);
 }
