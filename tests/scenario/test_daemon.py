@@ -1,0 +1,55 @@
+"""handoffd's own arguments, its policy files, and the mounts that it watches."""
+
+import signal
+import subprocess
+
+import pytest
+from harness import wait_for
+from harness.stories import HOOK, commit, plant
+
+
+def test_a_reload_takes_a_good_policy_and_keeps_it_over_a_bad_one(box, daemon, canary):
+    daemon.start()
+    box.repo()
+    plant(box)
+    daemon.policy.write_text("mode: enforce\n")
+    daemon.restart()
+
+    daemon.policy.write_text("mode: flag\n")
+    daemon.signal(signal.SIGHUP)
+    wait_for(lambda: daemon.call("Status")["mode"] == "flag", "the new policy")
+
+    daemon.policy.write_text("strict: true\nmode: sometimes\n")
+    daemon.signal(signal.SIGHUP)
+    wait_for(lambda: daemon.call("Status")["problems"], "the complaint")
+    status = daemon.call("Status")
+    assert f"{daemon.policy}:2: " in status["problems"][0]
+    assert (status["mode"], status["strict"]) == ("flag", False)
+
+    assert commit(box) and canary.fired
+    assert box.why(HOOK)["would_hold"]
+
+
+@pytest.mark.parametrize("arguments", [["--mode", "sometimes"], ["--backend", "none"], ["--nonsense"], ["extra"]])
+def test_wrong_usage_is_status_2(box, daemon, arguments):
+    daemon.start(args=arguments, wait=False)
+    assert daemon.wait() == 2
+    assert arguments[-1] in daemon.output()
+
+
+def test_a_bad_policy_stops_it_from_starting(daemon):
+    daemon.start("\nmode: sometimes\n", wait=False)
+    assert daemon.wait() == 1
+    assert f"{daemon.policy}:2: " in daemon.output()
+
+
+def test_a_mount_that_was_just_written_to_can_be_unmounted(box, daemon, agent):
+    place = box.project / "mounted"
+    daemon.start()
+    place.mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "mode=0777", "none", place], check=True)
+    wait_for(lambda: str(place) in [c["path"] for c in daemon.call("Status")["coverage"]], "the new mount")
+
+    agent("cd mounted; for i in $(seq 500); do echo x >$i; done")
+    assert box.why("mounted/500")["origin"] == "agent"
+    subprocess.run(["umount", place], check=True)
