@@ -27,10 +27,9 @@ static void inspections_drop(Inspections *inspections, Answer *answer) {
         *answer = (Answer){0};
 }
 
-int inspections_new(Manager *manager, Inspections **ret) {
+int inspections_new(Manager *manager, const Policy *policy, Inspections **ret) {
         _cleanup_free_ Inspections *inspections = calloc(1, sizeof *inspections);
-        int r = inspections ? worker_new(manager->event, manager->spawner, manager->policy, &inspections->worker)
-                            : -ENOMEM;
+        int r = inspections ? worker_new(manager->event, manager->spawner, policy, &inspections->worker) : -ENOMEM;
 
         if (r < 0)
                 return r;

@@ -6,7 +6,7 @@
 
 typedef struct Inspections Inspections;
 
-int inspections_new(Manager *manager, Inspections **ret);
+int inspections_new(Manager *manager, const Policy *policy, Inspections **ret);
 void inspections_free(Inspections *inspections);
 
 /* -EAGAIN if the worker has been asked, or is busy: the event loop has another turn when it answers. A worker

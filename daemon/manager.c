@@ -98,24 +98,23 @@ static int64_t epoch_of(const Policy *policy) {
 }
 
 static int manager_adopt_policy(Manager *manager, Policy *policy) {
-        _cleanup_(policy_freep) Policy *old = manager->policy;
+        Policy *old = manager->policy;
         Inspections *inspections;
-        int r;
+        int r = inspections_new(manager, policy, &inspections);
 
-        manager->policy = policy;
-        r = inspections_new(manager, &inspections);
         if (r < 0) {
-                manager->policy = old;
-                old = policy;
+                policy_free(policy);
                 return r;
         }
 
+        manager->policy = policy;
         inspections_free(manager->inspections);
         manager->inspections = inspections;
         manager->epoch = epoch_of(policy);
         lineage_set_policy(manager->lineage, policy);
         sockets_set_policy(manager->sockets, policy);
         manager_publish(manager);
+        policy_free(old);
 
         /* The policy's own list may have come to name a directory on the root filesystem. */
         r = coverage_refresh(manager, !manager->options->watch);
@@ -231,7 +230,7 @@ static int manager_make_parts(Manager *manager) {
         r = r < 0 ? r : hasher_new(&manager->hasher);
         r = r < 0 ? r : survey_new(&manager->survey);
         r = r < 0 ? r : judge_new(&manager->judge);
-        r = r < 0 ? r : inspections_new(manager, &manager->inspections);
+        r = r < 0 ? r : inspections_new(manager, manager->policy, &manager->inspections);
         r = r < 0 ? r : manager_rebuild_sieve(manager);
         r = r < 0 ? r : runs_start_lineage(manager);
         r = r < 0 ? r

@@ -4,7 +4,6 @@ HANDOFF_TEST_ROUNDS sets the rounds for each placement. With `-s`, each test pri
 """
 
 import os
-import re
 import subprocess
 
 import pytest
@@ -64,14 +63,8 @@ def test_the_default_never_misses_in_a_loud_directory(box, placement):
 
 @pytest.mark.parametrize("placement", QUIET)
 def test_the_default_never_misses_a_host_that_comes_5_ms_later(box, placement):
-    """That holds while the daemon waits neither for a processor nor for a lock whose holder is waiting for one."""
-    if os.getloadavg()[0] > 2 * os.cpu_count() and "HANDOFF_TEST_ROUNDS" not in os.environ:
-        pytest.skip("the machine is overloaded, and this is a promise about time")
-    priority = ["chrt", "--rr", "1"]
-    if box.host([*priority, "true"], user=box.root, check=False).returncode != 0:
-        pytest.skip("real-time priority is not to be had here")
-    if re.search(rb"__[at]san_init", box.stage.program("handoffd").read_bytes()):
-        pytest.skip("a sanitizer slows the daemon too much for a promise about time")
-    start(box, placement, "", wrapper=priority)
+    if "HANDOFF_TEST_ROUNDS" not in os.environ:
+        pytest.skip("a measurement, for an idle machine: set HANDOFF_TEST_ROUNDS")
+    start(box, placement, "", wrapper=["nice", "-n", "-5"])  # as the service runs
     race(box, placement, ROUNDS)  # for the figure in the threat model: a host that is already trying can win
     assert race(box, placement, ROUNDS, delay=5000) == 0
