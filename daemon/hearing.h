@@ -49,7 +49,7 @@ int matter_add_link(const Matter *matter, Directives *directives, Marks *marks);
 /* Who made the change, and whether it was the file's place and not its content that they changed. */
 Stamp blame_change(Matter *matter, bool *ret_placed);
 /* Succession.tainted, for a Matter. */
-bool blame_directive(const Directive *directive, Stamp *ret, void *matter);
+bool blame_directive(const Directive *directive, Stamp *ret, void *userdata);
 /* Whether a writer that is not the host's may have the file open. */
 bool blame_is_unaccounted(const Hearing *hearing, const Slot *slot);
 

@@ -23,7 +23,7 @@ typedef struct EventList {
 } EventList;
 
 /* An EventHandler that adds to an EventList. */
-int report_collect_event(const Event *event, void *list);
+int report_collect_event(const Event *event, void *userdata);
 
 /* The pending directives or, given an id, that one. */
 json_t *report_directives(const Slot *slot, const Digest *id);

@@ -21,7 +21,8 @@ void trail_decided(Manager *manager, const Slot *slot, Decision decision, Proces
 void trail_refused(Manager *manager, const char *path, Process *peer, const char *detail);
 /* `kind` is "trusted", "paused" or "resumed". */
 void trail_relaxed(Manager *manager, const char *kind, const char *path, uid_t uid, Process *by, const char *detail);
-void trail_connected(Process *process, const char *path, bool refused, void *manager);
+/* A SocketsHandler, for the Manager. */
+void trail_connected(Process *process, const char *path, bool refused, void *userdata);
 
 /* Records a gap from `since` until now. With `lost`, changes of triggers may have been missed too, so every
  * directory is made loud and everything is surveyed. */

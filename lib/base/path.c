@@ -31,7 +31,7 @@ int path_join(const char *dir, const char *name, char ret[static PATH_MAX]) {
         if (n + slash + m >= PATH_MAX)
                 return -ENAMETOOLONG;
 
-        memmove(ret, dir, n);
+        memmove(ret, dir, n + 1);
         ret[n] = '/';
         memcpy(ret + n + slash, name, m + 1);
         return 0;
