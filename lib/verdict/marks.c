@@ -18,7 +18,7 @@ void marks_done(Marks *marks) {
 }
 
 Mark *marks_find(const Marks *marks, const Digest *id) {
-        for (size_t i = 0; i < marks->count; i++)
+        for (size_t i = 0; marks->items && i < marks->count; i++)
                 if (digest_equal(&marks->items[i].id, id))
                         return &marks->items[i];
         return NULL;
@@ -52,7 +52,7 @@ static bool has_directive(const Directives *directives, const Digest *id) {
 /* The pending directive that a new one is an edit of: it has left the file, and either has the same name or
  * stands for the whole file, as the new one may. This is what keeps a host edit from clearing it. */
 static const Mark *find_forebear(const Marks *old, const Directives *directives, const Mark *mark) {
-        for (size_t i = 0; i < old->count; i++) {
+        for (size_t i = 0; old->items && i < old->count; i++) {
                 const Mark *m = &old->items[i];
 
                 if (m->standing == STANDING_SUSPECT && m->action > ACTION_SKIP &&
@@ -63,7 +63,7 @@ static const Mark *find_forebear(const Marks *old, const Directives *directives,
 }
 
 static bool has_name(const Marks *marks, int64_t name) {
-        for (size_t i = 0; i < marks->count; i++)
+        for (size_t i = 0; marks->items && i < marks->count; i++)
                 if (marks->items[i].name == name)
                         return true;
         return false;
@@ -96,7 +96,7 @@ static int keep_absent(const Marks *old, const Succession *succession, Marks *ma
         bool final = !stamp_is_suspect(&succession->stamp) && !succession->unsettled && marks->count > 0 &&
                      !marks_worst(marks);
 
-        for (size_t i = 0; i < old->count && marks->count < MARKS_MAX; i++) {
+        for (size_t i = 0; old->items && i < old->count && marks->count < MARKS_MAX; i++) {
                 Mark mark = old->items[i];
                 bool keep = mark.standing == STANDING_SUSPECT ? succession->unsettled : !final;
 
