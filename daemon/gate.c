@@ -13,6 +13,8 @@
 #define OFFERS_MAX 1024
 #define OFFERED_SLOTS 4096
 #define OFFER_INTERVAL USEC_PER_SEC
+/* An open that was already on its way when its directory went quiet must not have it listed again. */
+#define WITHDRAWAL_DELAY USEC_PER_MSEC
 
 typedef TAILQ_HEAD(RequestList, Request) RequestList;
 
@@ -373,7 +375,7 @@ void gate_withdraw_directory(Gate *gate, const char *dir) {
         uint64_t hash = map_hash(gate->seed, dir, strlen(dir));
 
         pthread_mutex_lock(&gate->lock);
-        gate->offered[hash % OFFERED_SLOTS].until = 0;
+        gate->offered[hash % OFFERED_SLOTS].until = clock_monotonic() + WITHDRAWAL_DELAY;
         pthread_mutex_unlock(&gate->lock);
 }
 
