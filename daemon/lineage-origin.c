@@ -47,7 +47,9 @@ void origin_inherit(Lineage *lineage, Task *child, Task *parent) {
                 child->managed = parent->manages;
                 child->undecided = true;
         }
-        table_queue(lineage, child, child->undecided || lineage->n_runs > 0);
+
+        /* A process that is still in the queue may turn out to be the first agent, and this its CLONE_PARENT. */
+        table_queue(lineage, child, child->undecided || lineage->n_runs > 0 || !TAILQ_EMPTY(&lineage->queue));
 }
 
 /* An editor's or a tmux server's origin is its own, and not that of the shell that it starts. */
