@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "feed.h"
 #include "hearing.h"
+#include "ledger/gaps.h"
 #include "listing.h"
 #include "scribe.h"
 #include "trail.h"
@@ -143,6 +144,25 @@ static bool hearing_is_in_place(const Hearing *hearing) {
         return file_id_equal(&now, &hearing->snapshot.directory) && snapshot_is_in_place(&hearing->snapshot);
 }
 
+/* No lease keeps a chmod out. We may have read its event and not seen the mode, or the other way round, and either
+ * would end as a change that no event explains. */
+static bool hearing_races_chmod(const Hearing *hearing, const Findings *findings) {
+        const Snapshot *snapshot = &hearing->snapshot;
+        usec_t age = clock_wall() - snapshot_changed(snapshot);
+        struct stat now;
+
+        if (snapshot->fd >= 0 && fstat(snapshot->fd, &now) == 0 && now.st_mode != snapshot->st.st_mode)
+                return true;
+        if (hearing->doubt.host || stamp_is_suspect(&hearing->doubt.stamp) || age < 0 || age >= GAP_SLACK)
+                return false;
+
+        for (size_t i = 0; i < findings->count; i++)
+                if (file_id_equal(&findings->slots[i].file, &snapshot->file) && snapshot->version.executable &&
+                    !findings->slots[i].version.executable)
+                        return true;
+        return false;
+}
+
 static int hearing_judge(Hearing *hearing, Findings *findings) {
         Snapshot *snapshot = &hearing->snapshot;
         Manager *manager = hearing->manager;
@@ -152,6 +172,9 @@ static int hearing_judge(Hearing *hearing, Findings *findings) {
         r = hearing_gather(hearing, findings);
         if (r < 0)
                 return r;
+
+        if (hearing_races_chmod(hearing, findings))
+                return -ESTALE;
 
         /* Otherwise the doubt that we have read may be about the file's successor. */
         if (!hearing_is_in_place(hearing)) {

@@ -81,3 +81,20 @@ def test_an_agent_cannot_have_another_users_file_held(box, daemon, host, agent):
     agent(f"git config include.path {theirs}")
     assert box.loads(theirs, user=box.bob, cwd=box.bob.home)
     assert box.why(".git/config")["state"] == "held"
+
+
+def test_a_chmod_that_races_with_the_judge_is_still_the_hosts(box, daemon, host):
+    script = """
+import os, time
+for i in range(1000):
+    os.makedirs(f"{i}/.git/hooks")
+    with open(f"{i}/.git/hooks/pre-commit", "w") as hook:
+        hook.write("#!/bin/sh\\ntrue\\n")
+    time.sleep(i % 50 * 20e-6)
+    os.chmod(hook.name, 0o755)
+"""
+    daemon.start()
+    host(["/usr/bin/python3", "-Sc", script])
+    assert all(box.loads(f"{i}/{HOOK}") for i in range(0, 1000, 100))
+    daemon.restart()
+    assert box.pending() == []
