@@ -67,9 +67,18 @@ families:
       - keys: ["*provider", xauthlocation]
         why: ssh loads or runs this file when it connects
       - keys: include
+        values: ["*%*"]
+        why: ssh reads more configuration from a path that it works out as it connects
+      - &include
+        keys: include
+        values: ["/*", "~*"]
         followed: true
         refers: {to: $value, tilde: true, globs: true, as: ssh}
         why: ssh reads more configuration from here
+      # A relative path starts at ~/.ssh, wherever the file that says it lies.
+      - <<: *include
+        values: ["*"]
+        refers: {to: ~/.ssh/$value, tilde: true, globs: true, as: ssh}
 
   # Holding this file would lock its owner out.
   ssh-keys:
