@@ -17,7 +17,8 @@ those given with *--policy*.
 
 An overlay changes only what it names. Maps merge key by key, and a list or a
 value replaces the old one. A key that starts with *+* puts its entries in front
-of the old list instead. An unknown key is an error.
+of the old list instead. A key with nothing after it changes nothing, and an
+unknown key is an error.
 
 ```
 +watch: [/srv/work]

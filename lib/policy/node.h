@@ -42,5 +42,6 @@ void loading_report(Loading *loading, const Node *where, const char *format, ...
 #define loading_fail(loading, where, ...) (loading_report(loading, where, __VA_ARGS__), -EINVAL)
 
 /* Lays each document of the source over *tree, which may be NULL. Maps merge by key, "+key" puts a list in front of
- * the one that is there, and everything else replaces. The source's name must outlive the tree. */
+ * the one that is there, an empty value changes nothing, and everything else replaces. The source's name must
+ * outlive the tree. */
 int node_overlay(Loading *loading, const PolicySource *source, const Node **tree);

@@ -107,7 +107,7 @@ static int add_rule(Loading *loading, const Node *key, const Node *value, void *
         StockRules *rules = target;
         StockRule *rule;
 
-        /* An overlay takes a rule away by leaving its name empty. */
+        /* A name with nothing after it adds no rule, just as it changes no rule that exists. */
         if (value->type == NODE_EMPTY)
                 return 0;
 

@@ -158,6 +158,14 @@ START_TEST(a_rule_binds_family_path_head_and_name) {
 }
 END_TEST
 
+START_TEST(an_overlay_turns_a_built_in_rule_off) {
+        Subject pth = {.path = "/v/_virtualenv.pth", .data = "import _virtualenv"};
+
+        ck_assert(is_stock("\n  virtualenv-pth:", "python-startup", pth));
+        ck_assert(!is_stock("\n  virtualenv-pth: {paths: '!*'}", "python-startup", pth));
+}
+END_TEST
+
 START_TEST(a_mistake_is_named) {
         _cleanup_(policy_freep) Policy *policy = NULL;
         _cleanup_free_ char *error = NULL;
@@ -295,6 +303,7 @@ void unit_add(TCase *tests) {
         tcase_add_test(tests, no_byte_can_change);
         tcase_add_test(tests, a_digest_stands_for_its_text);
         tcase_add_test(tests, a_rule_binds_family_path_head_and_name);
+        tcase_add_test(tests, an_overlay_turns_a_built_in_rule_off);
         tcase_add_loop_test(tests, a_mistake_is_named, 0, ELEMENTSOF(mistakes));
         tcase_add_test(tests, only_an_original_of_roots_counts);
         tcase_add_loop_test(tests, reads_a_member_of_a_wheel, 0, 2);
