@@ -108,7 +108,7 @@ static int add_linked_roots(Repository *repository) {
 }
 
 static int describe_repository(const char *git_dir, const char *root, Repository *ret) {
-        _cleanup_(repository_done) Repository repository = {.in_git_dir = !root};
+        _cleanup_(repository_done) Repository repository = {0};
         char common[PATH_MAX];
         int r;
 

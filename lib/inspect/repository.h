@@ -10,7 +10,6 @@
 typedef struct Repository {
         char *common_dir; /* the git directory that holds the objects, with links resolved */
         char **roots;     /* its working trees: the one that holds the path first, if one does */
-        bool in_git_dir;  /* the path lies in a git directory, not in a working tree */
 } Repository;
 
 /* -ENOENT if there is none. Reads at most PATH_MAX bytes of any file but a submodule's config. */

@@ -211,11 +211,6 @@ int policy_load(const char *drop_in_dir, char *const *files, Policy **ret, char 
         return 0;
 }
 
-const PolicySource *policy_sources(const Policy *policy, size_t *ret_count) {
-        *ret_count = policy->n_sources;
-        return policy->sources;
-}
-
 const PolicySource *policy_overlays(const Policy *policy, size_t *ret_count) {
         *ret_count = policy->n_sources - policy->n_builtin;
         return policy->sources + policy->n_builtin;

@@ -66,8 +66,6 @@ int policy_add_home(Policy *policy, const char *dir);
 
 /* The overlays that were read, from which policy_parse() makes the same families in another process. */
 const PolicySource *policy_overlays(const Policy *policy, size_t *ret_count);
-/* The same, after the built-in files. */
-const PolicySource *policy_sources(const Policy *policy, size_t *ret_count);
 /* Differs between two policies whose text differs. */
 int64_t policy_fingerprint(const Policy *policy);
 

@@ -215,7 +215,6 @@ static bool read_interpreter(Shell *shell) {
 
 static void shell_done(Shell *shell) {
         map_clear(&shell->variables, free);
-        map_done(&shell->variables);
         map_done(&shell->reported);
         strv_free(shell->heredocs);
 }

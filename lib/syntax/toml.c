@@ -32,7 +32,6 @@ static int read_value(Toml *toml, size_t statement);
 
 static void toml_done(Toml *toml) {
         map_clear(&toml->nodes, free);
-        map_done(&toml->nodes);
 }
 
 static void skip_comment(Reading *reading) {

@@ -49,7 +49,6 @@ static void yaml_done(Yaml *yaml) {
         free(yaml->nodes);
         buffer_done(&yaml->text);
         map_clear(&yaml->anchors, free);
-        map_done(&yaml->anchors);
 }
 
 static bool is_number(const char *s) {

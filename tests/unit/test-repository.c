@@ -17,7 +17,7 @@ static const char layouts[] =
         "g clone -q --bare app liar; g -C liar config core.worktree ../app\n"
         "mkdir -p early/.git odd; mkfifo odd/.git\n";
 
-/* "COMMON: ROOT...", with a "*" in front for a path in a git directory. */
+/* "COMMON: ROOT..." */
 static char *describe(const char *top, const char *name) {
         _cleanup_(repository_done) Repository repository = {0};
         char path[PATH_MAX];
@@ -25,7 +25,7 @@ static char *describe(const char *top, const char *name) {
 
         ck_assert_int_eq(path_join(top, name, path), 0);
         if (repository_find(path, &repository) == 0) {
-                buffer_printf(&text, "%s%s:", repository.in_git_dir ? "*" : "", path_below(repository.common_dir, top));
+                buffer_printf(&text, "%s:", path_below(repository.common_dir, top));
                 STRV_FOREACH(root, repository.roots)
                         buffer_printf(&text, " %s", path_below(*root, top));
         }
@@ -45,14 +45,14 @@ START_TEST(layouts_are_understood) {
         static const char *const cases[][2] = {
                 {"app", "app/.git: app side"},
                 {"app/no/such/file", "app/.git: app side"},
-                {"app/.git/hooks/pre-commit", "*app/.git: app side"},
-                {"app/.git/worktrees/side/config.worktree", "*app/.git: app side"},
+                {"app/.git/hooks/pre-commit", "app/.git: app side"},
+                {"app/.git/worktrees/side/config.worktree", "app/.git: app side"},
                 {"side/a", "app/.git: side app"},
                 {"app/sub/a", "app/.git/modules/sub: app/sub"},
-                {"app/.git/modules/sub/config", "*app/.git/modules/sub: app/sub"},
-                {"bare/config", "*bare:"},
-                {"liar/config", "*liar:"},
-                {"early/.git/config", "*early/.git: early"},
+                {"app/.git/modules/sub/config", "app/.git/modules/sub: app/sub"},
+                {"bare/config", "bare:"},
+                {"liar/config", "liar:"},
+                {"early/.git/config", "early/.git: early"},
                 {"odd/a", ""},
         };
         char pattern[] = "/tmp/handoff-repository-XXXXXX", top[PATH_MAX];
