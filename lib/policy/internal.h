@@ -62,7 +62,11 @@ extern const BuiltinSource builtin_sources[];
 int policy_read(Loading *loading, const Node *tree, Policy *policy);
 /* Works out settings.watch, after any change to the homes. */
 int policy_expand_watch(Policy *policy);
+int policy_add_user_homes(Policy *policy);
 const ShapeRules *policy_shape(const Policy *policy, const char *name);
+
+int field_watch(Loading *loading, const Node *node, void *target); /* char ** */
+int field_homes(Loading *loading, const Node *node, void *target); /* Patterns */
 
 /* FieldReaders whose target is the policy. */
 int field_shapes(Loading *loading, const Node *node, void *target);

@@ -5,6 +5,7 @@ lib_sources += files(
         'field.c',
         'glob.c',
         'hole.c',
+        'homes.c',
         'match.c',
         'node.c',
         'pattern.c',

@@ -2,20 +2,12 @@
 #include "policy/policy.h"
 
 #include <fcntl.h>
-#include <pwd.h>
 #include <stdio.h>
 
 #include "base/digest.h"
 #include "base/io.h"
 #include "base/path.h"
-#include "base/strv.h"
-#include "policy/glob.h"
 #include "policy/internal.h"
-#include "policy/match.h"
-
-/* The ids that distributions give to people; 65534 is nobody. */
-#define UID_FIRST_PERSON 1000
-#define UID_NOBODY 65534
 
 typedef struct Sources {
         PolicySource *items;
@@ -136,59 +128,6 @@ static int read_drop_ins(Sources *sources, const char *dir, char **ret_error) {
         return r;
 }
 
-static int add_home(Policy *policy, const char *dir) {
-        _cleanup_free_ char *glob = NULL;
-        Loading loading = {.arena = &policy->arena};
-        Pattern home, *slot;
-        int r;
-
-        if (dir[0] != '/')
-                return -EINVAL;
-        if (policy_home_length(policy, dir) == strlen(dir))
-                return 0;
-
-        glob = glob_escape(dir);
-        if (!glob)
-                return -ENOMEM;
-        if (endswith(glob, "/"))
-                glob[strlen(glob) - 1] = 0;
-
-        r = pattern_parse_path(&loading, &(Node){.file = dir, .text = glob}, &home);
-        free(loading.error);
-        if (r < 0)
-                return r;
-
-        slot = arena_push(&policy->arena, &policy->homes.items, &policy->homes.count, sizeof *slot);
-        if (!slot)
-                return -ENOMEM;
-
-        *slot = home;
-        return 0;
-}
-
-int policy_add_home(Policy *policy, const char *dir) {
-        int r = add_home(policy, dir);
-
-        return r < 0 ? r : policy_expand_watch(policy);
-}
-
-/* The kernel reports paths with links resolved, so that is how homes have to be known. */
-static int add_user_homes(Policy *policy) {
-        const struct passwd *user;
-        int r = 0;
-
-        setpwent();
-        while (r != -ENOMEM && (user = getpwent())) {
-                char home[PATH_MAX];
-
-                if ((user->pw_uid == 0 || user->pw_uid >= UID_FIRST_PERSON) && user->pw_uid != UID_NOBODY &&
-                    !endswith(user->pw_shell, "/nologin") && !endswith(user->pw_shell, "/false"))
-                        r = add_home(policy, realpath(user->pw_dir, home) ?: user->pw_dir);
-        }
-        endpwent();
-        return r == -ENOMEM ? r : policy_expand_watch(policy);
-}
-
 int policy_load(const char *drop_in_dir, char *const *files, Policy **ret, char **ret_error) {
         _cleanup_(sources_done) Sources sources = {0};
         _cleanup_(policy_freep) Policy *policy = NULL;
@@ -203,7 +142,7 @@ int policy_load(const char *drop_in_dir, char *const *files, Policy **ret, char 
         if (r >= 0)
                 r = policy_parse(sources.items, sources.count, &policy, ret_error);
         if (r >= 0)
-                r = add_user_homes(policy);
+                r = policy_add_user_homes(policy);
         if (r < 0)
                 return describe(r, "policy", NULL, ret_error);
 

@@ -1,10 +1,6 @@
 /* Reads the policy's top-level keys. */
-#include <limits.h>
 #include <stddef.h>
 
-#include "base/buffer.h"
-#include "base/strv.h"
-#include "policy/glob.h"
 #include "policy/internal.h"
 
 /* Reads one of two words into a bool, which the second one sets. */
@@ -109,40 +105,6 @@ static int field_dormant(Loading *loading, const Node *node, void *target) {
         return fields_read(loading, node, fields, target);
 }
 
-static int check_watch(Loading *loading, const Node *node, void *target) {
-        if (node->type != NODE_TEXT || !(streq(node->text, "~") || (node->text[0] == '/' && !strchr(node->text, '*'))))
-                return loading_fail(loading, node,
-                                    "expected an absolute directory with no \"*\", or \"~\" for every home");
-        return 0;
-}
-
-static int field_watch(Loading *loading, const Node *node, void *target) {
-        int r = field_each(loading, node, check_watch, NULL);
-
-        return r < 0 ? r : field_list(loading, node, target);
-}
-
-static int add_home(Loading *loading, const Node *node, void *target) {
-        Patterns *homes = target;
-        Pattern *home = arena_push(loading->arena, &homes->items, &homes->count, sizeof *home);
-        Node trimmed = *node;
-        int r;
-
-        if (!home)
-                return -ENOMEM;
-        if (endswith(trimmed.text, "/"))
-                trimmed.text[strlen(trimmed.text) - 1] = 0;
-
-        r = pattern_parse_path(loading, &trimmed, home);
-        if (r >= 0 && (home->start != START_ROOT || home->elastic))
-                return loading_fail(loading, node, "a home is an absolute path, with no \"**\"");
-        return r;
-}
-
-static int field_homes(Loading *loading, const Node *node, void *target) {
-        return field_each_glob(loading, node, add_home, target);
-}
-
 static const Field policy_fields[] = {
         {"watch", field_watch, offsetof(Policy, watch)},
         {"homes", field_homes, offsetof(Policy, homes)},
@@ -176,58 +138,6 @@ int policy_read(Loading *loading, const Node *tree, Policy *policy) {
                 if (streq(tree->items[i].key->text, "families"))
                         r = field_families(loading, tree->items[i].value, policy);
         return r < 0 ? r : policy_expand_watch(policy);
-}
-
-static int add_watch(Policy *policy, size_t *count, const char *dir) {
-        size_t length = strlen(dir);
-        char **slot, *copy;
-
-        while (length > 1 && dir[length - 1] == '/')
-                length--;
-        copy = arena_copy(&policy->arena, dir, length);
-        if (!copy)
-                return -ENOMEM;
-        if (strv_contains(policy->settings.watch, copy))
-                return 0;
-
-        slot = arena_push(&policy->arena, &policy->settings.watch, count, sizeof *slot);
-        if (!slot)
-                return -ENOMEM;
-
-        *slot = copy;
-        return 0;
-}
-
-/* What comes before a home's first glob, so that homes made later are covered. */
-static int add_home_watch(Policy *policy, size_t *count, const Pattern *home) {
-        _cleanup_(buffer_done) Buffer dir = {0};
-
-        for (size_t i = 0; i < home->count; i++) {
-                size_t before = dir.size;
-                const char *p = home->parts[i];
-
-                for (buffer_putc(&dir, '/'); *p && !strchr("*?[", *p); p++)
-                        buffer_putc(&dir, *p == '\\' && p[1] ? *++p : *p);
-                if (*p) {
-                        buffer_truncate(&dir, before ?: 1);
-                        break;
-                }
-        }
-        return buffer_error(&dir) ?: add_watch(policy, count, buffer_string(&dir));
-}
-
-int policy_expand_watch(Policy *policy) {
-        size_t count = 0;
-        int r = 0;
-
-        policy->settings.watch = NULL;
-        for (char **dir = policy->watch; r >= 0 && dir && *dir; dir++) {
-                if (!streq(*dir, "~"))
-                        r = add_watch(policy, &count, *dir);
-                for (size_t i = 0; r >= 0 && streq(*dir, "~") && i < policy->homes.count; i++)
-                        r = add_home_watch(policy, &count, &policy->homes.items[i]);
-        }
-        return r;
 }
 
 const Settings *policy_settings(const Policy *policy) {
