@@ -10,6 +10,7 @@ lib_sources += files(
         'shell-command.c',
         'shell-word.c',
         'shell.c',
+        'span.c',
         'sshconfig.c',
         'syntax.c',
         'toml-scalar.c',
