@@ -11,9 +11,9 @@ _/etc/handoff/policy.d/\*.yaml_
 # DESCRIPTION
 
 The default policy is compiled into *handoffd*(8) and *handoff*(1). There is a copy
-to read in _/usr/share/handoff/policy_; editing it changes nothing. The files in
-_/etc/handoff/policy.d_ are laid over it in the order of their names, and then
-those given with *--policy*.
+to read in _/usr/share/handoff/policy_; editing it changes nothing. The _.yaml_ and
+_.yml_ files in _/etc/handoff/policy.d_ are laid over it in the order of their
+names, and then those given with *--policy*.
 
 An overlay changes only what it names. Maps merge key by key, and a list or a
 value replaces the old one. A key that starts with *+* puts its entries in front

@@ -9,7 +9,7 @@ typedef struct Referrer {
         size_t count; /* of the whole file's references */
 } Referrer;
 
-/* The three below give -E2BIG where the file would have more than REFERENCES_MAX. */
+/* The two below give -E2BIG where the file would have more than REFERENCES_MAX. */
 
 /* By the policy's templates. A directive stops being `followed` if its value cannot be told to be one certain path. */
 int refer_by_template(Referrer *referrer, Directive *directive, const Referral *referral, const char *value);

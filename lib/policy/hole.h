@@ -1,4 +1,4 @@
-/* What each kind of hole in a template takes. template.h lists them. */
+/* What each kind of hole in a template takes. docs/stock.md lists them. */
 #pragma once
 
 #include "policy/template.h"

@@ -52,7 +52,7 @@ typedef struct PolicySource {
         size_t size;
 } PolicySource;
 
-/* The built-in policy, then `drop_in_dir`'s *.yaml files in order unless that is NULL or missing, then `files`.
+/* The built-in policy, then `drop_in_dir`'s YAML files in order unless that is NULL or missing, then `files`.
  * The homes are those of the `homes:` key and of the user database. On failure *ret_error is a message that
  * begins with "FILE:LINE: " wherever there is a line to name. */
 int policy_load(const char *drop_in_dir, char *const *files, Policy **ret, char **ret_error);

@@ -1,4 +1,4 @@
-/* The policy's `stock:` key. policy/stock.yaml says what each field means. */
+/* The policy's `stock:` key. docs/stock.md says what each field means. */
 #pragma once
 
 #include "policy/field.h"

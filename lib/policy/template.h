@@ -1,18 +1,5 @@
 /* Templates: a generated file's fixed text, known only by its digest, and the holes in it.
- *
- * No hole takes anything that a shell or Python would act on:
- *
- *   dir                the directory two levels above the file: its own venv, and no other
- *   prompt, label      letters, digits and a little punctuation
- *   name               a Python identifier
- *   module             identifiers joined by dots
- *   attributes         the same after a dot, or nothing
- *   version            as in "python3.11"
- *   libs               a venv's site-packages, seen from its bin
- *   literal            Python's dicts and lists of plain strings
- *   bin, colon, empty  "bin", ":" and nothing
- *
- * A prompt, label, name or module is the same wherever it comes again. */
+ * No hole takes anything that a shell or Python would act on. docs/stock.md says what each kind takes. */
 #pragma once
 
 #include "base/digest.h"
