@@ -32,6 +32,7 @@ typedef struct Method {
         const char *name;
         int (*handler)(Call *call);
         Freshness freshness;
+        bool retried; /* if the ledger fails during the call, it is made again rather than answered with an error */
 } Method;
 
 struct Call {

@@ -155,9 +155,7 @@ static bool client_answer(Client *client) {
         r = call->method->handler(call);
         if (r >= 0 && ledger_error(call->manager->ledger) && !call->error) {
                 json_decref(TAKE_PTR(call->reply));
-                r = call->method->handler == call_start_run || call->method->handler == call_status
-                            ? -EAGAIN
-                            : ledger_error(call->manager->ledger);
+                r = call->method->retried ? -EAGAIN : ledger_error(call->manager->ledger);
         }
         if (r == -EAGAIN && clock_monotonic() < call->arrived + 2 * SETTLE_PATIENCE)
                 return true;
