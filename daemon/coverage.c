@@ -104,6 +104,11 @@ static int mount_mark(Manager *manager, Mount *mount) {
         return r < 0 ? r : gate_mark(manager->gate, fd);
 }
 
+/* Not a failure of fanotify: the root filesystem when it was not asked for, a mount that has gone, or one of a file. */
+static bool is_left_alone(const Mount *mount) {
+        return mount->error == -EBUSY || mount->error == -ESTALE || mount->error == -ENOTDIR;
+}
+
 static void mount_cover(Manager *manager, Mount *mount, bool may_mark) {
         if (!manager->gate)
                 mount->error = -EPERM;
@@ -114,8 +119,8 @@ static void mount_cover(Manager *manager, Mount *mount, bool may_mark) {
 
         if (mount->error == 0)
                 mount->backend = BACKEND_FANOTIFY;
-        else if (mount->error != -EBUSY && mount->error != -ESTALE && mount->error != -ENOTDIR &&
-                 manager->options->backend != BACKEND_FANOTIFY && (mount->holds_watch || !is_passing(mount)))
+        else if (!is_left_alone(mount) && manager->options->backend != BACKEND_FANOTIFY &&
+                 (mount->holds_watch || !is_passing(mount)))
                 mount->backend = BACKEND_INOTIFY;
 }
 
@@ -164,8 +169,7 @@ static void start_on(Manager *manager, const Mount *mount, const char *dir) {
         }
         if (mount->backend != BACKEND_NONE)
                 survey_everything_in(manager, dir);
-        if (mount->backend != BACKEND_FANOTIFY && manager->gate && takes_marks(mount) && mount->error != -EBUSY &&
-            mount->error != -ESTALE && mount->error != -ENOTDIR)
+        if (mount->backend != BACKEND_FANOTIFY && manager->gate && takes_marks(mount) && !is_left_alone(mount))
                 trail_trouble(manager, dir, mount->error, "fanotify cannot watch it, so nothing there is held");
 }
 

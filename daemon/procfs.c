@@ -12,7 +12,6 @@
 enum {
         STAT_PARENT = 4,
         STAT_GROUP = 5,
-        STAT_SESSION = 6,
         STAT_TERMINAL = 7,
         STAT_FOREGROUND = 8,
         STAT_FLAGS = 9,
@@ -84,7 +83,6 @@ int procfs_parse_stat(const char *text, ProcStat *ret) {
                 .pid = (pid_t) strtol(text, NULL, 10),
                 .parent = (pid_t) field[STAT_PARENT],
                 .group = (pid_t) field[STAT_GROUP],
-                .session = (pid_t) field[STAT_SESSION],
                 .terminal = (uint32_t) field[STAT_TERMINAL],
                 .foreground = (pid_t) field[STAT_FOREGROUND],
                 /* The first thread shows as a zombie while the others go on. */

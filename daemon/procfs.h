@@ -12,7 +12,7 @@
 #include "base/clock.h"
 
 typedef struct ProcStat {
-        pid_t pid, parent, group, session;
+        pid_t pid, parent, group;
         dev_t terminal;   /* the controlling one, or 0 */
         pid_t foreground; /* that terminal's foreground group, or -1 */
         bool ended;       /* every thread has exited, and only a zombie is left */

@@ -43,15 +43,15 @@ static bool receive_request(int fds[static REQUEST_FDS]) {
 
 static _Noreturn void serve(int fd) {
         int fds[REQUEST_FDS];
-        sigset_t all;
+        sigset_t blocked;
 
         /* Signals from a terminal or a service manager are the daemon's to act on; we end when it does. */
-        sigemptyset(&all);
-        sigaddset(&all, SIGHUP);
-        sigaddset(&all, SIGINT);
-        sigaddset(&all, SIGTERM);
-        sigaddset(&all, SIGPIPE);
-        sigprocmask(SIG_SETMASK, &all, NULL);
+        sigemptyset(&blocked);
+        sigaddset(&blocked, SIGHUP);
+        sigaddset(&blocked, SIGINT);
+        sigaddset(&blocked, SIGTERM);
+        sigaddset(&blocked, SIGPIPE);
+        sigprocmask(SIG_SETMASK, &blocked, NULL);
         signal(SIGCHLD, SIG_IGN);
         prctl(PR_SET_NAME, "handoff-spawner");
         if (dup2(fd, REQUESTS_FD) < 0 || close_range(REQUESTS_FD + 1, ~0U, 0) < 0)

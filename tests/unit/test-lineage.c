@@ -18,7 +18,7 @@ START_TEST(a_name_cannot_forge_the_fields_of_stat) {
 
         snprintf(text, sizeof text, "42 (x) Z 1 1 1\n) S" STAT_TAIL, 1);
         ck_assert_int_eq(procfs_parse_stat(text, &stat), 0);
-        ck_assert(stat.pid == 42 && stat.parent == 7 && stat.group == 8 && stat.session == 9 && stat.foreground == 8);
+        ck_assert(stat.pid == 42 && stat.parent == 7 && stat.group == 8 && stat.foreground == 8);
         ck_assert(stat.start_time == 1234 && stat.stack == 99 && stat.fresh_fork && !stat.ended);
 
         ck_assert_int_eq(procfs_parse_stat("", &stat), -EBADMSG);
