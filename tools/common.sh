@@ -8,6 +8,9 @@ umask 022
 export PYTHONDONTWRITEBYTECODE=1
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cd "$ROOT"
+# What `./dev install` installed, a path a line.
+# shellcheck disable=SC2034
+MANIFEST=/usr/local/share/handoff/installed-files
 
 say() {
     echo "dev: $*" >&2
