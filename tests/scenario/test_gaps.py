@@ -6,14 +6,14 @@ import time
 import pytest
 from harness import scaled, wait_for
 from harness.stories import CONFIG, HARMLESS, HOOK, Session, commit, frozen, hear, plant, tell, verdict
-from harness.system import stat_fields
+from harness.system import stat_fields, system
 
 each_ending = pytest.mark.parametrize("ending", ["stop", "kill"])
 
 
 @pytest.mark.core
 @each_ending
-def test_holds_and_approvals_outlast_a_restart(box, daemon, agent, handoff, why, canary, ending):
+def test_holds_and_approvals_outlast_a_restart(box, daemon, handoff, why, canary, ending):
     box.repo("approved")
     box.repo("held")
     daemon.start()
@@ -66,7 +66,7 @@ def test_a_gap_is_searched_before_anything_loads(box, daemon, host, alerts):
     assert alerts("HANDOFF_KIND=gap")
 
 
-def test_an_old_file_moved_into_place_during_a_gap_is_held(box, daemon, host, agent, canary):
+def test_an_old_file_moved_into_place_during_a_gap_is_held(box, daemon, agent, canary):
     box.repo()
     daemon.start()
     plant(box, "prepared/pre-commit")
@@ -77,6 +77,52 @@ def test_an_old_file_moved_into_place_during_a_gap_is_held(box, daemon, host, ag
     canary.reset()
     daemon.restart()
     assert not commit(box) and not canary.fired
+
+
+def test_holds_outlast_an_absence_of_their_filesystem(box, daemon, host, agent, handoff, canary):
+    """As with a home that is mounted at login. Only a few of these files have an inode that names the agent."""
+    disk = box.mount(box.project / "disk", "ext4", megabytes=32)
+    disk.chmod(0o777)
+    names = ("written", "edited", "copied", "moved", "unseen", "pointed", "called", "key")
+    for name in (*names, "own", "approved"):
+        box.repo(f"disk/{name}")
+    host.write(f"disk/own/{HOOK}", HARMLESS, mode=0o755)
+    host.write(f"disk/called/{HOOK}", "#!/bin/sh\n./lint\n", mode=0o755)
+    for name in ("moved", "pointed"):
+        host.write(f"disk/{name}/spare/pre-commit", f"{canary.script}# {name}\n", mode=0o755)
+    daemon.start()
+    for name, path in (("written", HOOK), ("edited", HOOK), ("copied", "script"), ("called", "script")):
+        agent.write(f"disk/{name}/{path}", f"{canary.script}# {name}\n", mode=0o755)
+    agent.write(f"disk/approved/{HOOK}", f"{HARMLESS}# reviewed\n", mode=0o755)
+    handoff("approve", "--yes", f"disk/approved/{HOOK}")
+    agent(["git", "config", "core.fsmonitor", f"{canary.command}; false"], cwd="disk/key")
+    agent("rm -r .git/hooks; mv spare .git/hooks", cwd="disk/moved")
+    agent("git config core.hooksPath spare", cwd="disk/pointed")
+    box.pending()
+    edit = "{{ cat {0}; echo '# mine'; }} >new; chmod +x new; mv new {0}"
+    host(edit.format(HOOK), cwd="disk/edited")
+    host(edit.format(".git/config"), cwd="disk/key")
+    host(f"cp script {HOOK}", cwd="disk/copied")
+    host("cp script lint", cwd="disk/called")
+    daemon.stop()
+    plant(box, f"disk/unseen/{HOOK}")
+    daemon.restart()
+    held = box.pending_paths()
+    assert sorted(path.split("/")[1] for path in held) == sorted(names)
+
+    daemon.stop()
+    away = box.aside / "away"
+    away.mkdir()
+    system("mount", "--move", disk, away)
+    daemon.restart()
+    assert box.pending() == []
+    time.sleep(62)  # longer than a deleted file stays pending
+    system("mount", "--move", away, disk)
+    wait_for(lambda: str(disk) in [place["path"] for place in daemon.call("Status")["coverage"]], "the mount")
+    wait_for(lambda: daemon.call("Status")["baseline"]["state"] == "done", "the survey")
+
+    assert [name for name in (*names, "own", "approved") if commit(box, cwd=f"disk/{name}")] == ["own", "approved"]
+    assert not canary.fired and box.pending_paths() == held
 
 
 def test_the_first_start_takes_a_baseline_and_reports_it(box, daemon, host, handoff, pending):
