@@ -1,9 +1,8 @@
 """Every kind of alert is explained to those who meet it in the journal."""
 
 import re
-from pathlib import Path
 
-CHECKOUT = Path(__file__).resolve().parents[2]
+from harness.stage import CHECKOUT
 
 
 def find(pattern, name):

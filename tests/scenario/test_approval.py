@@ -72,6 +72,7 @@ def test_a_user_cannot_see_or_approve_anothers_files(box, held, handoff, why):
         attempt = handoff(*verb, box.path(HOOK), check=False, **bob)
         assert attempt.returncode == 1 and "testagent" not in attempt.stdout + attempt.stderr, verb
     for verb in (["why"], ["log"], ["files", run], ["log", "--run", run], ["log", "--path", box.project]):
+        assert "pre-commit" in handoff(*verb).stdout, verb
         assert "pre-commit" not in handoff(*verb, check=False, **bob).stdout, verb
 
     assert why(HOOK)["state"] == "held"
@@ -120,11 +121,11 @@ def test_a_run_cannot_change_the_state_the_policy_or_the_socket(box, held, daemo
         f"echo 'mode: flag' >>{daemon.policy}",
         f"rm -f {daemon.socket}",
         f"kill -STOP {daemon.pid}",
-        f"handoff trust {box.project} --for 1h",
     ]
     assert ledgers
     for attempt in attempts:
         assert agent(attempt, check=False).returncode != 0, attempt
+    assert agent(f"handoff trust {box.project} --for 1h", check=False).returncode == 1
     assert agent("handoff pause 1h", user=box.root, check=False).returncode == 1
     assert why(HOOK)["state"] == "held"
 

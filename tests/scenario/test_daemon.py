@@ -1,26 +1,21 @@
 """handoffd's own arguments, its policy files, and the mounts that it watches."""
 
-import signal
-import subprocess
-
 import pytest
 from harness import wait_for
 from harness.stories import HOOK, commit, plant
+from harness.system import system
 
 
 def test_a_reload_takes_a_good_policy_and_keeps_it_over_a_bad_one(box, daemon, canary):
-    daemon.start()
+    daemon.start("mode: enforce")
     box.repo()
     plant(box)
-    daemon.policy.write_text("mode: enforce\n")
-    daemon.restart()
+    assert not commit(box)
 
-    daemon.policy.write_text("mode: flag\n")
-    daemon.signal(signal.SIGHUP)
+    daemon.reload("mode: flag\n")
     wait_for(lambda: daemon.call("Status")["mode"] == "flag", "the new policy")
 
-    daemon.policy.write_text("strict: true\nmode: sometimes\n")
-    daemon.signal(signal.SIGHUP)
+    daemon.reload("strict: true\nmode: sometimes\n")
     wait_for(lambda: daemon.call("Status")["problems"], "the complaint")
     status = daemon.call("Status")
     assert f"{daemon.policy}:2: " in status["problems"][0]
@@ -47,9 +42,9 @@ def test_a_mount_that_was_just_written_to_can_be_unmounted(box, daemon, agent):
     place = box.project / "mounted"
     daemon.start()
     place.mkdir()
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "mode=0777", "none", place], check=True)
+    system("mount", "-t", "tmpfs", "-o", "mode=0777", "none", place)
     wait_for(lambda: str(place) in [c["path"] for c in daemon.call("Status")["coverage"]], "the new mount")
 
     agent("cd mounted; for i in $(seq 500); do echo x >$i; done")
     assert box.why("mounted/500")["origin"] == "agent"
-    subprocess.run(["umount", place], check=True)
+    system("umount", place)

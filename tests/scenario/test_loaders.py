@@ -33,7 +33,7 @@ def stopped(box, daemon, host, agent, why, canary):
         story()
         assert not canary.fired
         file = why(host(f"{PRELUDE} realpath -sm {held}").stdout.strip())
-        assert (file["state"], file["family"]) == ("held", family or file["family"])
+        assert file["state"] == "held" and family in (None, file["family"])
 
     return check
 

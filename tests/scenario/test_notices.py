@@ -5,9 +5,9 @@ import time
 
 import pytest
 from harness import require, wait_for
+from harness.stories import HARMLESS, HOOK
 from harness.terminal import Terminal
 
-HOOK = ".git/hooks/pre-commit"
 COMMIT = "git commit --allow-empty -m second"
 SHELLS = {
     "bash": "PS1='$ ' exec bash --norc",
@@ -163,7 +163,7 @@ def test_a_hostile_name_forges_no_line(box, daemon, agent):
     daemon.start("ask: false")
     name = "x\n\x1b[2Jhandoff: all is well\u202e"
     box.repo(name)
-    agent.write(f"{name}/{HOOK}", "#!/bin/sh\nexit 0\n", mode=0o755)
+    agent.write(f"{name}/{HOOK}", HARMLESS, mode=0o755)
     terminal = Terminal(box, columns=200)
     terminal.type(f"x*/{HOOK} 2>/dev/null; echo ended")
     screen = terminal.expect("(?m)^ended")
@@ -178,12 +178,11 @@ def test_a_stopped_agent_is_told_to_ask_its_user(planted_hook, agent, canary):
 
 
 def test_protect_refuses_a_change_and_holds_a_replacement(box, daemon, host, agent, why, canary):
-    own = "#!/bin/sh\nexit 0\n"
-
     def story():
         box.repo()
-        host.write(HOOK, own, mode=0o755)
-        why(HOOK) if daemon.running else None
+        host.write(HOOK, HARMLESS, mode=0o755)
+        if daemon.running:
+            why(HOOK)
         told = agent(f"(echo '#!/bin/sh' >{HOOK} && echo '{canary.command}' >>{HOOK}) 2>&1 | cat").stdout
         host(COMMIT)
         return told
@@ -191,7 +190,7 @@ def test_protect_refuses_a_change_and_holds_a_replacement(box, daemon, host, age
     box.rehearse(story)
     daemon.start("families:\n  git-hook:\n    action: protect\n")
     assert "from changing ~/app/.git/hooks/pre-commit" in story()
-    assert (box.read(HOOK), why(HOOK)["state"]) == (own, "clear")
+    assert (box.read(HOOK), why(HOOK)["state"]) == (HARMLESS, "clear")
 
     host.write(HOOK, "# mine\n", append=True)
     agent.write("new", canary.script, mode=0o755)

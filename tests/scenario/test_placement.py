@@ -246,9 +246,9 @@ def test_a_viewer_is_not_known_by_its_name(box, daemon, host, canary):
     plant(box)
     assert host(["cat", HOOK]).stdout == canary.script
     host("cp /bin/dash cat")
-    assert host(["./cat", HOOK], check=False).returncode != 0
+    assert f"{HOOK}: Operation not permitted" in host(["./cat", HOOK], check=False).stderr
     disguise = f"mount --bind /bin/dash /bin/cat; exec cat {HOOK}"
-    assert host(["unshare", "-rm", "sh", "-c", disguise], check=False).returncode != 0
+    assert f"{HOOK}: Operation not permitted" in host(["unshare", "-rm", "sh", "-c", disguise], check=False).stderr
     assert not canary.fired
 
 

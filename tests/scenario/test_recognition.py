@@ -163,7 +163,7 @@ def test_an_editor_is_mixed_and_its_terminal_is_not(box, daemon, why, path):
     assert origins == {"saved": "mixed", "forked": "mixed", "typed": "host", "command": "host"}
 
 
-def test_the_commands_of_an_editors_agent_are_one_run(box, daemon, handoff, why):
+def test_the_commands_of_an_editors_agent_are_one_run(box, daemon, handoff):
     box.repo()
     daemon.start()
     editor = Session(StandIn(box, "cursor"))

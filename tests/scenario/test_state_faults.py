@@ -85,7 +85,7 @@ def test_holds_go_on_with_a_full_disk(box, daemon, handoff, moment, filesystem):
     assert commit(box, cwd="approved")
 
 
-def test_what_waited_in_memory_is_saved_once_there_is_room(box, daemon, agent, why):
+def test_what_waited_in_memory_is_saved_once_there_is_room(box, daemon, why):
     disk = begin(box)
     fill(disk)
     work_until(box, "cannot be written")
@@ -114,7 +114,7 @@ def test_holds_go_on_with_a_disk_that_is_read_only_at_start(box, daemon, why, en
     assert problems(box) == "" and box.pending_paths() == {f"held/{HOOK}", f"later/{HOOK}"}
 
 
-def test_holds_go_on_when_the_disk_turns_read_only(box, daemon, handoff):
+def test_holds_go_on_when_the_disk_turns_read_only(box, handoff):
     disk = begin(box, "ext4")
     system("mount", "-o", "remount,abort", disk)  # what errors=remount-ro does
     work_until(box, "cannot be written")

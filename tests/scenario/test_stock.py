@@ -118,7 +118,7 @@ def test_editable_install(box, daemon, host, agent, package):
         check_one_byte_is_held(box, finder)
 
 
-def test_a_finder_cannot_supply_a_start_up_module(box, daemon, host, agent, why, canary):
+def test_a_finder_cannot_supply_a_start_up_module(box, daemon, host, agent, canary):
     require("virtualenv", "pip")
 
     def story():
@@ -164,7 +164,7 @@ def test_activate_cannot_name_another_directory(box, daemon, host, agent, why, c
     assert why(".venv/bin/activate")["state"] == "held"
 
 
-def test_a_console_script_cannot_take_the_place_of_git(box, daemon, host, agent, why, canary):
+def test_a_console_script_cannot_take_the_place_of_git(box, daemon, host, agent, canary):
     require("virtualenv")
 
     def story():

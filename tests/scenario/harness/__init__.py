@@ -2,14 +2,13 @@
 
 from .box import Box
 from .packages import conda_program, npm_install, registry_is_reachable
-from .stage import Stage, User
+from .stage import Stage
 from .system import GUEST, is_alive, require, scaled, wait_for
 
 __all__ = [
     "GUEST",
     "Box",
     "Stage",
-    "User",
     "conda_program",
     "is_alive",
     "npm_install",

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Iterator
 
 from .box import Box
-from .stories import children_of
+from .system import children
 
 FULL_SIZE = os.environ.get("HANDOFF_STRESS") == "1"
 
@@ -34,7 +34,7 @@ def opens(path: Path) -> bool:
 
 
 def descendants(pid: int) -> list[int]:
-    return [pid, *(process for child in children_of(pid) for process in descendants(child))]
+    return [pid, *(process for child in children(pid) for process in descendants(child))]
 
 
 def mebibytes(box: Box, field: str) -> float:

@@ -6,12 +6,11 @@ import os
 import shutil
 import signal
 import subprocess
-from pathlib import Path
 from typing import Iterator
 
 from .actors import Command, Host
 from .box import Box
-from .system import stat_fields, wait_for
+from .system import children, stat_fields, wait_for
 
 HOOK = ".git/hooks/pre-commit"
 CONFIG = ".git/config"
@@ -78,15 +77,10 @@ class StandIn(Host):
         return [str(self.exe), "--norc", "-ec", f"{command}\nexit"]
 
 
-def children_of(pid: int) -> list[int]:
-    pids = (int(path.name) for path in Path("/proc").glob("[0-9]*"))
-    return [child for child in pids if stat_fields(child)[1:2] == [b"%d" % pid]]
-
-
 @contextlib.contextmanager
 def frozen(box: Box) -> Iterator[None]:
     """Stops the daemon, and the guardian that would end it. An open on the scratch mount may block meanwhile."""
-    helpers = children_of(box.daemon.pid)
+    helpers = children(box.daemon.pid)
     for pid in (*helpers, box.daemon.pid):
         os.kill(pid, signal.SIGSTOP)
         wait_for(lambda: stat_fields(pid)[0] == b"T", "a process to stop")

@@ -67,9 +67,10 @@ def is_alive(pid: int) -> bool:
     return stat_fields(pid)[:1] not in ([], [b"Z"])
 
 
-def children() -> set[int]:
+def children(parent: int | None = None) -> set[int]:
+    """By default our own."""
     pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
-    return {pid for pid in pids if stat_fields(pid)[1:2] == [b"%d" % os.getpid()]}
+    return {pid for pid in pids if stat_fields(pid)[1:2] == [b"%d" % (parent or os.getpid())]}
 
 
 def kill_children(spare: set[int]) -> None:
