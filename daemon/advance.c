@@ -162,13 +162,6 @@ static void slot_take_snapshot(const Matter *matter, const Stamp *stamp) {
                 slot->accounted = hearing->drained;
 }
 
-static bool has_suspect_whole(const Marks *marks) {
-        for (size_t i = 0; i < marks->count; i++)
-                if (marks->items[i].present && marks->items[i].whole && marks->items[i].standing == STANDING_SUSPECT)
-                        return true;
-        return false;
-}
-
 /* Keeps the bytes that `diff` and `reject` need. An agent's harmless change is the new trusted version, unless it
  * took away something that the user had there. */
 static void keep_versions(const Matter *matter, const Stamp *stamp, bool was_pending) {
@@ -178,7 +171,7 @@ static void keep_versions(const Matter *matter, const Stamp *stamp, bool was_pen
         const Slot *slot = matter->slot;
         bool host = !stamp_is_suspect(stamp), empty = snapshot->version.size == 0;
 
-        if (slot->action == ACTION_RECORD && !has_suspect_whole(&slot->marks) &&
+        if (slot->action == ACTION_RECORD && !marks_have_suspect(&slot->marks, true) &&
             (host ? !(empty && snapshot->busy) : !empty && !marks_lost_trusted(&slot->marks))) {
                 review_trust_version(matter->hearing->manager, slot, data);
                 return;
@@ -277,13 +270,6 @@ int advance_slot(Hearing *hearing, const Claim *claim, Slot *slot) {
         return r;
 }
 
-static bool all_trusted(const Marks *marks) {
-        for (size_t i = 0; i < marks->count; i++)
-                if (marks->items[i].standing != STANDING_TRUSTED)
-                        return false;
-        return true;
-}
-
 void advance_vacant(Hearing *hearing, Slot *slot, bool orphan) {
         Ledger *ledger = hearing->manager->ledger;
         bool rejected = follows_rejection(hearing, slot);
@@ -303,7 +289,7 @@ void advance_vacant(Hearing *hearing, Slot *slot, bool orphan) {
         slot->orphan = orphan;
         slot->pointers = 0;
         /* Its inode's author stays accounted for only if nothing that they wrote had to be weighed. */
-        if (rejected || !all_trusted(&slot->marks))
+        if (rejected || !marks_all_trusted(&slot->marks))
                 slot->file.size = 0;
         free(TAKE_PTR(slot->blocks));
         ledger_save_slot(ledger, slot);

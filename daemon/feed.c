@@ -5,6 +5,7 @@
 #include "changes.h"
 #include "directories.h"
 #include "gate.h"
+#include "passes.h"
 #include "quiet.h"
 #include "recent.h"
 #include "trail.h"
@@ -159,6 +160,17 @@ static void feed_fall_behind(Manager *manager, usec_t now) {
         }
 }
 
+bool feed_is_behind(const Feed *feed) {
+        return feed->woke_all;
+}
+
+/* Before any writer is let in, and once the lineage can say who they are. */
+static void take_loaders(Manager *manager) {
+        for (Loader loader; passes_take_loader(manager->passes, &loader);)
+                if (lineage_is_outside_runs(manager->lineage, loader.tid))
+                        loaders_put(manager->loaders, &loader);
+}
+
 bool feed_drain(Manager *manager) {
         usec_t start = clock_monotonic(), wall;
         uint64_t epoch = lineage_epoch(manager->lineage);
@@ -186,6 +198,7 @@ bool feed_drain(Manager *manager) {
                 gate_doubt_until(manager->gate, recent_doubt_until(manager->recent));
         }
         manager->drained = wall;
+        take_loaders(manager);
         sockets_drain(manager->sockets);
         lineage_retire(manager->lineage, epoch);
         return true;

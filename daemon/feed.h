@@ -20,6 +20,9 @@ int feed_mark(Feed *feed, int fd);
 /* Also reports each write to this one file, since truncate() and a descriptor that stays open raise no close. */
 void feed_follow(Feed *feed, int fd);
 
+/* Whether it has fallen behind by FEED_LAG_LOUD, and not yet caught up. */
+bool feed_is_behind(const Feed *feed);
+
 /* Reads the feed, then the lineage, and handles the events. Returns whether it came to the end, so that every
  * earlier change is now known with its author. It gives up after a few milliseconds. */
 bool feed_drain(Manager *manager);

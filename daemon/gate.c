@@ -18,6 +18,11 @@
 
 typedef TAILQ_HEAD(RequestList, Request) RequestList;
 
+typedef struct Offer {
+        char *dir;
+        bool had_content;
+} Offer;
+
 typedef struct Offered {
         uint64_t hash;
         usec_t until;
@@ -25,6 +30,7 @@ typedef struct Offered {
 
 struct Gate {
         Guardian *guardian;
+        Passes *passes;
         int group, feed, to_loop, to_gate;
         pid_t loop_tid;
         pthread_t thread;
@@ -43,7 +49,7 @@ struct Gate {
         RequestList fresh, taken;
         size_t n_requests;
         bool signalled;
-        char *offers[OFFERS_MAX];
+        Offer offers[OFFERS_MAX];
         size_t first_offer, n_offers;
         Offered offered[OFFERED_SLOTS];
 };
@@ -65,7 +71,7 @@ static void gate_signal_loop(Gate *gate) {
                 eventfd_write(gate->to_loop, 1);
 }
 
-static void gate_offer(Gate *gate, const char *path, usec_t now) {
+static void gate_offer(Gate *gate, const char *path, const struct statx *st, usec_t now) {
         size_t length = path_parent_length(path);
         uint64_t hash = map_hash(gate->seed, path, length);
         Offered *offered = &gate->offered[hash % OFFERED_SLOTS];
@@ -79,7 +85,7 @@ static void gate_offer(Gate *gate, const char *path, usec_t now) {
         }
 
         *offered = (Offered){hash, now + OFFER_INTERVAL};
-        gate->offers[(gate->first_offer + gate->n_offers++) % OFFERS_MAX] = dir;
+        gate->offers[(gate->first_offer + gate->n_offers++) % OFFERS_MAX] = (Offer){dir, st->stx_size > 0};
         gate_signal_loop(gate);
 }
 
@@ -123,9 +129,23 @@ static bool gate_is_unsure(Gate *gate, const struct statx *st, usec_t now) {
                now < gate->doubt_until;
 }
 
+/* In the judge's own order: once the lease is granted, the last writer's close is in the feed. A writer that comes
+ * later is referred after this loader has been noted. The lease ends with the descriptor. */
+static bool gate_may_pass(Gate *gate, const struct fanotify_event_metadata *event, const char *path,
+                          const struct statx *st, usec_t now) {
+        if (!passes_have(gate->passes, path, st) || fcntl(event->fd, F_SETLEASE, F_RDLCK) < 0)
+                return false;
+
+        if (!gate_is_unsure(gate, st, now) && passes_use(gate->passes, path, st, event->pid))
+                return true;
+
+        (void) fcntl(event->fd, F_SETLEASE, F_UNLCK);
+        return false;
+}
+
 static void gate_handle(Gate *gate, const struct fanotify_event_metadata *event, usec_t now) {
         Triage triage = TRIAGE_UNWATCHED;
-        bool strict = false, refer;
+        bool strict = false, trigger, refer;
         struct statx st = {0};
         Sighting sighting;
         const char *path = sighting.path;
@@ -141,23 +161,25 @@ static void gate_handle(Gate *gate, const struct fanotify_event_metadata *event,
         }
         pthread_mutex_unlock(&gate->view_lock);
 
+        trigger = triage == TRIAGE_TRIGGER && !gate_may_pass(gate, event, path, &st, now);
+
         /* Most opens during a burst of events make new files, and an empty file runs nothing. */
-        refer = triage == TRIAGE_TRIGGER || (strict && path[0]) ||
+        refer = trigger || (strict && path[0]) ||
                 (triage == TRIAGE_ORDINARY && st.stx_size > 0 && gate_is_unsure(gate, &st, now));
-        if (refer && gate_refer(gate, event, &sighting, triage == TRIAGE_TRIGGER, now,
-                                triage == TRIAGE_TRIGGER || strict ? GATE_DEADLINE : GATE_COURTESY)) {
+        if (refer &&
+            gate_refer(gate, event, &sighting, trigger, now, trigger || strict ? GATE_DEADLINE : GATE_COURTESY)) {
                 /* All that lies behind a link such as ~/.config is referred, and only the loop can tell it apart. */
                 if (path[0] && !sighting.named)
-                        gate_offer(gate, path, now);
+                        gate_offer(gate, path, &st, now);
                 return;
         }
 
         /* Closed first, so that the opener can unmount as soon as it is done. Only this thread makes descriptors
          * for events, so the number cannot come to mean another one meanwhile. */
         close(event->fd);
-        gate_respond(gate, event->fd, triage != TRIAGE_TRIGGER);
-        if (triage != TRIAGE_TRIGGER && path[0])
-                gate_offer(gate, path, now);
+        gate_respond(gate, event->fd, !trigger);
+        if (!trigger && path[0] && !sighting.named)
+                gate_offer(gate, path, &st, now);
 }
 
 static void gate_read(Gate *gate) {
@@ -211,7 +233,7 @@ static void *gate_run(void *userdata) {
         return NULL;
 }
 
-int gate_new(Guardian *guardian, int feed_fd, Gate **ret) {
+int gate_new(Guardian *guardian, Passes *passes, int feed_fd, Gate **ret) {
         Gate *gate = calloc(1, sizeof *gate);
         int r;
 
@@ -219,6 +241,7 @@ int gate_new(Guardian *guardian, int feed_fd, Gate **ret) {
                 return -ENOMEM;
 
         gate->guardian = guardian;
+        gate->passes = passes;
         gate->feed = feed_fd;
         gate->loop_tid = gettid();
         gate->seed = map_seed();
@@ -265,7 +288,7 @@ void gate_free(Gate *gate) {
         closep(&gate->group);
         guardian_gate_stopped(gate->guardian);
 
-        while (gate_take_directory(gate, dir))
+        while (gate_take_directory(gate, dir, &(bool){0}))
                 ;
         closep(&gate->to_loop);
         closep(&gate->to_gate);
@@ -357,12 +380,13 @@ void gate_doubt_until(Gate *gate, usec_t monotonic) {
         gate->doubt_until = monotonic;
 }
 
-bool gate_take_directory(Gate *gate, char ret[static PATH_MAX]) {
+bool gate_take_directory(Gate *gate, char ret[static PATH_MAX], bool *ret_had_content) {
         _cleanup_free_ char *dir = NULL;
 
         pthread_mutex_lock(&gate->lock);
         if (gate->n_offers > 0) {
-                dir = gate->offers[gate->first_offer];
+                dir = gate->offers[gate->first_offer].dir;
+                *ret_had_content = gate->offers[gate->first_offer].had_content;
                 gate->first_offer = (gate->first_offer + 1) % OFFERS_MAX;
                 gate->n_offers--;
         }

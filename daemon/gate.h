@@ -1,4 +1,5 @@
-/* The gate: the permission group, and the thread that answers it. That thread allows at once what is no trigger,
+/* The gate: the permission group, and the thread that answers it. That thread allows at once what is no trigger
+ * or has a pass,
  * hands the rest to the event loop, and answers in its place when a deadline passes. It never waits for the
  * ledger, a parser, the journal or a person. The functions here are the event loop's. */
 #pragma once
@@ -6,6 +7,7 @@
 #include <sys/queue.h>
 
 #include "guardian.h"
+#include "passes.h"
 #include "triage.h"
 
 /* After this long a trigger is denied. */
@@ -37,7 +39,7 @@ typedef struct GateCounters {
 } GateCounters;
 
 /* `feed_fd` is only polled. */
-int gate_new(Guardian *guardian, int feed_fd, Gate **ret);
+int gate_new(Guardian *guardian, Passes *passes, int feed_fd, Gate **ret);
 /* Denies the triggers that are still waiting. Every request that was taken must have been answered. */
 void gate_free(Gate *gate);
 
@@ -61,7 +63,7 @@ void gate_answer(Gate *gate, Request *request, bool allow);
 void gate_doubt_until(Gate *gate, usec_t monotonic);
 
 /* A directory in which an ordinary file was opened. It is not offered again for a second, unless withdrawn. */
-bool gate_take_directory(Gate *gate, char ret[static PATH_MAX]);
+bool gate_take_directory(Gate *gate, char ret[static PATH_MAX], bool *ret_had_content);
 void gate_withdraw_directory(Gate *gate, const char *dir);
 /* The kernel stops, or starts again, asking about the files right in a directory. */
 int gate_set_quiet(Gate *gate, int dir_fd, bool quiet);

@@ -4,6 +4,7 @@
 #include "base/strv.h"
 #include "feed.h"
 #include "opener.h"
+#include "passes.h"
 #include "recent.h"
 #include "survey.h"
 #include "trail.h"
@@ -15,19 +16,18 @@
 
 struct Judge {
         Trial *first, **end; /* in the order of arrival, so that a waiting writer goes before a later loader */
-        Loaders *loaders;
-        uint64_t inspected; /* the count of the worker's answers at the last turn */
-        pid_t gave_up;      /* the process group whose wait last ended with no approval: it is not made to wait again */
+        uint64_t inspected;  /* the count of the worker's answers at the last turn */
+        pid_t gave_up; /* the process group whose wait last ended with no approval: it is not made to wait again */
 };
 
 int judge_new(Judge **ret) {
-        _cleanup_free_ Judge *judge = calloc(1, sizeof *judge);
+        Judge *judge = calloc(1, sizeof *judge);
 
-        if (!judge || loaders_new(&judge->loaders) < 0)
+        if (!judge)
                 return -ENOMEM;
 
         judge->end = &judge->first;
-        *ret = TAKE_PTR(judge);
+        *ret = judge;
         return 0;
 }
 
@@ -46,7 +46,6 @@ void judge_free(Manager *manager) {
 
         while (manager->judge->first)
                 judge_finish(manager, &manager->judge->first, !manager->judge->first->request->trigger);
-        loaders_free(manager->judge->loaders);
         free(TAKE_PTR(manager->judge));
 }
 
@@ -106,7 +105,12 @@ static Outcome try_place(Manager *manager, Trial *trial, const char *path, bool 
                 if (findings.slots[i].pointers && !settle_links(manager))
                         return OUTCOME_RETRY;
 
-        return ruling_make(manager, manager->judge->loaders, trial, path, &findings);
+        return ruling_make(manager, trial, path, &findings);
+}
+
+static bool is_plainly_in_place(Manager *manager, const Trial *trial) {
+        return !policy_settings(manager->policy)->strict && trial->st.st_nlink < 2 &&
+               recent_doubt_until(manager->recent) < trial->request->arrived;
 }
 
 /* The file can have left a trigger's place, or the link to it can have gone, since the opener found it. The path
@@ -120,10 +124,7 @@ static Outcome try_asked_path(Manager *manager, Trial *trial) {
         Stamp stamp;
         int r;
 
-        if (!policy_settings(manager->policy)->strict && trial->st.st_nlink < 2 &&
-            recent_doubt_until(manager->recent) < request->arrived)
-                return OUTCOME_ALLOW;
-        if (lineage_live(manager->lineage, request->tid)->run)
+        if (is_plainly_in_place(manager, trial) || lineage_live(manager->lineage, request->tid)->run)
                 return OUTCOME_ALLOW;
 
         r = opener_asked_path(request->tid, asked);
@@ -186,7 +187,8 @@ static Outcome try_in_haste(Manager *manager, Trial *trial) {
             !examine_is_unchanged(manager, request->path, request->fd))
                 return OUTCOME_RETRY;
 
-        loaders_add(manager->judge->loaders, &trial->st, request->tid);
+        trial->routine = false;
+        loaders_add(manager->loaders, &trial->st, request->tid);
         return OUTCOME_ALLOW;
 }
 
@@ -194,14 +196,14 @@ static Outcome try_request(Manager *manager, Trial *trial) {
         const char *path = trial->request->path;
         Outcome outcome = OUTCOME_ALLOW;
         bool claimed = false, tried;
-        int64_t changes;
+        int64_t revision;
 
         if (!*path)
                 return feed_drain(manager) ? ruling_make_blind(manager, trial) : OUTCOME_RETRY;
 
         /* A trigger that is known as one drains the feed itself, after it has its lease. */
         tried = is_watched(manager, path) && claims_possible(manager, path);
-        changes = ledger_changes(manager->ledger);
+        revision = ledger_revision(manager->ledger);
         if (tried)
                 outcome = try_place(manager, trial, path, &claimed);
         if (claimed || outcome != OUTCOME_ALLOW)
@@ -211,7 +213,7 @@ static Outcome try_request(Manager *manager, Trial *trial) {
                 return try_asked_path(manager, trial) == OUTCOME_DENY ? OUTCOME_DENY : OUTCOME_RETRY;
 
         /* A link that has just been judged may lead here. */
-        if (ledger_changes(manager->ledger) != changes && is_watched(manager, path) && claims_possible(manager, path))
+        if (ledger_revision(manager->ledger) != revision && is_watched(manager, path) && claims_possible(manager, path))
                 outcome = try_place(manager, trial, path, &claimed);
         if (claimed || outcome != OUTCOME_ALLOW)
                 return outcome;
@@ -220,12 +222,13 @@ static Outcome try_request(Manager *manager, Trial *trial) {
         if (outcome == OUTCOME_ALLOW && trial->request->any_name)
                 outcome = try_other_names(manager, trial);
         if (outcome == OUTCOME_ALLOW && trial->st.st_nlink > 1)
-                outcome = ruling_make_writer(manager, manager->judge->loaders, trial);
+                outcome = ruling_make_writer(manager, trial);
         return outcome;
 }
 
 static Outcome try_trial(Manager *manager, Trial *trial, usec_t now) {
         Judge *judge = manager->judge;
+        int64_t revision = ledger_revision(manager->ledger);
         Outcome outcome;
 
         if (gate_has_answered(manager->gate, trial->request)) {
@@ -241,7 +244,10 @@ static Outcome try_trial(Manager *manager, Trial *trial, usec_t now) {
         else if (trial->asking && !trial->undecided)
                 return OUTCOME_ASK;
 
+        trial->routine = trial->request->trigger && *trial->request->path;
         outcome = try_request(manager, trial);
+        if (outcome == OUTCOME_ALLOW && trial->routine && is_plainly_in_place(manager, trial))
+                passes_grant(manager->passes, trial->request->path, &trial->st, revision);
         if (outcome == OUTCOME_DENY && trial->asking)
                 judge->gave_up = getpgid(trial->request->tid);
         return outcome;
@@ -259,7 +265,7 @@ static void judge_admit(Manager *manager, Request *request) {
 
         /* Or a loader that opens a file over and over would keep a waiting writer out until its deadline. */
         if (judge->first)
-                loaders_note_open(judge->loaders, request->tid);
+                loaders_note_open(manager->loaders, request->tid);
 
         trial->request = request;
         trial->may_ask = true;

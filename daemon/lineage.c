@@ -274,6 +274,12 @@ int lineage_start_run(Lineage *lineage, pid_t pid, const char *agent, char *cons
         return !inside;
 }
 
+bool lineage_is_outside_runs(Lineage *lineage, pid_t tid) {
+        const Task *task = find_live(lineage, tid);
+
+        return task && !task->run;
+}
+
 bool lineage_is_agent_itself(Lineage *lineage, pid_t tid) {
         const Task *task = find_live(lineage, tid);
         const Program *program = NULL;

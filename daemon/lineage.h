@@ -79,6 +79,8 @@ Process *lineage_launcher(Lineage *lineage, pid_t pid);
 /* Makes a live process the root of a new run. Returns 1 if it did, and 0 if it was in a run already.
  * It drains first. */
 int lineage_start_run(Lineage *lineage, pid_t pid, const char *agent, char *const *argv, const Run **ret);
+/* Whether a thread is alive and in no run. */
+bool lineage_is_outside_runs(Lineage *lineage, pid_t tid);
 /* Whether a live thread is in a run and is an agent's own program, rather than a command that one started. */
 bool lineage_is_agent_itself(Lineage *lineage, pid_t tid);
 size_t lineage_count_runs(const Lineage *lineage);

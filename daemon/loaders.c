@@ -12,13 +12,6 @@
 /* How long after our answer a thread that is still running may not have got its descriptor. */
 #define OPENING_SPAN (250 * USEC_PER_MSEC)
 
-typedef struct Loader {
-        dev_t device;
-        ino_t inode;
-        pid_t tid; /* 0 for none */
-        usec_t allowed;
-} Loader;
-
 struct Loaders {
         Loader items[LOADERS_MAX];
         size_t next;
@@ -33,9 +26,13 @@ void loaders_free(Loaders *loaders) {
         free(loaders);
 }
 
-void loaders_add(Loaders *loaders, const struct stat *file, pid_t tid) {
-        loaders->items[loaders->next] = (Loader){file->st_dev, file->st_ino, tid, clock_monotonic()};
+void loaders_put(Loaders *loaders, const Loader *loader) {
+        loaders->items[loaders->next] = *loader;
         loaders->next = (loaders->next + 1) % LOADERS_MAX;
+}
+
+void loaders_add(Loaders *loaders, const struct stat *file, pid_t tid) {
+        loaders_put(loaders, &(Loader){file->st_dev, file->st_ino, tid, clock_monotonic()});
 }
 
 void loaders_note_open(Loaders *loaders, pid_t tid) {

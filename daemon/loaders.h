@@ -8,9 +8,18 @@
 
 typedef struct Loaders Loaders;
 
+typedef struct Loader {
+        dev_t device;
+        ino_t inode;
+        pid_t tid; /* 0 for none */
+        usec_t allowed;
+} Loader;
+
 int loaders_new(Loaders **ret);
 void loaders_free(Loaders *loaders);
 
+void loaders_put(Loaders *loaders, const Loader *loader);
+/* One that is let through now. */
 void loaders_add(Loaders *loaders, const struct stat *file, pid_t tid);
 /* The thread has begun another open, so each of its earlier ones has its descriptor by now, or is closed. */
 void loaders_note_open(Loaders *loaders, pid_t tid);

@@ -19,9 +19,11 @@
 #include "inspections.h"
 #include "judge.h"
 #include "ledger/gaps.h"
+#include "passes.h"
 #include "quiet.h"
 #include "recent.h"
 #include "runs.h"
+#include "scout.h"
 #include "scribe.h"
 #include "survey.h"
 #include "trail.h"
@@ -35,6 +37,7 @@ bool manager_flag_only(const Manager *manager) {
 
 void manager_publish(Manager *manager) {
         directories_forget(manager->directories);
+        passes_withdraw(manager->passes);
         if (manager->gate)
                 gate_publish(manager->gate, &(View){manager->policy, volumes_mounts(manager->volumes), manager->sieve});
 }
@@ -227,6 +230,9 @@ static int manager_make_parts(Manager *manager) {
         r = r < 0 ? r : scribe_new(&manager->scribe);
         r = r < 0 ? r : copies_new(&manager->copies);
         r = r < 0 ? r : recent_new(&manager->recent);
+        r = r < 0 ? r : loaders_new(&manager->loaders);
+        r = r < 0 ? r : passes_new(&manager->passes);
+        r = r < 0 ? r : scout_new(manager->volumes, &manager->scout);
         r = r < 0 ? r : hasher_new(&manager->hasher);
         r = r < 0 ? r : survey_new(&manager->survey);
         r = r < 0 ? r : judge_new(&manager->judge);
@@ -251,7 +257,7 @@ static int manager_open_fanotify(Manager *manager) {
 
         r = feed_new(&manager->feed);
         if (r >= 0)
-                r = gate_new(manager->guardian, feed_fd(manager->feed), &manager->gate);
+                r = gate_new(manager->guardian, manager->passes, feed_fd(manager->feed), &manager->gate);
         if (r >= 0)
                 return 0;
 
@@ -347,6 +353,9 @@ void manager_free(Manager *manager) {
         inspections_free(manager->inspections);
         survey_free(manager->survey);
         hasher_free(manager->hasher);
+        scout_free(manager->scout);
+        passes_free(manager->passes);
+        loaders_free(manager->loaders);
         recent_free(manager->recent);
         copies_free(manager->copies);
         scribe_free(manager->scribe);

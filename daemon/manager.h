@@ -51,6 +51,9 @@ typedef struct Manager {
         struct Scribe *scribe;
         struct Copies *copies;
         struct Recent *recent;
+        struct Loaders *loaders;
+        struct Passes *passes;
+        struct Scout *scout;
         struct Inspections *inspections;
         struct Hasher *hasher;
         struct Judge *judge;

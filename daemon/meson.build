@@ -8,6 +8,9 @@ notice_sources = files('notice.c', 'notice-pipe.c', 'notice-terminal.c')
 socket_rules_sources = files('sockets-rules.c')
 worker_sources = files('confine.c', 'inspector.c', 'spawner.c', 'worker.c')
 
+# A file as the numbers of an array's initializer.
+as_bytes = ['sh', '-c', 'od -An -v -tu1 "$0" | sed "s/[0-9][0-9]*/&,/g"', '@INPUT@']
+
 libbpf = dependency('libbpf', version : '>= 1.0', required : get_option('bpf'))
 clang = find_program('clang', required : get_option('bpf'))
 if libbpf.found() and clang.found()
@@ -20,7 +23,7 @@ if libbpf.found() and clang.found()
                            '-idirafter', libbpf.get_variable('includedir'), '-idirafter', '/usr/include' / multiarch,
                            '-c', '@INPUT@', '-o', '@OUTPUT@'])
         sockets_image = custom_target(input : sockets_object, output : 'sockets-image.h', capture : true,
-                                      command : ['sh', '-c', 'od -An -v -tu1 "$0" | sed "s/[0-9][0-9]*/&,/g"', '@INPUT@'])
+                                      command : as_bytes)
         sockets_sources = [files('sockets.c'), socket_rules_sources, sockets_image]
         daemon_deps += libbpf
 else
@@ -30,7 +33,7 @@ lineage_sources = files('connector.c', 'image.c', 'lineage.c', 'lineage-census.c
                         'procfs.c', 'reader.c')
 
 interface = custom_target(input : '../lib/protocol/io.handoff.Control.varlink', output : 'interface.h', capture : true,
-                          command : ['sh', '-c', 'od -An -v -tu1 "$0" | sed "s/[0-9][0-9]*/&,/g"', '@INPUT@'])
+                          command : as_bytes)
 
 core_sources = files(
         'advance.c',
@@ -60,6 +63,7 @@ core_sources = files(
         'mounts.c',
         'objects.c',
         'opener.c',
+        'passes.c',
         'quiet.c',
         'recent.c',
         'references.c',
@@ -68,6 +72,7 @@ core_sources = files(
         'route.c',
         'ruling.c',
         'runs.c',
+        'scout.c',
         'scribe.c',
         'sieve.c',
         'snapshot.c',

@@ -4,9 +4,11 @@
 #include "base/path.h"
 #include "base/strv.h"
 #include "claims.h"
+#include "feed.h"
 #include "gate.h"
 #include "listing.h"
 #include "policy/match.h"
+#include "scout.h"
 #include "volumes.h"
 
 /* A directory with more entries stays loud: listing it would keep the feed waiting. */
@@ -66,11 +68,23 @@ static void quiet_consider(Manager *manager, const char *dir) {
         gate_withdraw_directory(manager->gate, dir);
 }
 
-bool quiet_work(Manager *manager, usec_t until) {
+/* Returns whether there was any directory to look at. */
+static bool quiet_step(Manager *manager) {
         char dir[PATH_MAX];
+        bool had_content = false;
 
-        while (manager->gate && gate_take_directory(manager->gate, dir)) {
-                quiet_consider(manager, dir);
+        if (!gate_take_directory(manager->gate, dir, &had_content) && !scout_next(manager->scout, dir))
+                return false;
+
+        quiet_consider(manager, dir);
+        if (had_content && !policy_settings(manager->policy)->strict)
+                scout_follow(manager->scout, dir);
+        return true;
+}
+
+bool quiet_work(Manager *manager, usec_t until) {
+        /* While the feed is behind, a trigger's arrival would wake its directory too late. */
+        while (manager->gate && !feed_is_behind(manager->feed) && quiet_step(manager)) {
                 if (clock_monotonic() >= until || gate_has_requests(manager->gate))
                         return true;
         }

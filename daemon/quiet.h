@@ -7,7 +7,8 @@
 #include "ledger/file-id.h"
 #include "manager.h"
 
-/* Looks at the directories that the gate has offered, until `until`. Returns whether there may be more. */
+/* Looks at the directories that the gate has offered, and then at those that the scout suggests, until `until`. Returns
+ * whether there may be more. */
 bool quiet_work(Manager *manager, usec_t until);
 
 void quiet_wake(Manager *manager, const char *dir);

@@ -28,19 +28,13 @@ static bool has_pending_twin(Manager *manager, const Slot *slot) {
                digest_equal(&worst.version.digest, &slot->version.digest);
 }
 
-/* Content in which an agent points somewhere is harmless only while that pointer is known as the agent's. */
-static bool has_suspect(const Marks *marks) {
-        for (size_t i = 0; i < marks->count; i++)
-                if (marks->items[i].present && marks->items[i].standing == STANDING_SUSPECT)
-                        return true;
-        return false;
-}
-
 void review_trust_version(Manager *manager, const Slot *slot, const Buffer *data) {
         ledger_save_version(manager->ledger, slot->id, ROLE_TRUSTED, &slot->version, data);
         ledger_drop_version(manager->ledger, slot->id, ROLE_CURRENT);
         ledger_drop_version(manager->ledger, slot->id, ROLE_PLANTED);
-        if (slot->repository && !has_suspect(&slot->marks) && !has_pending_twin(manager, slot))
+
+        /* Content in which an agent points somewhere is harmless only while that pointer is known as the agent's. */
+        if (slot->repository && !marks_have_suspect(&slot->marks, false) && !has_pending_twin(manager, slot))
                 make_familiar(manager, slot);
 }
 

@@ -4,6 +4,7 @@
 #include "control.h"
 #include "copies.h"
 #include "judge.h"
+#include "loaders.h"
 #include "opener.h"
 #include "review.h"
 #include "scribe.h"
@@ -95,18 +96,19 @@ static bool may_ask(const Ruling *ruling) {
 }
 
 /* Returns VERDICT_NEED_ACCESS if that cannot be learnt yet. */
-static Verdict decide(const Ruling *ruling, const Slot *slot, Action action) {
+static Verdict decide(const Ruling *ruling, const Slot *slot) {
         Manager *manager = ruling->manager;
         const Family *family = claims_family(manager, slot->family) ?: &directory_link_family;
         Trial *trial = ruling->trial;
         Facts facts = {
-                .action = action,
+                .action = slot->action,
                 .protected =
                         family->action == ACTION_PROTECT && slot->version.size > 0 && streq(slot->path, ruling->path),
                 .in_run = ruling->opener->run,
                 .ask = policy_settings(manager->policy)->ask,
         };
 
+        trial->routine &= slot->action == ACTION_RECORD;
         for (;;) {
                 Verdict verdict;
 
@@ -134,7 +136,7 @@ static Verdict decide(const Ruling *ruling, const Slot *slot, Action action) {
 }
 
 static void ruling_weigh(Ruling *ruling, const Slot *slot) {
-        Verdict verdict = decide(ruling, slot, slot->action);
+        Verdict verdict = decide(ruling, slot);
 
         if (!ruling->slot || verdict > ruling->verdict) {
                 ruling->verdict = verdict;
@@ -196,7 +198,12 @@ static void note_writer(const Ruling *ruling, const FileId *file) {
                 ledger_add_doubt(manager->ledger, ruling->path, &doubt, URGENCY_PARKED);
 }
 
-static Outcome ruling_allow(const Ruling *ruling, Loaders *loaders, const Findings *findings) {
+/* What an agent wrote and the user accepted: each load of it goes into the log. */
+static bool is_worth_an_event(const Slot *slot) {
+        return stamp_is_suspect(&slot->stamp) && !slot_is_pending(slot) && marks_run_something(&slot->marks);
+}
+
+static Outcome ruling_allow(const Ruling *ruling, const Findings *findings) {
         Trial *trial = ruling->trial;
         bool writes = findings->busy && access_may_write(trial->access) && findings->count > 0;
         const Slot *slot = ruling->slot;
@@ -204,7 +211,8 @@ static Outcome ruling_allow(const Ruling *ruling, Loaders *loaders, const Findin
         if (writes && ruling->opener->origin != ORIGIN_HOST) {
                 const Family *family = holding_family(ruling->manager, findings);
 
-                if (family && ruling->opener->origin != ORIGIN_MIXED && loaders_have_open(loaders, &trial->st, family))
+                if (family && ruling->opener->origin != ORIGIN_MIXED &&
+                    loaders_have_open(ruling->manager->loaders, &trial->st, family))
                         return OUTCOME_RETRY;
         }
         if (writes)
@@ -213,11 +221,9 @@ static Outcome ruling_allow(const Ruling *ruling, Loaders *loaders, const Findin
                 return OUTCOME_ALLOW;
 
         if (!ruling->opener->run)
-                loaders_add(loaders, &trial->st, trial->request->tid);
-        if (ruling->verdict != VERDICT_ALLOW
-                    ? !ruling->opener->run
-                    : ruling->opener->origin != ORIGIN_AGENT && stamp_is_suspect(&slot->stamp) &&
-                              !slot_is_pending(slot) && marks_run_something(&slot->marks))
+                loaders_add(ruling->manager->loaders, &trial->st, trial->request->tid);
+        if (ruling->verdict != VERDICT_ALLOW ? !ruling->opener->run
+                                             : ruling->opener->origin != ORIGIN_AGENT && is_worth_an_event(slot))
                 trail_opened(ruling->manager, slot, ruling->path, ruling->verdict, ruling->opener, NULL);
         return OUTCOME_ALLOW;
 }
@@ -266,7 +272,7 @@ static void ruling_weigh_blockers(Ruling *ruling, Slot *worst) {
                 if (!ledger_slot(ruling->manager->ledger, blockers.ids[i], &slot))
                         continue;
 
-                verdict = decide(ruling, &slot, slot.action);
+                verdict = decide(ruling, &slot);
                 if (verdict > ruling->verdict) {
                         slot_done(worst);
                         *worst = slot;
@@ -277,7 +283,7 @@ static void ruling_weigh_blockers(Ruling *ruling, Slot *worst) {
         }
 }
 
-Outcome ruling_make(Manager *manager, Loaders *loaders, Trial *trial, const char *path, Findings *findings) {
+Outcome ruling_make(Manager *manager, Trial *trial, const char *path, Findings *findings) {
         Ruling ruling = {manager, trial, path, lineage_live(manager->lineage, trial->request->tid), findings->away};
         _cleanup_(slot_done) Slot blocker = {0};
 
@@ -289,6 +295,7 @@ Outcome ruling_make(Manager *manager, Loaders *loaders, Trial *trial, const char
                 ruling_weigh(&ruling, &findings->slots[i]);
         }
         ruling_weigh_blockers(&ruling, &blocker);
+        trial->routine &= !findings->busy && !findings->away && !(ruling.slot && is_worth_an_event(ruling.slot));
         if (ruling.verdict == VERDICT_NEED_ACCESS || ledger_error(manager->ledger))
                 return OUTCOME_RETRY;
 
@@ -298,18 +305,18 @@ Outcome ruling_make(Manager *manager, Loaders *loaders, Trial *trial, const char
                 ruling.verdict = VERDICT_HOLD;
                 return ruling_stop(&ruling, "a process that is not the host's still has it open for writing");
         }
-        return ruling.verdict < VERDICT_SKIP ? ruling_allow(&ruling, loaders, findings) : ruling_stop(&ruling, NULL);
+        return ruling.verdict < VERDICT_SKIP ? ruling_allow(&ruling, findings) : ruling_stop(&ruling, NULL);
 }
 
-Outcome ruling_make_writer(Manager *manager, Loaders *loaders, Trial *trial) {
+Outcome ruling_make_writer(Manager *manager, Trial *trial) {
         Process *opener = lineage_live(manager->lineage, trial->request->tid);
 
         if (opener->origin == ORIGIN_HOST || opener->origin == ORIGIN_MIXED)
                 return OUTCOME_ALLOW;
         if (!trial_learn_access(trial))
                 return OUTCOME_RETRY;
-        return access_may_write(trial->access) && loaders_have_open(loaders, &trial->st, NULL) ? OUTCOME_RETRY
-                                                                                               : OUTCOME_ALLOW;
+        return access_may_write(trial->access) && loaders_have_open(manager->loaders, &trial->st, NULL) ? OUTCOME_RETRY
+                                                                                                        : OUTCOME_ALLOW;
 }
 
 Outcome ruling_make_blind(Manager *manager, Trial *trial) {

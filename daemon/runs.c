@@ -5,16 +5,11 @@
 #include "base/buffer.h"
 #include "ledger/gaps.h"
 #include "ledger/runs.h"
+#include "scribe.h"
 #include "trail.h"
 
 static int64_t on_run_started(const Run *run, void *userdata) {
-        Manager *manager = userdata;
-
-        return ledger_add_run(manager->ledger, &(RunRow){.agent = run->agent,
-                                                         .uid = run->uid,
-                                                         .pid = run->pid,
-                                                         .argv = run->argv,
-                                                         .cgroup = run->cgroup});
+        return scribe_run(userdata, run);
 }
 
 static void on_run_ended(const Run *run, void *userdata) {

@@ -53,6 +53,12 @@ void scribe_free(Scribe *scribe) {
         free(scribe);
 }
 
+int64_t scribe_run(Manager *manager, const Run *run) {
+        RunRow row = {run->id, run->agent, run->uid, run->pid, run->argv, run->cgroup};
+
+        return ledger_add_run(manager->ledger, &row);
+}
+
 int64_t scribe_process(Manager *manager, Process *process) {
         const Run *run = process->run;
 
@@ -60,12 +66,7 @@ int64_t scribe_process(Manager *manager, Process *process) {
                 return process->row;
 
         if (run)
-                ledger_add_run(manager->ledger, &(RunRow){.id = run->id,
-                                                          .agent = run->agent,
-                                                          .uid = run->uid,
-                                                          .pid = run->pid,
-                                                          .argv = run->argv,
-                                                          .cgroup = run->cgroup});
+                scribe_run(manager, run);
         process->row = ledger_add_process(manager->ledger, &(ProcessRow){.name = (char *) process->name,
                                                                          .run = run ? run->id : 0,
                                                                          .uid = process->uid,

@@ -23,7 +23,8 @@ typedef struct Deed {
 int scribe_new(Scribe **ret);
 void scribe_free(Scribe *scribe);
 
-/* The ledger's row for a process, made if need be. */
+/* The ledger's row for a run or a process, made if need be. */
+int64_t scribe_run(Manager *manager, const Run *run);
 int64_t scribe_process(Manager *manager, Process *process);
 Stamp scribe_stamp(Manager *manager, Process *process);
 

@@ -4,7 +4,6 @@
 
 #include "examine.h"
 #include "gate.h"
-#include "loaders.h"
 #include "verdict/verdict.h"
 
 typedef enum Outcome {
@@ -22,14 +21,15 @@ typedef struct Trial {
         int64_t asked_slot;
         bool may_ask;
         bool undecided;    /* it has to be tried again, and is not only waiting for its user */
+        bool routine;      /* so far any other reader would get the same answer, and leave no event */
         pid_t spent_group; /* a process group that is not made to wait a second time */
         usec_t due;
         struct Trial *next;
 } Trial;
 
 /* `path` is the place that the findings are about. */
-Outcome ruling_make(Manager *manager, Loaders *loaders, Trial *trial, const char *path, Findings *findings);
+Outcome ruling_make(Manager *manager, Trial *trial, const char *path, Findings *findings);
 /* For a file whose path we cannot know, so that it may be any trigger. */
 Outcome ruling_make_blind(Manager *manager, Trial *trial);
 /* A run opens for writing what may be a trigger under another name. */
-Outcome ruling_make_writer(Manager *manager, Loaders *loaders, Trial *trial);
+Outcome ruling_make_writer(Manager *manager, Trial *trial);

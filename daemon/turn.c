@@ -13,6 +13,7 @@
 #include "ledger/events.h"
 #include "ledger/gaps.h"
 #include "ledger/retention.h"
+#include "passes.h"
 #include "quiet.h"
 #include "scribe.h"
 #include "survey.h"
@@ -30,6 +31,8 @@
 #define COMMIT_ROWS 4000
 /* With nothing else to save, the watermark is saved this often, and only while events come. */
 #define WATERMARK_INTERVAL (10 * USEC_PER_SEC)
+/* Once a burst of this many events is over, the memory that it took is given back. */
+#define SHRINK_EVENTS 1000
 #define RETENTION_INTERVAL (6 * USEC_PER_HOUR)
 #define RETENTION_DELAY USEC_PER_MINUTE
 
@@ -41,7 +44,7 @@ typedef struct Turn {
         bool gathering; /* the feed and the connector are read at `batch_at`, and do not wake us */
         usec_t batch_at, last_event;
         uint64_t events_seen, events_saved, events_trimmed, inspected;
-        int64_t changes_seen;
+        int64_t revision_seen;
         bool unsettled; /* there may be doubts or errands */
         usec_t commit_at, watermark_at, leisure_at, heartbeat_at;
 
@@ -119,7 +122,7 @@ static void turn_catch_up(Turn *turn) {
         more |= turn_is_needed_elsewhere(turn) || scribe_work(manager, clock_monotonic() + SLICE);
 
         /* Every doubt and errand is a row, so there can be none that is new while nothing has changed. */
-        if (turn->unsettled || ledger_changes(manager->ledger) != turn->changes_seen) {
+        if (turn->unsettled || ledger_revision(manager->ledger) != turn->revision_seen) {
                 int r = 1;
 
                 if (!turn_is_needed_elsewhere(turn) && !survey_work_urgent(manager, clock_monotonic() + SLICE))
@@ -127,7 +130,7 @@ static void turn_catch_up(Turn *turn) {
 
                 /* An examination can leave an errand. The worker's answer wakes us, but other waits end in silence. */
                 turn->unsettled = r != 0 || ledger_has_errand(manager->ledger, false);
-                turn->changes_seen = ledger_changes(manager->ledger);
+                turn->revision_seen = ledger_revision(manager->ledger);
                 if (r < 0)
                         turn_wake_by(turn, clock_monotonic() + BATCH_INTERVAL);
                 more |= turn->unsettled && r >= 0;
@@ -245,8 +248,10 @@ static void turn_commit(Turn *turn, usec_t now) {
                 turn->commit_at = ledger_in_transaction(manager->ledger) ? now + 20 * COMMIT_INTERVAL
                                   : volumes_are_held(manager->volumes)   ? now + COMMIT_INTERVAL
                                                                          : 0;
-                if (turn->commit_at == 0 && turn->events_seen - turn->events_trimmed > 10000) {
+                if (turn->commit_at == 0 && turn->events_seen - turn->events_trimmed > SHRINK_EVENTS &&
+                    now >= turn->last_event + PAUSE) {
                         turn->events_trimmed = turn->events_seen;
+                        ledger_shrink(manager->ledger);
                         malloc_trim(0);
                 }
         }
@@ -301,13 +306,14 @@ static int turn_take(Turn *turn) {
 
         /* Any step may have drained the feed, and left work for an earlier one. */
         if (ledger_error(manager->ledger) || manager->counters.events != turn->events_seen ||
-            turn_is_needed_elsewhere(turn) || ledger_changes(manager->ledger) != turn->changes_seen)
+            turn_is_needed_elsewhere(turn) || ledger_revision(manager->ledger) != turn->revision_seen)
                 turn_wake_by(turn, clock_monotonic() + BATCH_INTERVAL);
         return r;
 }
 
 static int turn_wait(Turn *turn) {
-        sd_event *event = turn->manager->event;
+        Manager *manager = turn->manager;
+        sd_event *event = manager->event;
         bool now = turn->wake_at <= clock_monotonic();
         int r;
 
@@ -318,11 +324,14 @@ static int turn_wait(Turn *turn) {
                 sd_event_source_set_enabled(turn->timer, SD_EVENT_ONESHOT);
         }
 
-        guardian_loop_idle(turn->manager->guardian);
+        if (!ledger_error(manager->ledger))
+                passes_honour(manager->passes, ledger_revision(manager->ledger));
+        guardian_loop_idle(manager->guardian);
         r = sd_event_prepare(event);
         if (r == 0)
                 r = sd_event_wait(event, now ? 0 : UINT64_MAX);
-        guardian_loop_busy(turn->manager->guardian);
+        guardian_loop_busy(manager->guardian);
+        passes_suspend(manager->passes);
         return r > 0 ? sd_event_dispatch(event) : r;
 }
 

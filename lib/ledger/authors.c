@@ -31,29 +31,29 @@ bool ledger_author(Ledger *ledger, const FileId *file, Author *ret) {
 void ledger_add_author(Ledger *ledger, const FileId *file, const Author *author, int64_t size) {
         Author merged = {0};
 
-        if (query_run(ledger, "INSERT OR IGNORE INTO author VALUES (?, ?, ?, ?, ?, ?, 0, 0)", as_file(file),
-                      AS_STAMP(&author->stamp), as_int(author->how), as_int(size < 0 ? 0 : size)) > 0)
+        if (query_note(ledger, "INSERT OR IGNORE INTO author VALUES (?, ?, ?, ?, ?, ?, 0, 0)", as_file(file),
+                       AS_STAMP(&author->stamp), as_int(author->how), as_int(size < 0 ? 0 : size)) > 0)
                 return;
 
         ledger_author(ledger, file, &merged);
         author_merge(&merged, author);
-        query_run(ledger, "UPDATE author SET origin = ?, process = ?, time = ?, how = ?, editor = ? WHERE file = ?",
-                  AS_STAMP(&merged.stamp), as_int(merged.how), as_int(merged.editor), as_file(file));
+        query_note(ledger, "UPDATE author SET origin = ?, process = ?, time = ?, how = ?, editor = ? WHERE file = ?",
+                   AS_STAMP(&merged.stamp), as_int(merged.how), as_int(merged.editor), as_file(file));
         if (size >= 0)
                 ledger_set_author_digest(ledger, file, size, 0);
 }
 
 void ledger_set_editor(Ledger *ledger, const FileId *file, int64_t process) {
-        query_run(ledger, "UPDATE author SET editor = ? WHERE file = ?", as_int(process), as_file(file));
+        query_note(ledger, "UPDATE author SET editor = ? WHERE file = ?", as_int(process), as_file(file));
 }
 
 void ledger_set_author_digest(Ledger *ledger, const FileId *file, int64_t size, int64_t digest) {
-        query_run(ledger, "UPDATE author SET size = ?1, digest = ?2 WHERE file = ?3 AND (size != ?1 OR digest != ?2)",
-                  as_int(size), as_int(digest), as_file(file));
+        query_note(ledger, "UPDATE author SET size = ?1, digest = ?2 WHERE file = ?3 AND (size != ?1 OR digest != ?2)",
+                   as_int(size), as_int(digest), as_file(file));
 }
 
 void ledger_lose_author_digest(Ledger *ledger, const FileId *file) {
-        query_run(ledger, "UPDATE author SET size = 0 WHERE file = ? AND digest = 0", as_file(file));
+        query_note(ledger, "UPDATE author SET size = 0 WHERE file = ? AND digest = 0", as_file(file));
 }
 
 bool ledger_author_by_digest(Ledger *ledger, int64_t size, int64_t digest, Stamp *ret) {
@@ -79,7 +79,7 @@ bool ledger_next_unhashed(Ledger *ledger, int64_t size, FileId *ret) {
 }
 
 void ledger_add_object(Ledger *ledger, int64_t id, const Stamp *stamp) {
-        query_run(ledger, "INSERT OR IGNORE INTO object VALUES (?, ?, ?, ?)", as_int(id), AS_STAMP(stamp));
+        query_note(ledger, "INSERT OR IGNORE INTO object VALUES (?, ?, ?, ?)", as_int(id), AS_STAMP(stamp));
 }
 
 bool ledger_object(Ledger *ledger, int64_t id, Stamp *ret) {
@@ -93,16 +93,16 @@ bool ledger_object(Ledger *ledger, int64_t id, Stamp *ret) {
 }
 
 int64_t ledger_add_directory(Ledger *ledger, const FileId *file, const char *path) {
-        query_run(ledger,
-                  "INSERT INTO directory (file, name) VALUES (?1, ?2)"
-                  " ON CONFLICT DO UPDATE SET parent = NULL, name = ?2 WHERE ?2 IS NOT NULL AND name IS NOT ?2",
-                  as_file(file), as_text(path));
+        query_note(ledger,
+                   "INSERT INTO directory (file, name) VALUES (?1, ?2)"
+                   " ON CONFLICT DO UPDATE SET parent = NULL, name = ?2 WHERE ?2 IS NOT NULL AND name IS NOT ?2",
+                   as_file(file), as_text(path));
         return query_one(ledger, "SELECT id FROM directory WHERE file = ?", as_file(file));
 }
 
 void ledger_name_directory(Ledger *ledger, const FileId *file, int64_t parent, const char *name) {
-        query_run(ledger, "UPDATE directory SET parent = ?, name = ? WHERE file = ? AND name IS NULL", as_int(parent),
-                  as_text(name), as_file(file));
+        query_note(ledger, "UPDATE directory SET parent = ?, name = ? WHERE file = ? AND name IS NULL", as_int(parent),
+                   as_text(name), as_file(file));
 }
 
 bool ledger_directory_file(Ledger *ledger, int64_t id, FileId *ret) {
@@ -138,13 +138,13 @@ void ledger_add_touch(Ledger *ledger, const Touch *touch) {
         const Value *values = VALUES(as_int(touch->run), as_int(touch->directory), as_text(touch->name),
                                      as_int(touch->how), as_int(touch->process), as_int(touch->time));
 
-        if (query_run_values(ledger, "INSERT OR IGNORE INTO touch VALUES (?, ?, ?, ?, ?, ?)", values) > 0)
-                query_run(ledger, "UPDATE run SET files = files + 1 WHERE id = ?", as_int(touch->run));
+        if (query_note_values(ledger, "INSERT OR IGNORE INTO touch VALUES (?, ?, ?, ?, ?, ?)", values) > 0)
+                query_note(ledger, "UPDATE run SET files = files + 1 WHERE id = ?", as_int(touch->run));
         else
-                query_run_values(ledger,
-                                 "UPDATE touch SET how = how | ?4, process = ?5, time = ?6"
-                                 " WHERE run = ?1 AND directory = ?2 AND name = ?3",
-                                 values);
+                query_note_values(ledger,
+                                  "UPDATE touch SET how = how | ?4, process = ?5, time = ?6"
+                                  " WHERE run = ?1 AND directory = ?2 AND name = ?3",
+                                  values);
 }
 
 #define TOUCH_COLUMNS "touch.run, directory, touch.name, how, process, process.pid, time"

@@ -5,16 +5,16 @@
 #define EVENT_COLUMNS "id, time, kind, uid, path, family, origin, process, loader, digest, count, detail"
 
 bool ledger_fold_event(Ledger *ledger, int64_t fold, usec_t since) {
-        return query_run(ledger, "UPDATE event SET count = count + 1, last = ? WHERE fold = ? AND time >= ?",
-                         as_int(ledger_now(ledger)), as_int(fold), as_int(since)) > 0;
+        return query_note(ledger, "UPDATE event SET count = count + 1, last = ? WHERE fold = ? AND time >= ?",
+                          as_int(ledger_now(ledger)), as_int(fold), as_int(since)) > 0;
 }
 
 void ledger_add_event(Ledger *ledger, const Event *event, int64_t fold) {
-        query_run(ledger, "INSERT INTO event VALUES (?1, ?2, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?2)",
-                  as_int(++ledger->last_event), as_int(ledger_now(ledger)), as_text(event->kind), as_int(event->uid),
-                  as_text(event->path), as_text(event->family), as_int(event->origin), as_int(event->process),
-                  as_int(event->loader), as_digest(digest_is_set(&event->digest) ? &event->digest : NULL),
-                  as_text(event->detail), as_int(fold));
+        query_note(ledger, "INSERT INTO event VALUES (?1, ?2, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?2)",
+                   as_int(++ledger->last_event), as_int(ledger_now(ledger)), as_text(event->kind), as_int(event->uid),
+                   as_text(event->path), as_text(event->family), as_int(event->origin), as_int(event->process),
+                   as_int(event->loader), as_digest(digest_is_set(&event->digest) ? &event->digest : NULL),
+                   as_text(event->detail), as_int(fold));
 }
 
 int64_t ledger_last_event(const Ledger *ledger) {

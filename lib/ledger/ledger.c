@@ -157,7 +157,7 @@ static int ledger_connect(Ledger *ledger, const char *path) {
                 ledger_set_number(ledger, "lost", 1);
         ledger_set_number(ledger, "clock", ledger_now(ledger));
         ledger_exec(ledger, "COMMIT");
-        ledger->committed_changes = ledger_changes(ledger);
+        ledger->committed_changes = sqlite3_total_changes64(ledger->db);
 
         /* It can be read, whatever its size, and what changes can wait for room. */
         if (ledger->failure == SQLITE_FULL && format == LEDGER_FORMAT)
@@ -344,12 +344,12 @@ bool ledger_in_transaction(const Ledger *ledger) {
         return ledger->db && !sqlite3_get_autocommit(ledger->db);
 }
 
-int64_t ledger_changes(const Ledger *ledger) {
-        return ledger->db ? sqlite3_total_changes64(ledger->db) : 0;
+int64_t ledger_uncommitted(const Ledger *ledger) {
+        return ledger->db ? sqlite3_total_changes64(ledger->db) - ledger->committed_changes : 0;
 }
 
-int64_t ledger_uncommitted(const Ledger *ledger) {
-        return ledger_changes(ledger) - ledger->committed_changes;
+int64_t ledger_revision(const Ledger *ledger) {
+        return ledger->revision;
 }
 
 int ledger_error(const Ledger *ledger) {
@@ -368,6 +368,7 @@ int ledger_error(const Ledger *ledger) {
 int ledger_recover(Ledger *ledger) {
         int failure = ledger->failure;
 
+        ledger->revision++;
         if (ledger->in_memory)
                 return ledger_move_to_memory(ledger, false);
         if (is_corrupt(failure)) {
@@ -404,6 +405,11 @@ usec_t ledger_now(Ledger *ledger) {
         return ledger->now;
 }
 
+void ledger_shrink(Ledger *ledger) {
+        if (ledger->db)
+                sqlite3_db_release_memory(ledger->db);
+}
+
 const char *ledger_path(const Ledger *ledger) {
         return ledger->path;
 }
@@ -419,7 +425,7 @@ int64_t ledger_number(Ledger *ledger, const char *name) {
 }
 
 void ledger_set_number(Ledger *ledger, const char *name, int64_t value) {
-        query_run(ledger, "REPLACE INTO number VALUES (?, ?)", as_text(name), as_int(value));
+        query_note(ledger, "REPLACE INTO number VALUES (?, ?)", as_text(name), as_int(value));
 }
 
 bool ledger_wants_checkpoint(Ledger *ledger) {

@@ -24,9 +24,10 @@ DEFINE_CLEANUP(Ledger *, ledger_free)
 /* With `durable`, it is on the disk itself by the return, or the result is negative. */
 int ledger_commit(Ledger *ledger, bool durable);
 bool ledger_in_transaction(const Ledger *ledger);
-/* The rows changed in all, and since the last commit. */
-int64_t ledger_changes(const Ledger *ledger);
+/* The rows changed since the last commit. */
 int64_t ledger_uncommitted(const Ledger *ledger);
+/* Rises with every change to what is known of triggers. History, such as authors, runs and events, leaves it alone. */
+int64_t ledger_revision(const Ledger *ledger);
 
 int ledger_error(const Ledger *ledger);
 /* After an error: drops what was not committed and goes on, in a new file or in memory if it must. The caller
@@ -43,6 +44,9 @@ bool ledger_is_first(const Ledger *ledger);
 bool ledger_replaces_another(Ledger *ledger);
 /* The wall time, made to rise with every call, so that it also orders things. */
 usec_t ledger_now(Ledger *ledger);
+
+/* Gives back the memory of its cache. The kernel still has those pages. */
+void ledger_shrink(Ledger *ledger);
 
 const char *ledger_path(const Ledger *ledger);
 int64_t ledger_bytes(Ledger *ledger);

@@ -128,11 +128,18 @@ Stamp query_stamp(Query *query) {
         return stamp;
 }
 
-int query_run_values(Ledger *ledger, const char *sql, const Value *values) {
+int query_note_values(Ledger *ledger, const char *sql, const Value *values) {
         _cleanup_(query_done) Query query = query_start(ledger, sql, values);
 
         query_next(&query);
         return ledger->failure ? 0 : sqlite3_changes(ledger->db);
+}
+
+int query_run_values(Ledger *ledger, const char *sql, const Value *values) {
+        int changes = query_note_values(ledger, sql, values);
+
+        ledger->revision += changes;
+        return changes;
 }
 
 int64_t query_one_values(Ledger *ledger, const char *sql, const Value *values) {

@@ -20,7 +20,7 @@ struct Ledger {
         bool first, opened;
         char trouble[512];
         usec_t installed, now, retry_at;
-        int64_t committed_changes;
+        int64_t committed_changes, revision;
         int log_pages, log_pages_seen;
         int64_t last_process, last_run, last_event, first_valid_process;
         struct Usage *usage; /* during a pass of retention */
@@ -80,8 +80,9 @@ void query_file(Query *query, FileId *ret);
 Digest query_digest(Query *query);
 Stamp query_stamp(Query *query);
 
-/* Returns the number of rows changed. */
+/* Both return the number of rows changed. The second is for history, which does not count towards the revision. */
 int query_run_values(Ledger *ledger, const char *sql, const Value *values);
+int query_note_values(Ledger *ledger, const char *sql, const Value *values);
 /* The first column of the first row, or 0. */
 int64_t query_one_values(Ledger *ledger, const char *sql, const Value *values);
 /* Adds the first column of every row to a list. */
@@ -90,6 +91,7 @@ void query_collect(Query *query, char ***strv);
 #define VALUES(...) ((const Value[]){__VA_ARGS__ __VA_OPT__(, ){0}})
 #define QUERY(name, ledger, sql, ...) _cleanup_(query_done) Query name = query_start(ledger, sql, VALUES(__VA_ARGS__))
 #define query_run(ledger, sql, ...) query_run_values(ledger, sql, VALUES(__VA_ARGS__))
+#define query_note(ledger, sql, ...) query_note_values(ledger, sql, VALUES(__VA_ARGS__))
 #define query_one(ledger, sql, ...) query_one_values(ledger, sql, VALUES(__VA_ARGS__))
 
 /* Remembers a failure, if `code` is one. Returns whether all is still well. */

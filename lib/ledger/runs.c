@@ -39,15 +39,15 @@ int64_t ledger_add_run(Ledger *ledger, const RunRow *row) {
         _cleanup_(buffer_done) Buffer argv = {0};
         int64_t id = row->id ?: ++ledger->last_run;
 
-        query_run(ledger,
-                  "INSERT OR IGNORE INTO run (id, agent, uid, pid, argv, cgroup, started) VALUES (?,?,?,?,?,?,?)",
-                  as_int(id), as_text(row->agent), as_int(row->uid), as_int(row->pid),
-                  as_argv(ledger, row->argv, &argv), as_text(row->cgroup), as_int(ledger_now(ledger)));
+        query_note(ledger,
+                   "INSERT OR IGNORE INTO run (id, agent, uid, pid, argv, cgroup, started) VALUES (?,?,?,?,?,?,?)",
+                   as_int(id), as_text(row->agent), as_int(row->uid), as_int(row->pid),
+                   as_argv(ledger, row->argv, &argv), as_text(row->cgroup), as_int(ledger_now(ledger)));
         return id;
 }
 
 void ledger_end_run(Ledger *ledger, int64_t id) {
-        query_run(ledger, "UPDATE run SET ended = ? WHERE id = ?", as_int(ledger_now(ledger)), as_int(id));
+        query_note(ledger, "UPDATE run SET ended = ? WHERE id = ?", as_int(ledger_now(ledger)), as_int(id));
 }
 
 static bool ledger_find_run(Ledger *ledger, uid_t uid, int64_t lowest, int64_t highest, RunRow *ret) {
@@ -80,13 +80,13 @@ bool ledger_run(Ledger *ledger, uid_t uid, int64_t id, RunRow *ret) {
 }
 
 void ledger_add_member(Ledger *ledger, const MemberRow *member) {
-        query_run(ledger, "REPLACE INTO member VALUES (?, ?, ?)", as_int(member->pid),
-                  as_int((int64_t) member->start_time), as_int(member->run));
+        query_note(ledger, "REPLACE INTO member VALUES (?, ?, ?)", as_int(member->pid),
+                   as_int((int64_t) member->start_time), as_int(member->run));
 }
 
 void ledger_remove_member(Ledger *ledger, const MemberRow *member) {
-        query_run(ledger, "DELETE FROM member WHERE pid = ? AND start_time = ?", as_int(member->pid),
-                  as_int((int64_t) member->start_time));
+        query_note(ledger, "DELETE FROM member WHERE pid = ? AND start_time = ?", as_int(member->pid),
+                   as_int((int64_t) member->start_time));
 }
 
 static size_t ledger_list_members(Ledger *ledger, MemberRow **members) {
@@ -109,11 +109,11 @@ static size_t ledger_list_members(Ledger *ledger, MemberRow **members) {
 
 size_t ledger_members(Ledger *ledger, int64_t boot, MemberRow **ret) {
         if (ledger_number(ledger, "boot") != boot)
-                query_run(ledger, "DELETE FROM member");
+                query_note(ledger, "DELETE FROM member");
         ledger_set_number(ledger, "boot", boot);
 
-        query_run(ledger, "UPDATE run SET ended = ? WHERE ended IS NULL AND id NOT IN (SELECT run FROM member)",
-                  as_int(ledger_watermark(ledger)));
+        query_note(ledger, "UPDATE run SET ended = ? WHERE ended IS NULL AND id NOT IN (SELECT run FROM member)",
+                   as_int(ledger_watermark(ledger)));
         *ret = NULL;
         return ledger_list_members(ledger, ret);
 }
@@ -122,9 +122,9 @@ int64_t ledger_add_process(Ledger *ledger, const ProcessRow *row) {
         _cleanup_(buffer_done) Buffer argv = {0};
         int64_t id = ++ledger->last_process;
 
-        query_run(ledger, "INSERT INTO process VALUES (?, ?, ?, ?, ?, ?, ?)", as_int(id), as_text(row->name),
-                  as_int(row->run), as_int(row->uid), as_int(row->pid), as_text(row->exe),
-                  as_argv(ledger, row->argv, &argv));
+        query_note(ledger, "INSERT INTO process VALUES (?, ?, ?, ?, ?, ?, ?)", as_int(id), as_text(row->name),
+                   as_int(row->run), as_int(row->uid), as_int(row->pid), as_text(row->exe),
+                   as_argv(ledger, row->argv, &argv));
         return id;
 }
 

@@ -32,6 +32,7 @@ static const char *const steps[LEDGER_FORMAT] = {
         "  pointers INT, marks BLOB, directives TEXT, UNIQUE (directory, name, family));"
         "CREATE INDEX slot_path ON slot (path);"
         "CREATE INDEX slot_file ON slot (file);"
+        "CREATE INDEX slot_digest ON slot (digest);"
         "CREATE INDEX slot_blocks ON slot (blocks) WHERE blocks IS NOT NULL;"
         "CREATE INDEX slot_pending ON slot (danger DESC, item, path, uid, action) WHERE action > 1;"
         "CREATE INDEX slot_item ON slot (item) WHERE action > 1;"

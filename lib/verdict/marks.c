@@ -166,6 +166,23 @@ const Mark *marks_approved(const Marks *marks) {
         return NULL;
 }
 
+bool marks_have_suspect(const Marks *marks, bool whole) {
+        for (size_t i = 0; i < marks->count; i++) {
+                const Mark *mark = &marks->items[i];
+
+                if (mark->present && mark->standing == STANDING_SUSPECT && (mark->whole || !whole))
+                        return true;
+        }
+        return false;
+}
+
+bool marks_all_trusted(const Marks *marks) {
+        for (size_t i = 0; i < marks->count; i++)
+                if (marks->items[i].standing != STANDING_TRUSTED)
+                        return false;
+        return true;
+}
+
 bool marks_run_something(const Marks *marks) {
         for (size_t i = 0; i < marks->count; i++) {
                 const Mark *mark = &marks->items[i];

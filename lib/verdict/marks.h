@@ -54,6 +54,10 @@ static inline bool mark_is_pending(const Mark *mark) {
 const Mark *marks_worst(const Marks *marks);
 /* A present one that is approved, or NULL. */
 const Mark *marks_approved(const Marks *marks);
+/* Whether a present one is suspect, be it pending or harmless. With `whole`, only one for the whole file counts. */
+bool marks_have_suspect(const Marks *marks, bool whole);
+/* Absent ones too. */
+bool marks_all_trusted(const Marks *marks);
 /* Whether the file has a directive that executes, or that a run points somewhere. */
 bool marks_run_something(const Marks *marks);
 /* Whether a directive that was trusted is no longer in the file. */

@@ -1,0 +1,17 @@
+/* The scout: goes ahead of a program that is reading through a tree, so that directories can be quiet before it
+ * reaches them. Like the kernel's read-ahead, it goes further the longer the reader keeps to its path. It only
+ * suggests directories, and enters none that the kernel does not have in memory. The event loop owns it. */
+#pragma once
+
+#include "volumes.h"
+
+typedef struct Scout Scout;
+
+int scout_new(Volumes *volumes, Scout **ret);
+void scout_free(Scout *scout);
+
+/* The gate was asked about a file that already had content, in this directory. */
+void scout_follow(Scout *scout, const char *dir);
+/* The next directory, depth first and in the order of listing. False when it has gone far enough. The path
+ * is only a guess: a rename may have overtaken it. */
+bool scout_next(Scout *scout, char ret[static PATH_MAX]);
