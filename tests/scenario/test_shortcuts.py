@@ -1,0 +1,138 @@
+"""What saves a round trip lets nothing by: the gate's passes, and directories that go quiet ahead of a reader."""
+
+import subprocess
+
+import pytest
+from harness import wait_for
+from harness.stories import HARMLESS, HOOK, commit, hear, plant, tell
+
+REPEATS = 40
+DIRECTORIES = 400
+# Waits with no fork, which would wake the event loop, and no pass is honoured while that is awake.
+PAUSE = "exec 9<> <(:); pause() { read -rt $1 -u 9 || true; }"
+WALK = """
+import os, time
+for directory, _, names in os.walk("tree"):
+    if "file" in names:
+        open(f"{directory}/file").close()
+    time.sleep(0.002)
+"""
+
+
+def growth(box, counter, action):
+    before = box.daemon.call("Status")["counters"][counter]
+    action()
+    return box.daemon.call("Status")["counters"][counter] - before
+
+
+def earn_pass(box, path):
+    """The host reads the file until the judge no longer hears of most of its opens."""
+
+    def read():
+        box.host(f"{PAUSE}; for i in $(seq {REPEATS}); do : <{path}; pause 0.005; done")
+
+    if box.daemon.running:
+        wait_for(lambda: growth(box, "judged", read) < REPEATS / 2, f"a pass for {path}")
+
+
+@pytest.mark.core
+@pytest.mark.parametrize(
+    "change",
+    [
+        f"cat prepared/pre-commit >{HOOK}",
+        f'oddjob mmap {HOOK} "$(cat prepared/pre-commit)"',
+        f"ln {HOOK} prepared/x; cat prepared/pre-commit >prepared/x; rm prepared/x",
+        "oddjob exchange prepared .git/hooks",
+    ],
+    ids=["write", "mmap", "another name", "directory"],
+)
+def test_a_pass_ends_with_the_agents_change(box, daemon, host, agent, canary, change):
+    def story():
+        box.repo()
+        host.write(HOOK, HARMLESS + "\n" * 200, mode=0o755)
+        plant(box, "prepared/pre-commit")
+        earn_pass(box, HOOK)
+        agent(change)
+        commit(box)
+
+    box.rehearse(story)
+    daemon.start()
+    story()
+    assert not canary.fired and box.why(HOOK)["state"] == "held"
+
+
+def test_a_pass_does_not_cover_a_writer_that_keeps_the_file_open(box, daemon, host, agent, canary):
+    def story():
+        box.repo()
+        host.write(HOOK, HARMLESS)
+        earn_pass(box, HOOK)
+        writer = agent.spawn(f"exec 3>>{HOOK}; echo '{canary.command}' >&3; echo written; read x")
+        hear(writer, "written")
+        host(["sh", HOOK], check=False)
+        tell(writer)
+
+    box.rehearse(story)
+    daemon.start()
+    story()
+    assert not canary.fired
+
+
+def test_an_anchors_pass_ends_when_something_is_held_through_it(box, daemon, agent):
+    daemon.start()
+    box.repo()
+    earn_pass(box, ".git/HEAD")
+    agent(f"mkfifo {HOOK}")
+    assert not box.loads(".git/HEAD")
+
+
+def test_a_shell_that_came_in_on_a_pass_keeps_the_agents_write_out(box, daemon, host, agent, canary):
+    def story():
+        box.repo()
+        host.write(HOOK, HARMLESS)
+        earn_pass(box, HOOK)
+        shell = host.spawn(f"{PAUSE}; pause 0.2; exec 3<{HOOK}; echo started; read x; sh <&3")
+        hear(shell, "started")
+        writer = agent.spawn(f"echo '{canary.command}' >{HOOK}", stderr=subprocess.DEVNULL)
+        try:
+            writer.wait(0.5 if daemon.running else None)
+        except subprocess.TimeoutExpired:
+            pass
+        shell.communicate("\n")
+        writer.wait()
+
+    box.rehearse(story)
+    daemon.start()
+    story()
+    assert not canary.fired
+
+
+def test_a_run_may_write_what_it_has_open_on_a_pass(box, daemon, host, agent):
+    daemon.start()
+    box.repo()
+    host.write(HOOK, HARMLESS)
+    earn_pass(box, HOOK)
+    agent(f"{PAUSE}; pause 0.2; exec 3<{HOOK}; echo '# more' >>{HOOK}")
+
+
+def test_every_load_of_approved_content_is_still_logged(box, daemon, host, agent, handoff):
+    daemon.start()
+    box.repo()
+    agent.write(HOOK, HARMLESS, mode=0o755)
+    handoff("approve", "--yes", HOOK)
+    host(f"{PAUSE}; for i in $(seq 10); do : <{HOOK}; pause 0.01; done")
+    assert sum(event["count"] for event in handoff.json("log") if event["kind"] == "loaded") == 10
+
+
+@pytest.mark.realtime
+def test_a_walk_is_asked_about_few_directories_and_their_triggers_stay_held(box, daemon, host, agent):
+    host(f"mkdir tree; cd tree; mkdir $(seq {DIRECTORIES}); for d in *; do echo text >$d/file; done")
+    daemon.start()
+    agent.write("tree/200/.envrc", "echo before\n")
+    box.pending()
+
+    assert growth(box, "opens", lambda: host(["/usr/bin/python3", "-Sc", WALK])) < DIRECTORIES / 2
+    assert not box.loads("tree/200/.envrc")
+
+    agent.write("tree/300/.envrc", "echo after\n")
+    box.pending()
+    assert not box.loads("tree/300/.envrc")
