@@ -17,7 +17,7 @@ int ask_require(const char *verb) {
         return -ENOTTY;
 }
 
-int ask_yes(Output *out) {
+int ask_confirm(Output *out, const char *refusal) {
         char answer[256] = "";
         ssize_t n;
         int r;
@@ -32,7 +32,11 @@ int ask_yes(Output *out) {
         if (n <= 0)
                 output_newline(out);
         answer[strcspn(answer, " \r\n")] = 0;
-        return strcasecmp(answer, "y") == 0 || strcasecmp(answer, "yes") == 0;
+        if (strcasecmp(answer, "y") == 0 || strcasecmp(answer, "yes") == 0)
+                return 0;
+
+        output_line(out, "%s", refusal);
+        return -ECANCELED;
 }
 
 static int read_key(const struct termios *mode, const char *keys) {

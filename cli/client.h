@@ -6,6 +6,7 @@
 #include "base/json.h"
 
 #define CLIENT_TIMEOUT (60 * USEC_PER_SEC)
+#define CLIENT_STATUS_TIMEOUT (10 * USEC_PER_SEC)
 #define CLIENT_FOREVER ((usec_t) -1)
 
 typedef struct Client {

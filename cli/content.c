@@ -20,7 +20,9 @@ int version_from_json(const json_t *json, Version *ret) {
         return ret->kept ? json_to_base64(reply_get(json, "data"), &ret->data) : 0;
 }
 
-int content_fetch(Client *client, json_t *path, const char *sha256, Content *ret) {
+int content_fetch(Client *client, const json_t *file, Content *ret) {
+        const char *sha256 = reply_text(file, "sha256");
+        json_t *path = reply_get(file, "path");
         int r;
 
         *ret = (Content){0};

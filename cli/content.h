@@ -15,6 +15,7 @@ typedef struct Content {
 /* `json` may be NULL. */
 int version_from_json(const json_t *json, Version *ret);
 
-/* With a `sha256`, -ESTALE unless the file still has it. Failures are logged. */
-int content_fetch(Client *client, json_t *path, const char *sha256, Content *ret);
+/* `file` is an object of the daemon's with a path. If it has a digest too, -ESTALE unless the file still has that.
+ * Failures are logged. */
+int content_fetch(Client *client, const json_t *file, Content *ret);
 void content_done(Content *content);

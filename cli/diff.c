@@ -12,6 +12,12 @@
 #define FOLD_LINES_MIN 3
 #define LINE_BRIEF 400
 
+static int compare(Slice before, Slice after, size_t context, Rows *ret) {
+        int r = rows_build(before, after, context, ret);
+
+        return r >= 0 || r == -ELIBACC ? r : log_errno(r, "cannot compare the two versions");
+}
+
 static void gutter(Output *out, bool executes, size_t number, char sign) {
         output_styled(out, STYLE_ALARM, executes ? "  !" : "   ");
         if (number > 0)
@@ -128,9 +134,9 @@ int diff_show(Output *out, const Version *before, const Version *after, DiffView
         int r;
 
         /* What was made to run without being changed has to be seen whole. */
-        r = rows_build(old, new, slice_equal(old, new) ? SIZE_MAX : CONTEXT_LINES, &rows);
+        r = compare(old, new, slice_equal(old, new) ? SIZE_MAX : CONTEXT_LINES, &rows);
         if (r < 0)
-                return r == -ELIBACC ? r : log_errno(r, "cannot compare the two versions");
+                return r;
 
         show_nature(out, before, '-');
         show_nature(out, after, '+');
@@ -156,10 +162,10 @@ static void format_hunk_head(const Rows *rows, size_t first, Buffer *text) {
 
 int diff_format(const Version *before, const Version *after, Buffer *text) {
         _cleanup_(rows_done) Rows rows = {0};
-        int r = rows_build(slice_of(&before->data), slice_of(&after->data), PATCH_CONTEXT_LINES, &rows);
+        int r = compare(slice_of(&before->data), slice_of(&after->data), PATCH_CONTEXT_LINES, &rows);
 
         if (r < 0)
-                return r == -ELIBACC ? r : log_errno(r, "cannot compare the two versions");
+                return r;
 
         for (size_t i = 0; i < rows.count; i++) {
                 const Row *row = &rows.items[i];

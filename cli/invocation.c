@@ -119,3 +119,16 @@ int invocation_duration(const Invocation *invocation, const char *text, usec_t *
                 return invocation_misuse(invocation, "'%s' is too long a time", text);
         return r < 0 ? invocation_misuse(invocation, "'%s' is not a duration such as 90s, 30m, 2h or 1d", text) : 0;
 }
+
+int invocation_run(const Invocation *invocation, const char *text, long long *ret) {
+        size_t digits = strspn(text, "0123456789");
+
+        *ret = digits < 19 && !text[digits] ? strtoll(text, NULL, 10) : 0;
+        return *ret > 0 ? 0 : invocation_misuse(invocation, "'%s' is not a run's number; see 'handoff runs'", text);
+}
+
+int invocation_digest(const Invocation *invocation, const char *text, Digest *ret) {
+        if (digest_parse(text, ret) < 0)
+                return invocation_misuse(invocation, "--digest takes the 64 hexadecimal digits of a SHA-256");
+        return 0;
+}

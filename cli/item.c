@@ -10,6 +10,10 @@ bool file_is_pending(const json_t *file) {
         return reply_is(file, "state", "held") || reply_is(file, "state", "flagged");
 }
 
+bool file_is_pending_itself(const json_t *file) {
+        return file_is_pending(file) && json_array_size(reply_get(file, "directives")) > 0;
+}
+
 size_t item_count(const json_t *item) {
         return reply_get(item, "members") ? json_array_size(reply_get(item, "members")) : file_is_pending(item);
 }
@@ -26,7 +30,7 @@ const char *item_path(json_t *item) {
 
 static int why(Client *client, json_t *path, json_t **ret) {
         _cleanup_json_ json_t *reply = NULL;
-        int r = client_call(client, "Why", json_pack("{sO}", "path", path), &reply);
+        int r = client_call(client, "Why", json_pack("{sO*}", "path", path), &reply);
 
         if (r < 0)
                 return r;
@@ -39,6 +43,10 @@ int item_ask(Client *client, const char *given, json_t **ret) {
         _cleanup_json_ json_t *path = NULL;
 
         return place_to_json(given, &path) ?: why(client, path, ret);
+}
+
+int item_ask_last_denial(Client *client, json_t **ret) {
+        return why(client, NULL, ret);
 }
 
 /* One directory can be that of several groups, which are then taken together. */

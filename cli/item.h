@@ -4,6 +4,8 @@
 #include "client.h"
 
 bool file_is_pending(const json_t *file);
+/* For directives of its own, and not as an anchor that is held for other files. */
+bool file_is_pending_itself(const json_t *file);
 
 /* The pending files that an item stands for. */
 size_t item_count(const json_t *item);
@@ -15,6 +17,8 @@ const char *item_path(json_t *item);
 int item_ask(Client *client, const char *given, json_t **ret);
 /* The same, but a group's directory gives that group's item. */
 int item_find(Client *client, const char *given, json_t **ret);
+/* Asks Why about the file at which a tool of the user's was last stopped. */
+int item_ask_last_denial(Client *client, json_t **ret);
 /* Asks Why about a path from the daemon. NULL if it knows of no such file. */
 int item_recheck(Client *client, json_t *path, json_t **ret);
 /* The item as it is now, or NULL if none of its files is pending any more. */

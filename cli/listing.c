@@ -60,10 +60,3 @@ int listing_print(const Invocation *invocation, const Listing *listing, json_t *
                 output_line(&out, "%s", listing->nothing);
         return output_flush(&out);
 }
-
-int listing_parse_run(const Invocation *invocation, const char *text, json_int_t *ret) {
-        size_t digits = strspn(text, "0123456789");
-
-        *ret = digits < 19 && !text[digits] ? strtoll(text, NULL, 10) : 0;
-        return *ret > 0 ? 0 : invocation_misuse(invocation, "'%s' is not a run's number; see 'handoff runs'", text);
-}

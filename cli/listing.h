@@ -15,6 +15,3 @@ typedef struct Listing {
 
 /* Takes over `parameters`. The verb must have the option --json. */
 int listing_print(const Invocation *invocation, const Listing *listing, json_t *parameters);
-
-/* A run's number as the user gave it. Returns 0 or EXIT_USAGE. */
-int listing_parse_run(const Invocation *invocation, const char *text, json_int_t *ret);

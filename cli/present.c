@@ -11,10 +11,6 @@ typedef struct Omitted {
         size_t files, directives, lines;
 } Omitted;
 
-static int fetch(Client *client, const json_t *file, Content *ret) {
-        return content_fetch(client, reply_get(file, "path"), reply_text(file, "sha256"), ret);
-}
-
 static bool is_full(const Output *out, size_t last_row) {
         return last_row > 0 && out->rows >= last_row;
 }
@@ -32,7 +28,7 @@ static int list_directives(Output *out, Client *client, json_t *item, size_t las
                         continue;
                 }
 
-                r = fetch(client, file, &content);
+                r = content_fetch(client, file, &content);
                 if (r < 0)
                         return r;
                 if (count > 1)
@@ -68,7 +64,7 @@ static int list_changes(Output *out, Client *client, json_t *item, size_t last_r
                         continue;
                 }
 
-                r = fetch(client, file, &content);
+                r = content_fetch(client, file, &content);
                 if (r < 0)
                         return r;
                 show_diff_heading(out, &content);

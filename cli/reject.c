@@ -60,7 +60,7 @@ static int plan_make(Client *client, const json_t *file, bool discard_edits, Pla
         const json_t *undo;
         int r;
 
-        r = content_fetch(client, reply_get(file, "path"), reply_text(file, "sha256"), &plan->pending);
+        r = content_fetch(client, file, &plan->pending);
         if (r < 0 || !file_is_pending(plan->pending.file))
                 return r;
 
@@ -70,9 +70,9 @@ static int plan_make(Client *client, const json_t *file, bool discard_edits, Pla
                 return work_out(plan, reply_get(plan->pending.file, "directives"), discard_edits);
 
         /* The directives' places must be those in the very bytes that we got, so they are asked for once more. */
-        r = content_fetch(client, reply_get(undo, "path"), NULL, &plan->referrer);
+        r = content_fetch(client, undo, &plan->referrer);
         if (r >= 0)
-                r = content_fetch(client, reply_get(file, "path"), reply_text(file, "sha256"), &again);
+                r = content_fetch(client, file, &again);
         if (r < 0)
                 return r;
         if (!json_equal(undo, again.undo)) {
@@ -153,7 +153,7 @@ static int verify(Client *client, json_t *item) {
 
                 if (r < 0)
                         return r;
-                if (file_is_pending(now) && json_array_size(reply_get(now, "directives")) > 0) {
+                if (file_is_pending_itself(now)) {
                         log_line("%s is still pending; see 'handoff review'", FORMAT_PATH(json_string_value(path)));
                         return -EBUSY;
                 }

@@ -254,7 +254,7 @@ void show_summary(Output *out, Client *client, json_t *item, size_t most) {
                 if (count > 1 || !json_equal(reply_get(file, "path"), reply_get(item, "path")))
                         show_member(out, item, file);
                 /* If it has just changed or gone, which is logged, the daemon's own summary serves. */
-                (void) content_fetch(client, reply_get(file, "path"), reply_text(file, "sha256"), &content);
+                (void) content_fetch(client, file, &content);
                 show_directives(out, file, &content, most);
         }
         if (count > SUMMARY_FILES)

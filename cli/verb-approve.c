@@ -19,7 +19,7 @@ static int find_by_digest(Client *client, const char *given, const Digest *diges
                 log_line("%s does not have that digest: it has changed, and is not approved", given);
                 return -ESTALE;
         }
-        if (file_is_pending(file) && json_array_size(reply_get(file, "directives")) == 0) {
+        if (file_is_pending(file) && !file_is_pending_itself(file)) {
                 log_line("%s is held only for the sake of other files; approve those, or leave out --digest", given);
                 return -EINVAL;
         }
@@ -30,14 +30,9 @@ static int find_by_digest(Client *client, const char *given, const Digest *diges
 }
 
 static int confirm(Output *out, json_t *item, bool everywhere) {
-        int r;
-
         output_printf(out, "Approve %s%s?", item_count(item) > 1 ? "these files" : "this",
                       everywhere ? ", here and at any other path" : "");
-        r = ask_yes(out);
-        if (r == 0)
-                output_line(out, "Not approved.");
-        return r > 0 ? 0 : r ?: -ECANCELED;
+        return ask_confirm(out, "Not approved.");
 }
 
 static int approve_one(const Invocation *invocation, Output *out, Client *client, const char *given, json_t *item) {
@@ -73,8 +68,8 @@ static int run(const Invocation *invocation) {
         int r, result = 0;
 
         output_open(&out, STDOUT_FILENO);
-        if (wanted && digest_parse(wanted, &digest) < 0)
-                return invocation_misuse(invocation, "--digest takes the 64 hexadecimal digits of a SHA-256");
+        if (wanted && invocation_digest(invocation, wanted, &digest) != 0)
+                return EXIT_USAGE;
 
         r = invocation_has(invocation, "yes") ? 0 : ask_require("approve");
         if (r >= 0)

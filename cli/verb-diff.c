@@ -12,7 +12,7 @@ static int add_change(Client *client, const json_t *file, json_t *changes) {
         bool comparable;
         int r;
 
-        r = content_fetch(client, reply_get(file, "path"), reply_text(file, "sha256"), &content);
+        r = content_fetch(client, file, &content);
         if (r < 0)
                 return r;
 

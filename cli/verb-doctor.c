@@ -9,7 +9,6 @@
 #include "output.h"
 #include "verb.h"
 
-#define STATUS_TIMEOUT (10 * USEC_PER_SEC)
 #define LEDGER_ROOM_MIN (100LL << 20)
 #define STATUS_WIDTH 9
 #define CHECK_WIDTH 11
@@ -95,7 +94,7 @@ static void check_ledger(Doctor *doctor, const json_t *status) {
 
 /* Returns the daemon's pid, or 0. */
 static pid_t ask_daemon(Doctor *doctor, const char *socket) {
-        _cleanup_(client_done) Client client = {.fd = -1, .timeout = STATUS_TIMEOUT, .quiet = true};
+        _cleanup_(client_done) Client client = {.fd = -1, .timeout = CLIENT_STATUS_TIMEOUT, .quiet = true};
         _cleanup_json_ json_t *status = NULL;
 
         if (client_connect(&client, socket) < 0 || client_call(&client, "Status", json_object(), &status) < 0) {

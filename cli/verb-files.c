@@ -26,7 +26,7 @@ static int run(const Invocation *invocation) {
         };
         json_int_t id;
 
-        if (listing_parse_run(invocation, invocation->args[0], &id) != 0)
+        if (invocation_run(invocation, invocation->args[0], &id) != 0)
                 return EXIT_USAGE;
         return listing_print(invocation, &listing, json_pack("{sI}", "run", id));
 }

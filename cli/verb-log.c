@@ -24,7 +24,7 @@ static int run(const Invocation *invocation) {
         if (since && when_parse(since, clock_wall(), &start) < 0)
                 return invocation_misuse(invocation,
                                          "'%s' is neither a duration like 15m nor a time like 2026-12-25 10:00", since);
-        if (only && listing_parse_run(invocation, only, &id) != 0)
+        if (only && invocation_run(invocation, only, &id) != 0)
                 return EXIT_USAGE;
         if (below && place_to_json(below, &path) < 0)
                 return EXIT_FAILURE;

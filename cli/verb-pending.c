@@ -31,7 +31,7 @@ static int run(const Invocation *invocation) {
         const char *only = invocation_value(invocation, "run");
         json_int_t id = 0;
 
-        if (only && listing_parse_run(invocation, only, &id) != 0)
+        if (only && invocation_run(invocation, only, &id) != 0)
                 return EXIT_USAGE;
 
         parameters = only ? json_pack("{sI}", "run", id) : json_object();

@@ -11,10 +11,7 @@ static int confirm(Output *out, Client *client, json_t *item, bool discard_edits
                 return r;
 
         output_printf(out, "Go ahead?");
-        r = ask_yes(out);
-        if (r == 0)
-                output_line(out, "Nothing was changed.");
-        return r > 0 ? 0 : r ?: -ECANCELED;
+        return ask_confirm(out, "Nothing was changed.");
 }
 
 static int reject_one(const Invocation *invocation, Output *out, Client *client, const char *given) {

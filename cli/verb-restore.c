@@ -12,7 +12,7 @@ static int check_replaceable(Client *client, json_t *path) {
         _cleanup_json_ json_t *file = NULL;
         int r = item_recheck(client, path, &file);
 
-        if (r < 0 || !file_is_pending(file) || json_array_size(reply_get(file, "directives")) == 0)
+        if (r < 0 || !file_is_pending_itself(file))
                 return r;
 
         log_line("%s has a pending change, which would be lost; decide on that first",

@@ -38,8 +38,8 @@ static int run(const Invocation *invocation) {
         output_open(&out, STDOUT_FILENO);
         if (!wanted && invocation->n_args == 0)
                 return invocation_misuse(invocation, "revoke needs PATH or --digest");
-        if (wanted && digest_parse(wanted, &digest) < 0)
-                return invocation_misuse(invocation, "--digest takes the 64 hexadecimal digits of a SHA-256");
+        if (wanted && invocation_digest(invocation, wanted, &digest) != 0)
+                return EXIT_USAGE;
 
         r = client_connect(&client, invocation->socket);
         if (r < 0)

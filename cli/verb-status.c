@@ -6,7 +6,6 @@
 #include "verb.h"
 
 #define LABEL_WIDTH 11
-#define STATUS_TIMEOUT (10 * USEC_PER_SEC)
 #define PROMPT_TIMEOUT (100 * USEC_PER_MSEC)
 
 static void label(Output *out, const char *name) {
@@ -107,7 +106,7 @@ static int show_count(const Invocation *invocation) {
 }
 
 static int run(const Invocation *invocation) {
-        _cleanup_(client_done) Client client = {.fd = -1, .timeout = STATUS_TIMEOUT};
+        _cleanup_(client_done) Client client = {.fd = -1, .timeout = CLIENT_STATUS_TIMEOUT};
         _cleanup_json_ json_t *status = NULL;
         int r;
 

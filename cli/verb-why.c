@@ -85,14 +85,6 @@ static int show_file(Client *client, json_t *file) {
         return output_flush(&out);
 }
 
-static int ask_last_denial(Client *client, json_t **ret) {
-        _cleanup_json_ json_t *reply = NULL;
-        int r = client_call(client, "Why", json_object(), &reply);
-
-        *ret = json_incref(reply_get(reply, "file"));
-        return r;
-}
-
 static int run(const Invocation *invocation) {
         _cleanup_(client_done) Client client = CLIENT_INIT;
         _cleanup_json_ json_t *file = NULL;
@@ -102,7 +94,8 @@ static int run(const Invocation *invocation) {
         if (r < 0)
                 return r;
 
-        r = invocation->n_args > 0 ? item_find(&client, invocation->args[0], &file) : ask_last_denial(&client, &file);
+        r = invocation->n_args > 0 ? item_find(&client, invocation->args[0], &file)
+                                   : item_ask_last_denial(&client, &file);
         if (r < 0)
                 return r;
         return invocation_has(invocation, "json") ? output_json(file) : show_file(&client, file);

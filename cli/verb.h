@@ -5,6 +5,7 @@
 
 #include "base/cleanup.h"
 #include "base/clock.h"
+#include "base/digest.h"
 
 #define EXIT_USAGE 2
 #define VERB_OPTIONS_MAX 8
@@ -55,8 +56,11 @@ const char *invocation_value(const Invocation *invocation, const char *name);
 bool invocation_has(const Invocation *invocation, const char *name);
 /* Logs the mistake and where to find help. Returns EXIT_USAGE. */
 int invocation_misuse(const Invocation *invocation, const char *format, ...) _printf_(2, 3);
-/* Reads "90s", "1h30m" and the like. Returns 0, or EXIT_USAGE once it is logged. */
+
+/* These read "90s" or "1h30m", a run's number, and a SHA-256. They return 0, or EXIT_USAGE once it is logged. */
 int invocation_duration(const Invocation *invocation, const char *text, usec_t *ret);
+int invocation_run(const Invocation *invocation, const char *text, long long *ret);
+int invocation_digest(const Invocation *invocation, const char *text, Digest *ret);
 
 int help_show(void);
 int help_show_verb(const Verb *verb);
