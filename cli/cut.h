@@ -1,7 +1,7 @@
 /* Undoing an agent's change to a file of keys, entry by entry. */
 #pragma once
 
-#include "lines.h"
+#include "slice.h"
 #include "syntax/syntax.h"
 
 typedef struct Cut {

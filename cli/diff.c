@@ -1,11 +1,11 @@
 #include "diff.h"
 
 #include "base/log.h"
+#include "excerpt.h"
 #include "fold.h"
 #include "format.h"
 #include "oom.h"
 #include "rows.h"
-#include "show.h"
 
 #define CONTEXT_LINES 2
 #define PATCH_CONTEXT_LINES 3
@@ -37,7 +37,7 @@ static void show_nature(Output *out, const Version *version, char sign) {
         gutter(out, false, 0, sign);
         if (version->type == VERSION_LINK) {
                 output_styled(out, STYLE_CYAN, "[a symbolic link] ");
-                show_text(out, STYLE_PLAIN, slice_of(&version->data), SHOW_ALL);
+                excerpt_show(out, STYLE_PLAIN, slice_of(&version->data), SIZE_MAX);
         } else if (version->type == VERSION_SPECIAL)
                 output_styled(out, STYLE_CYAN, "[not a regular file]");
         else
@@ -68,7 +68,7 @@ static bool executes(const json_t *directives, const Row *row, Slice text) {
 
 static void show_row(Output *out, const Row *row, bool marked, DiffView *view) {
         Style style = row->sign == '+' ? STYLE_GREEN : row->sign == '-' ? STYLE_RED : STYLE_DIM;
-        size_t limit = view->last_row > 0 || row->sign == ' ' ? LINE_BRIEF : SHOW_ALL;
+        size_t limit = view->last_row > 0 || row->sign == ' ' ? LINE_BRIEF : SIZE_MAX;
         Slice text = row->text;
 
         text.size -= text.data[text.size - 1] == '\n';
@@ -77,7 +77,7 @@ static void show_row(Output *out, const Row *row, bool marked, DiffView *view) {
                 output_printf(out, "    ");
                 text = (Slice){text.data + 1, text.size - 1};
         }
-        if (!show_text(out, marked && row->sign == ' ' ? STYLE_PLAIN : style, text, limit) && row->sign != ' ')
+        if (!excerpt_show(out, marked && row->sign == ' ' ? STYLE_PLAIN : style, text, limit) && row->sign != ' ')
                 view->hidden++;
         output_newline(out);
 }

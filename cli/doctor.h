@@ -23,6 +23,8 @@ void doctor_report(Doctor *doctor, const char *check, Severity severity, const c
 
 void doctor_check_kernel(Doctor *doctor);
 void doctor_check_inotify(Doctor *doctor);
+/* Its health, its coverage and its ledger. Returns its pid, or 0 if it does not answer. */
+pid_t doctor_check_daemon(Doctor *doctor, const char *socket);
 /* `daemon` is the pid of ours, or 0. */
 void doctor_check_listeners(Doctor *doctor, pid_t daemon);
 void doctor_check_sockets(Doctor *doctor, const Policy *policy);

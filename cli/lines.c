@@ -34,14 +34,6 @@ static int git_load(Git *ret) {
         return fresh && ret->init() < 0 ? log_errno(-ELIBACC, "cannot start libgit2") : 0;
 }
 
-Slice slice_trim(Slice slice, const char *set) {
-        for (; slice.size > 0 && slice.data[0] && strchr(set, slice.data[0]); slice.size--)
-                slice.data++;
-        while (slice.size > 0 && slice.data[slice.size - 1] && strchr(set, slice.data[slice.size - 1]))
-                slice.size--;
-        return slice;
-}
-
 /* Also copies the text with a newline at its end, so that adding to a file does not change its last line. */
 static int split(Slice text, Lines *lines, Buffer *terminated) {
         buffer_append(terminated, text.data, text.size);

@@ -3,26 +3,9 @@
 
 #include <stdint.h>
 
-#include "base/buffer.h"
+#include "slice.h"
 
 #define LINE_NONE SIZE_MAX
-
-/* Bytes of a text that someone else owns. */
-typedef struct Slice {
-        const char *data;
-        size_t size;
-} Slice;
-
-static inline Slice slice_of(const Buffer *buffer) {
-        return (Slice){buffer_string(buffer), buffer->size};
-}
-
-static inline bool slice_equal(Slice a, Slice b) {
-        return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
-}
-
-/* Without the bytes of `set` at either end. */
-Slice slice_trim(Slice slice, const char *set);
 
 typedef struct Line {
         Slice text;  /* with its newline, if it has one */

@@ -1,6 +1,7 @@
 #include "merge.h"
 
 #include "base/map.h"
+#include "lines.h"
 
 #define BLANKS " \t\r\n"
 

@@ -1,6 +1,7 @@
 #include "rows.h"
 
 #include "fold.h"
+#include "lines.h"
 
 static int list_all(const Lines *before, const Lines *after, Rows *rows) {
         for (size_t i = 0, j = 0; i < before->count || j < after->count;) {

@@ -1,7 +1,7 @@
 /* The rows of a unified diff. */
 #pragma once
 
-#include "lines.h"
+#include "slice.h"
 
 typedef struct Row {
         char sign; /* '+', '-' or ' ' */

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "client.h"
-#include "fold.h"
+#include "excerpt.h"
 #include "format.h"
 #include "inspect/directive.h"
 #include "item.h"
@@ -11,73 +11,9 @@
 /* How the value of an opaque directive begins. It gives the cause, which is worth more than the text. */
 #define OPAQUE_PREFIX "not inspected: "
 
-#define FOLDED_SIZE 16
 #define VALUE_BRIEF 240
 #define ARGUMENTS_BRIEF 200
 #define SUMMARY_FILES 5
-
-static bool is_folded(const Piece *piece) {
-        return piece->blanks > 0 || piece->repeats > 0;
-}
-
-static size_t piece_size(const Piece *piece) {
-        return is_folded(piece) ? FOLDED_SIZE : piece->text.size;
-}
-
-static size_t folded_size(Slice text) {
-        size_t size = 0;
-
-        while (text.size > 0) {
-                Piece piece = fold_next(&text);
-
-                size += piece_size(&piece);
-        }
-        return size;
-}
-
-static void show_folded(Output *out, Style style, const Piece *piece) {
-        if (piece->blanks > 0) {
-                output_styled(out, STYLE_CYAN, "[%zu blanks]", piece->blanks);
-                return;
-        }
-
-        output_styled(out, STYLE_CYAN, "[%zu times ", piece->repeats);
-        output_bytes(out, style, piece->text.data, piece->text.size);
-        output_styled(out, STYLE_CYAN, "]");
-}
-
-static size_t character_start(Slice text, size_t offset) {
-        for (size_t back = 0; back < 3 && offset > 0 && offset < text.size && (text.data[offset] & 0xC0) == 0x80;
-             back++)
-                offset--;
-        return offset < text.size ? offset : text.size;
-}
-
-static void show_slice(Output *out, Style style, Slice text, size_t from, size_t to) {
-        from = character_start(text, from);
-        output_bytes(out, style, text.data + from, character_start(text, to) - from);
-}
-
-bool show_text(Output *out, Style style, Slice text, size_t limit) {
-        size_t size = folded_size(text);
-        /* What is left out, in positions of the folded text. */
-        size_t from = size > limit ? limit * 2 / 3 : size, to = size > limit ? size - limit / 3 : size;
-
-        for (size_t at = 0, end; text.size > 0; at = end) {
-                Piece piece = fold_next(&text);
-
-                end = at + piece_size(&piece);
-                if (is_folded(&piece) && (at <= from || end > to))
-                        show_folded(out, style, &piece);
-                if (!is_folded(&piece) && at < from)
-                        show_slice(out, style, piece.text, 0, from - at);
-                if (at <= from && from < end)
-                        output_styled(out, STYLE_CYAN, "[...]");
-                if (!is_folded(&piece) && end > to)
-                        show_slice(out, style, piece.text, to > at ? to - at : 0, piece.text.size);
-        }
-        return size <= limit;
-}
 
 void show_command(Output *out, const char *verb, const char *path) {
         _cleanup_(buffer_done) Buffer word = {0};
@@ -116,7 +52,7 @@ void show_arguments(Output *out, const json_t *argv, size_t limit) {
                         buffer_putc(&line, ' ');
                 format_word(&line, json_to_text(argument, &word) < 0 ? "?" : word);
         }
-        show_text(out, STYLE_PLAIN, slice_of(&line), limit);
+        excerpt_show(out, STYLE_PLAIN, slice_of(&line), limit);
 }
 
 void show_process(Output *out, const json_t *process) {
@@ -189,10 +125,10 @@ static bool show_directive(Output *out, const json_t *directive, const Content *
 
         output_styled(out, STYLE_ALARM, "  ! ");
         output_hang(out);
-        complete = show_text(out, STYLE_BOLD, slice_of(&name), limit);
+        complete = excerpt_show(out, STYLE_BOLD, slice_of(&name), limit);
         if (shown.size > 0) {
                 output_printf(out, reply_flag(directive, "whole") ? ": " : " = ");
-                complete &= show_text(out, STYLE_BOLD, shown, limit);
+                complete &= excerpt_show(out, STYLE_BOLD, shown, limit);
         }
         if (!reply_flag(directive, "whole") && reply_number(directive, "line") > 0)
                 output_styled(out, STYLE_DIM, "  (line %lld)", reply_number(directive, "line"));
@@ -259,50 +195,4 @@ void show_summary(Output *out, Client *client, json_t *item, size_t most) {
         }
         if (count > SUMMARY_FILES)
                 output_line(out, "  and %s", FORMAT_COUNT((long long) (count - SUMMARY_FILES), "more file"));
-}
-
-static Style event_style(const json_t *event) {
-        if (reply_is(event, "kind", "denied") || reply_is(event, "kind", "gap"))
-                return STYLE_RED;
-        if (reply_is(event, "kind", "planted") || reply_is(event, "kind", "flagged") ||
-            reply_is(event, "kind", "connected"))
-                return STYLE_YELLOW;
-        return reply_is(event, "kind", "approved") ? STYLE_GREEN : STYLE_PLAIN;
-}
-
-static void show_party(Output *out, const char **separator, const char *role, const json_t *process) {
-        if (!process)
-                return;
-
-        output_printf(out, "%s%s ", *separator, role);
-        if (reply_text(process, "exe"))
-                output_printf(out, "%s[%lld]", FORMAT_PATH(reply_text(process, "exe")), reply_number(process, "pid"));
-        else
-                output_printf(out, "pid %lld", reply_number(process, "pid"));
-        *separator = ", ";
-}
-
-void show_event(Output *out, const json_t *event, bool with_path) {
-        const char *separator = "";
-
-        output_styled(out, STYLE_DIM, "%s ", FORMAT_TIME(reply_text(event, "time")));
-        output_styled(out, event_style(event), "%-9s ", reply_text(event, "kind") ?: "?");
-        output_hang(out);
-        if (with_path && reply_text(event, "path")) {
-                output_styled(out, STYLE_BOLD, "%s", FORMAT_PATH(reply_text(event, "path")));
-                separator = ": ";
-        }
-        if (reply_text(event, "agent") || (reply_text(event, "origin") && !reply_is(event, "origin", "host"))) {
-                output_printf(out, "%sfrom ", separator);
-                show_author(out, event);
-                separator = ", ";
-        }
-        show_party(out, &separator, "writer", reply_get(event, "writer"));
-        show_party(out, &separator, reply_is(event, "kind", "connected") ? "process" : "loader",
-                   reply_get(event, "loader"));
-        if (reply_text(event, "detail"))
-                output_printf(out, "%s%s", separator, reply_text(event, "detail"));
-        if (reply_number(event, "count") > 1)
-                output_printf(out, " (%lld times)", reply_number(event, "count"));
-        output_newline(out);
 }

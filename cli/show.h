@@ -1,4 +1,4 @@
-/* The daemon's objects in words: files, their directives, processes and events. */
+/* The daemon's objects in words: files, their directives and processes. */
 #pragma once
 
 #include "content.h"
@@ -6,9 +6,6 @@
 
 #define SHOW_ALL SIZE_MAX
 
-/* Hostile text with its padding folded. Past about `limit` bytes, only its start and its end, and then it
- * returns false. */
-bool show_text(Output *out, Style style, Slice text, size_t limit);
 /* "handoff VERB PATH", quoted so that it can be pasted. */
 void show_command(Output *out, const char *verb, const char *path);
 
@@ -28,4 +25,3 @@ void show_member(Output *out, json_t *item, const json_t *file);
 size_t show_directives(Output *out, const json_t *file, const Content *content, size_t most);
 /* The directives of an item's first files, up to `most` of each. */
 void show_summary(Output *out, Client *client, json_t *item, size_t most);
-void show_event(Output *out, const json_t *event, bool with_path);

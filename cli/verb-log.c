@@ -1,10 +1,10 @@
+#include "event.h"
 #include "listing.h"
 #include "place.h"
-#include "show.h"
 #include "when.h"
 
 static void show_with_path(Output *out, json_t *event) {
-        show_event(out, event, true);
+        event_show(out, event, true);
 }
 
 static int run(const Invocation *invocation) {

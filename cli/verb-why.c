@@ -1,3 +1,4 @@
+#include "event.h"
 #include "format.h"
 #include "item.h"
 #include "show.h"
@@ -65,7 +66,7 @@ static void show_history(Output *out, const json_t *file) {
         output_line(out, ":");
         for (size_t i = first; i < count; i++) {
                 output_printf(out, "  ");
-                show_event(out, json_array_get(history, i), false);
+                event_show(out, json_array_get(history, i), false);
         }
 }
 

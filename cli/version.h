@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/digest.h"
-#include "lines.h"
+#include "slice.h"
 
 typedef enum VersionType {
         VERSION_ABSENT,
