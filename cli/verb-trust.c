@@ -4,14 +4,22 @@
 #include "client.h"
 #include "format.h"
 #include "output.h"
+#include "place.h"
 #include "verb.h"
 
-static int resolve_directory(const char *given, char path[static PATH_MAX]) {
+static int resolve_directory(const char *given, bool ending, char path[static PATH_MAX]) {
         struct stat st;
+        int r = 0;
 
         if (!realpath(given, path) || stat(path, &st) < 0)
-                return log_errno(negative_errno(), "%s", given);
-        return S_ISDIR(st.st_mode) ? 0 : log_errno(-ENOTDIR, "%s", given);
+                r = negative_errno();
+        else if (!S_ISDIR(st.st_mode))
+                r = -ENOTDIR;
+        if (r == 0)
+                return 0;
+
+        /* Trust outlasts its directory, and would cover the next one of that name. */
+        return ending ? place_resolve(given, path) : log_errno(r, "%s", given);
 }
 
 static int report(const char *path, const char *until) {
@@ -39,7 +47,7 @@ static int run(const Invocation *invocation) {
         if (invocation_duration(invocation, duration, &span) != 0)
                 return EXIT_USAGE;
 
-        r = resolve_directory(invocation->args[0], path);
+        r = resolve_directory(invocation->args[0], span == 0, path);
         if (r >= 0)
                 r = client_connect(&client, invocation->socket);
         if (r >= 0)

@@ -117,6 +117,15 @@ def test_trust(box, agent, handoff, why):
     assert "Not a directory" in handoff("trust", "README", "--for", "1h", check=False).stderr
 
 
+def test_trust_in_a_directory_that_is_gone_can_be_ended(box, host, handoff):
+    host("mkdir ~/gone; ln -s ~ home")
+    handoff("trust", "../gone", "--for", "1h")
+    host("rmdir ~/gone")
+    assert handoff("trust", "home/gone", "--for", "0").stdout == "~/gone is no longer trusted.\n"
+    assert handoff.json("approvals")["trusts"] == []
+    assert "No such file" in handoff("trust", "../gone", "--for", "1h", check=False).stderr
+
+
 def test_pause_is_for_root(box, handoff):
     assert handoff("pause", "1h", check=False).returncode == 1
     assert not box.loads(HOOK)
