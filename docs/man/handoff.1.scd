@@ -36,7 +36,7 @@ printed with control and bidirectional characters made visible.
 	Do not ask. Without it, *approve* and *reject* need a terminal.
 
 *-h*, *--help*
-	Show the commands, or one command's options.
+	Show the commands, or one command's options. So does *handoff help* [_command_].
 
 *--version*
 	Show the version.
@@ -71,10 +71,11 @@ A process in a run cannot decide, and neither can a container or another user.
 	again.
 
 *revoke* [*--digest* _sha256_] [_path_]...
-	Withdraw the approvals of a path, or of some content.
+	Withdraw the approvals of a path, or of some content. An approval of the
+	same content everywhere goes too.
 
 *trust* _directory_ *--for* _duration_
-	Turn the holds below a directory into flags for a while. 0 ends it.
+	Turn the holds below a directory into flags for up to 30 days. 0 ends it.
 
 ## Looking
 
@@ -148,7 +149,7 @@ A process in a run cannot decide, and neither can a container or another user.
 	neither root nor the daemon.
 
 *pause* _duration_
-	Turn every hold into a flag for a while, and raise an alert. For root.
+	Turn every hold into a flag for up to 30 days, and raise an alert. For root.
 
 *resume*
 	End a pause. For root.

@@ -33,8 +33,9 @@ if they would execute something.
 	_dir_ may have to wait for the daemon.
 
 *--policy* _file_
-	Lay _file_ over the built-in policy and the drop-ins. May be repeated. It must
-	belong to root or to the daemon's user, and nobody else may be able to write it.
+	Lay _file_ over the built-in policy and the drop-ins. May be repeated. It, and
+	each directory above it, must belong to root or to the daemon's user, and nobody
+	else may be able to change it.
 
 *--mode* *enforce*|*flag*
 	With *flag*, nothing is held, and alerts say what would have been.
