@@ -16,6 +16,7 @@
 /* A file that is yet to be inspected. */
 typedef struct Job {
         char *path, *base, *referrer;
+        char *link; /* by which its loader opens it, or NULL */
         const Family *family;
 } Job;
 
@@ -52,6 +53,7 @@ static void scan_done(Scan *scan) {
                 free(scan->jobs[i].path);
                 free(scan->jobs[i].base);
                 free(scan->jobs[i].referrer);
+                free(scan->jobs[i].link);
         }
         free(scan->jobs);
         map_done(&scan->seen);
@@ -69,9 +71,11 @@ static int see(Scan *scan, const char *kind, const char *path) {
         return map_put(&scan->seen, key.data, key.size, scan) ?: 1;
 }
 
-static int add_job(Scan *scan, const Family *family, const char *path, const char *base, const char *referrer) {
+static int add_job(Scan *scan, const Family *family, const char *path, const char *base, const char *referrer,
+                   const char *link) {
+        _cleanup_(buffer_done) Buffer kind = {0};
         Job *job;
-        int r = see(scan, family->name, path);
+        int r = buffer_printf(&kind, "%s %s", family->name, link ?: "") ?: see(scan, kind.data, path);
 
         if (r <= 0)
                 return r;
@@ -80,8 +84,9 @@ static int add_job(Scan *scan, const Family *family, const char *path, const cha
         if (!job)
                 return -ENOMEM;
 
-        *job = (Job){strdup(path), strdup(base), referrer ? strdup(referrer) : NULL, family};
-        return job->path && job->base && (job->referrer || !referrer) ? 0 : -ENOMEM;
+        *job = (Job){strdup(path), strdup(base), referrer ? strdup(referrer) : NULL, link ? strdup(link) : NULL,
+                     family};
+        return job->path && job->base && (job->referrer || !referrer) && (job->link || !link) ? 0 : -ENOMEM;
 }
 
 /* Takes what a directive says, and leaves the directive empty. */
@@ -111,14 +116,24 @@ static int add_directory_jobs(Scan *scan, const Job *from, const Family *family,
         while (r >= 0 && listing && (entry = readdir(listing)))
                 if (family_takes_name(family, entry->d_name) && path_join(dir, entry->d_name, path) >= 0 &&
                     !S_ISDIR(match_probe_stat(path, NULL)))
-                        r = add_job(scan, family, path, from->base, from->path);
+                        r = add_job(scan, family, path, from->base, from->path, NULL);
         return r;
+}
+
+/* Spelled one way only, so that a loop of references comes to an end. NULL if it is no link. */
+static const char *as_link(const char *path, char ret[static PATH_MAX]) {
+        char dir[PATH_MAX];
+        struct stat st;
+
+        if (lstat(path, &st) < 0 || !S_ISLNK(st.st_mode) || !realpath(path_parent(path, dir), ret))
+                return NULL;
+        return path_join(ret, path_name(path), ret) < 0 ? NULL : ret;
 }
 
 /* Returns 1 if the reference leads out of the tree, to something that is not expected there. */
 static int follow(Scan *scan, const Job *from, const Reference *reference) {
         const Family *family = policy_family(scan->policy, reference->family);
-        char path[PATH_MAX];
+        char path[PATH_MAX], link[PATH_MAX];
 
         if (!realpath(reference->path, path))
                 return !path_below(reference->path, scan->top) && !reference->expected;
@@ -126,7 +141,10 @@ static int follow(Scan *scan, const Job *from, const Reference *reference) {
                 return !reference_expects(reference, path) && !streq(path, "/dev/null");
         if (reference->directory)
                 return add_directory_jobs(scan, from, family, path);
-        return S_ISDIR(match_probe_stat(path, NULL)) ? 0 : add_job(scan, family, path, from->base, from->path);
+        if (S_ISDIR(match_probe_stat(path, NULL)))
+                return 0;
+        return add_job(scan, family, path, from->base, from->path,
+                       as_link(from->path, link) ?: as_link(reference->path, link));
 }
 
 /* Whoever scans a directory in node_modules means it, so only the part below the top counts. */
@@ -168,7 +186,11 @@ static bool is_system_command(const char *name) {
 static int inspect_job(const Scan *scan, const Job *job, Directives *ret) {
         _cleanup_(repository_done) Repository repository = {0};
         _cleanup_(buffer_done) Buffer data = {0};
-        Subject subject = {job->family, job->path, job->base, scan->home,
+        Subject subject = {job->family,
+                           job->path,
+                           job->base,
+                           scan->home,
+                           .links = (char *[]){job->link, NULL},
                            .shadows = is_system_command(path_name(job->path))};
         char target[PATH_MAX];
         ssize_t n = readlink(job->path, target, sizeof target - 1);
@@ -195,7 +217,7 @@ static int inspect_job(const Scan *scan, const Job *job, Directives *ret) {
         subject.roots = repository.roots;
         subject.data = buffer_string(&data);
         subject.size = data.size;
-        return inspect(scan->policy, scan->stock, &subject, ret);
+        return inspect(scan->stock, &subject, ret);
 }
 
 static int run_job(Scan *scan, Job job) {
@@ -225,7 +247,7 @@ static int visit_file(Scan *scan, const char *path, size_t link) {
         for (size_t i = 0; r >= 0 && i < count; i++)
                 if (matches[i].family->action >= ACTION_FLAG && (link == 0 || matches[i].base_length < link))
                         r = add_job(scan, matches[i].family, path, path_prefix(path, matches[i].base_length, base),
-                                    NULL);
+                                    NULL, NULL);
         return r;
 }
 

@@ -9,7 +9,6 @@
 #include "rows.h"
 
 /* How the value of an opaque directive begins. It gives the cause, which is worth more than the text. */
-#define OPAQUE_PREFIX "not inspected: "
 
 #define VALUE_BRIEF 240
 #define ARGUMENTS_BRIEF 200
@@ -106,7 +105,7 @@ static Slice telling_value(const json_t *directive, const Content *content, Slic
         size_t offset = (size_t) reply_number(directive, "offset"), length = (size_t) reply_number(directive, "length");
         Slice text = version_text(&content->current);
 
-        if (reply_flag(directive, "whole") && !startswith(value.data, OPAQUE_PREFIX))
+        if (reply_flag(directive, "whole") && !startswith(value.data, DIRECTIVE_OPAQUE))
                 return rows_gist(version_text(&content->trusted), text, gist) >= 0 && gist->size > 0 ? slice_of(gist)
                                                                                                      : value;
         if (value.size >= DIRECTIVE_VALUE_MAX / 2 && length > 0 && offset <= text.size && length <= text.size - offset)

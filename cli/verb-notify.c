@@ -9,11 +9,11 @@
 #include "notify-desktop.h"
 #include "notify-terminal.h"
 #include "verb.h"
+#include "verdict/verdict.h"
 
 #define RETRY_MIN (100 * USEC_PER_MSEC)
 #define RETRY_MAX (5 * USEC_PER_SEC)
 #define UPDATE_INTERVAL USEC_PER_SEC
-#define ASK_TIME USEC_PER_MINUTE
 /* An editor that polls git meets one hold all day. */
 #define FOLD_TIME (15 * USEC_PER_MINUTE)
 #define FOLDED_MAX 4096
@@ -107,7 +107,7 @@ static int on_update(sd_event_source *source, uint64_t time, void *userdata) {
         int r;
 
         notifier->updated = clock_monotonic();
-        notifier->urgent_until = waiting ? notifier->updated + ASK_TIME : 0;
+        notifier->urgent_until = waiting ? notifier->updated + VERDICT_ASK_SPAN : 0;
 
         r = describe(notice, &body);
         if (r < 0)
@@ -115,7 +115,7 @@ static int on_update(sd_event_source *source, uint64_t time, void *userdata) {
         else
                 r = desktop_show(&notifier->desktop,
                                  waiting ? "A command is waiting for your review" : "Handoff held an agent's file",
-                                 body.data, waiting ? ASK_TIME : 0);
+                                 body.data, waiting ? VERDICT_ASK_SPAN : 0);
 
         /* While we listen, the daemon makes commands wait for an answer from a desktop. */
         return r < 0 ? sd_event_exit(notifier->event, r) : 0;

@@ -20,7 +20,7 @@ static int inspect_text(const Vet *vet, Slice text, Directives *ret) {
                 .size = text.size,
         };
 
-        return inspect(vet->policy, NULL, &subject, ret);
+        return inspect(NULL, &subject, ret);
 }
 
 int vet_init(Vet *vet, const Content *content, const json_t *unwanted) {

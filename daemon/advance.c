@@ -1,4 +1,6 @@
 #include "base/path.h"
+#include "base/strv.h"
+#include "coverage.h"
 #include "feed.h"
 #include "hearing.h"
 #include "ledger/decisions.h"
@@ -15,6 +17,7 @@
 static void matter_done(Matter *matter) {
         repository_done(&matter->repository);
         marks_done(&matter->accepted);
+        strv_free(matter->links);
 }
 
 static int set_text(char **field, const char *text) {
@@ -242,6 +245,7 @@ int advance_slot(Hearing *hearing, const Claim *claim, Slot *slot) {
         if (slot->gone && !matter.changed)
                 slot->file.size = 0;
 
+        matter_find_links(&matter);
         r = slot->family ? 0 : set_text(&slot->family, claim->family->name);
         if (r >= 0)
                 r = matter_find_repository(&matter);
@@ -273,8 +277,9 @@ int advance_slot(Hearing *hearing, const Claim *claim, Slot *slot) {
 void advance_vacant(Hearing *hearing, Slot *slot, bool orphan) {
         Ledger *ledger = hearing->manager->ledger;
         bool rejected = follows_rejection(hearing, slot);
+        bool unmounted = !marks_all_trusted(&slot->marks) && coverage_may_return(hearing->manager, &slot->directory);
 
-        if (slot->gone && slot->orphan >= orphan)
+        if (slot->gone && slot->orphan >= orphan && (slot->gone == SLOT_UNMOUNTED) <= unmounted)
                 return;
 
         /* The user's own deletion leaves nothing that `reject` should bring back. */
@@ -285,7 +290,7 @@ void advance_vacant(Hearing *hearing, Slot *slot, bool orphan) {
 
         marks_vacate(&slot->marks, rejected);
         slot->action = ACTION_RECORD;
-        slot->gone = hearing->drained;
+        slot->gone = unmounted ? SLOT_UNMOUNTED : hearing->drained;
         slot->orphan = orphan;
         slot->pointers = 0;
         /* Its inode's author stays accounted for only if nothing that they wrote had to be weighed. */

@@ -11,7 +11,7 @@ const Family directory_link_family = {
         .why = (char *) "tools look for files to run in the directory that this link leads to",
         .action = ACTION_HOLD,
         .mixed = ACTION_HOLD,
-        .script = true,
+
         .danger = 8,
 };
 

@@ -45,8 +45,11 @@ static bool is_passing(const Mount *mount) {
         return mount->read_only || type_is(mount, types);
 }
 
-bool coverage_is_volatile(uint32_t filesystem) {
-        return filesystem & VOLATILE_BIT;
+bool coverage_may_return(Manager *manager, const FileId *file) {
+        _cleanup_close_ int fd = volumes_open_file(manager->volumes, file);
+        Handle handle;
+
+        return fd == -ENODEV && file_id_to_handle(file, &handle) && !(file_id_filesystem(file) & VOLATILE_BIT);
 }
 
 static int mount_identify(Mount *mount, int fd) {

@@ -1,6 +1,7 @@
 /* Coverage: which back end watches each mount, and the marks that make it so. The event loop calls it. */
 #pragma once
 
+#include "ledger/file-id.h"
 #include "manager.h"
 
 /* Reads the mount table and marks what is new. Only a `first` call marks the root filesystem: a watched mount
@@ -10,5 +11,5 @@ int coverage_refresh(Manager *manager, bool first);
 /* A sentence on what a mount's back end means for it. */
 const char *coverage_note(const Mount *mount);
 
-/* Whether a FileId's filesystem is one that loses its files when it is unmounted. */
-bool coverage_is_volatile(uint32_t filesystem);
+/* Whether the file's filesystem is not mounted, and is one that keeps its files meanwhile. */
+bool coverage_may_return(Manager *manager, const FileId *file);

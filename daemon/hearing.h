@@ -30,6 +30,8 @@ typedef struct Matter {
         bool known;   /* the slot has a record that has been kept up */
         bool changed; /* the content is not what the record says */
         Repository repository;
+        char **links; /* that lead to the file */
+        Stamp excess; /* of a link that is not the host's, if there are too many to follow */
         int64_t tree; /* the repository in whose working tree the file lies, or 0 */
 
         /* Whether what the host wrote is a copy of someone else's: looked into once, and only if it matters. */
@@ -40,10 +42,12 @@ typedef struct Matter {
 } Matter;
 
 int matter_find_repository(Matter *matter);
+void matter_find_links(Matter *matter);
 /* -EAGAIN while the worker reads it. */
 int matter_inspect(const Matter *matter, Directives *ret);
 /* A script finds its neighbours by the path that it was started by. Through an agent's link even a trusted one
- * loads files that we do not guard, so the link counts as one more directive of the script's. */
+ * loads files that we do not guard, so the link counts as one more directive of the script's. So does a link to
+ * any file with references, once there are more links than we follow. */
 int matter_add_link(const Matter *matter, Directives *directives, Marks *marks);
 
 /* Who made the change, and whether it was the file's place and not its content that they changed. */

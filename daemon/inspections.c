@@ -77,6 +77,8 @@ static int subject_key(const Subject *subject, const Digest *digest, Digest *ret
                       subject->base, 0);
         STRV_FOREACH(root, subject->roots)
                 buffer_append(&text, *root, strlen(*root) + 1);
+        STRV_FOREACH(link, subject->links)
+                buffer_printf(&text, "@%s%c", *link, 0);
 
         *ret = digest_of(text.data, text.size);
         return buffer_error(&text);

@@ -83,6 +83,19 @@ static int take_policy(Fields fields, Policy **ret) {
         return policy_parse(overlays, count, ret, &error);
 }
 
+static void put_list(Buffer *output, char *const *list) {
+        STRV_FOREACH(item, list)
+                put_text(output, *item);
+        put_text(output, NULL);
+}
+
+static int take_list(Fields *fields, char ***list) {
+        for (const char *item; (item = take_field(fields, NULL));)
+                if (strv_add(list, item) < 0)
+                        return -ENOMEM;
+        return 0;
+}
+
 int inspector_put_subject(Buffer *output, const Subject *subject) {
         size_t start = open_frame(output);
 
@@ -92,22 +105,22 @@ int inspector_put_subject(Buffer *output, const Subject *subject) {
         put_text(output, subject->home);
         put_text(output, subject->shadows ? "" : NULL);
         put_bytes(output, subject->data ?: "", subject->size);
-        STRV_FOREACH(root, subject->roots)
-                put_text(output, *root);
+        put_list(output, subject->roots);
+        put_list(output, subject->links);
         return close_frame(output, start);
 }
 
-static int take_subject(Fields fields, const Policy *policy, Subject *subject, char ***roots) {
+static int take_subject(Fields fields, const Policy *policy, Subject *subject, char ***roots, char ***links) {
         subject->family = policy_family(policy, take_field(&fields, NULL));
         subject->path = take_field(&fields, NULL);
         subject->base = take_field(&fields, NULL);
         subject->home = take_field(&fields, NULL);
         subject->shadows = take_field(&fields, NULL);
         subject->data = take_field(&fields, &subject->size);
-        while (fields.next < fields.end)
-                if (strv_add(roots, take_field(&fields, NULL)) < 0)
-                        return -ENOMEM;
+        if (take_list(&fields, roots) < 0 || take_list(&fields, links) < 0)
+                return -ENOMEM;
         subject->roots = *roots;
+        subject->links = *links;
         return subject->family ? 0 : -ENOENT;
 }
 
@@ -147,14 +160,14 @@ static int put_directives(Buffer *output, const Directives *directives) {
 static int answer(const Policy *policy, const Stock *stock, Fields fields) {
         _cleanup_(directives_done) Directives directives = {0}, opaque = {0};
         _cleanup_(buffer_done) Buffer output = {0};
-        _cleanup_(strv_freep) char **roots = NULL;
+        _cleanup_(strv_freep) char **roots = NULL, **links = NULL;
         Subject subject = {0};
         int r;
 
-        r = take_subject(fields, policy, &subject, &roots);
+        r = take_subject(fields, policy, &subject, &roots, &links);
         if (r < 0)
                 return r;
-        r = inspect(policy, stock, &subject, &directives);
+        r = inspect(stock, &subject, &directives);
         if (r < 0)
                 return r;
 

@@ -238,8 +238,7 @@ static Outcome try_trial(Manager *manager, Trial *trial, usec_t now) {
                 return OUTCOME_DENY;
         }
 
-        if (trial->asking &&
-            (now >= trial->request->arrived + JUDGE_ASK_DEADLINE || opener_gave_up(trial->request->tid)))
+        if (trial->asking && (now >= trial->request->arrived + VERDICT_ASK_SPAN || opener_gave_up(trial->request->tid)))
                 trial->may_ask = false;
         else if (trial->asking && !trial->undecided)
                 return OUTCOME_ASK;

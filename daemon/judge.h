@@ -4,9 +4,6 @@
 
 #include "manager.h"
 
-/* How long a loader waits for its user. */
-#define JUDGE_ASK_DEADLINE (60 * USEC_PER_SEC)
-
 typedef struct Judge Judge;
 
 int judge_new(Judge **ret);

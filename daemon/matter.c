@@ -3,7 +3,10 @@
 #include "hearing.h"
 #include "inspections.h"
 #include "policy/family.h"
+#include "sieve.h"
 #include "volumes.h"
+
+#define LINKS_MAX 8
 
 static int64_t repository_key(Manager *manager, const Repository *repository) {
         _cleanup_close_ int fd = volumes_open(manager->volumes, repository->common_dir, O_PATH | O_DIRECTORY);
@@ -29,6 +32,13 @@ int matter_find_repository(Matter *matter) {
                 if (path_below(path, *root) && !path_below(path, matter->repository.common_dir))
                         matter->tree = matter->tree ?: repository_key(matter->hearing->manager, &matter->repository);
         return 0;
+}
+
+void matter_find_links(Matter *matter) {
+        const Hearing *hearing = matter->hearing;
+
+        if (sieve_has_target(hearing->manager->sieve, POINTER_FILE, hearing->path, strlen(hearing->path)))
+                ledger_links_to(hearing->manager->ledger, hearing->path, LINKS_MAX, &matter->links, &matter->excess);
 }
 
 static bool shadows_command(const Matter *matter) {
@@ -61,6 +71,7 @@ int matter_inspect(const Matter *matter, Directives *ret) {
                 .base = claim->base,
                 .home = home_length > 0 ? path_prefix(anchor, home_length, home) : NULL,
                 .roots = matter->repository.roots,
+                .links = matter->links,
                 .shadows = shadows_command(matter),
                 .data = snapshot->data.data,
                 .size = snapshot->data.size,
@@ -78,9 +89,9 @@ int matter_inspect(const Matter *matter, Directives *ret) {
         return subject.size == 0 ? 0 : inspections_get(manager->inspections, &subject, &snapshot->version.digest, ret);
 }
 
-static bool loads_watched_files(const Matter *matter, const Directives *directives) {
+static bool loads_watched_files(const Matter *matter, const Directives *directives, bool any) {
         for (size_t i = 0; i < directives->count; i++)
-                for (size_t j = 0; directives->items[i].whole && j < directives->items[i].n_references; j++)
+                for (size_t j = 0; (any || directives->items[i].whole) && j < directives->items[i].n_references; j++)
                         if (mounts_in_watch(volumes_mounts(matter->hearing->manager->volumes),
                                             directives->items[i].references[j].path))
                                 return true;
@@ -89,27 +100,30 @@ static bool loads_watched_files(const Matter *matter, const Directives *directiv
 
 int matter_add_link(const Matter *matter, Directives *directives, Marks *marks) {
         const Claim *claim = matter->claim;
+        bool excess = stamp_is_suspect(&matter->excess);
         Directives link;
         Marks all = {0};
         int r;
 
-        if (!claim->linked || matter->hearing->snapshot.version.type != FILE_REGULAR ||
-            !loads_watched_files(matter, directives))
+        if (!(claim->linked || excess) || matter->hearing->snapshot.version.type != FILE_REGULAR ||
+            !loads_watched_files(matter, directives, excess))
                 return 0;
 
         link = (Directives){directives_add(directives), 1};
         if (!link.items)
                 return -ENOMEM;
 
-        link.items->id = digest_of(&claim->linker.directive, sizeof(Digest));
+        link.items->id = excess ? digest_of(&matter->excess.time, sizeof(usec_t))
+                                : digest_of(&claim->linker.directive, sizeof(Digest));
         link.items->action = claim->family->action;
         link.items->name = strdup("link");
         link.items->value = strdup(matter->hearing->path);
-        link.items->why = strdup("a new link leads to this script, and changes which files it finds beside itself");
+        link.items->why = strdup("a new link leads to this file, and changes which files it finds beside itself");
         if (!link.items->name || !link.items->value || !link.items->why)
                 return -ENOMEM;
 
-        r = marks_advance(&matter->slot->marks, &link, &(Succession){.stamp = claim->linker.stamp}, &all);
+        r = marks_advance(&matter->slot->marks, &link,
+                          &(Succession){.stamp = excess ? matter->excess : claim->linker.stamp}, &all);
         if (r >= 0)
                 r = marks_put(marks, &all.items[0]);
         marks_done(&all);

@@ -195,11 +195,19 @@ static bool pointers_have(const Pointers *pointers, const Pointer *pointer) {
 }
 
 static void doubt_file(Manager *manager, const char *path) {
+        _cleanup_(route_done) Route route = {0};
         _cleanup_close_ int fd = volumes_open(manager->volumes, path, O_PATH | O_NOFOLLOW);
         struct stat st;
 
-        if (fd >= 0 && fstat(fd, &st) == 0 && !S_ISDIR(st.st_mode))
-                ledger_add_doubt(manager->ledger, path, NULL, S_ISREG(st.st_mode) ? URGENCY_CHANGE : URGENCY_LINK);
+        if (fd < 0 || fstat(fd, &st) < 0 || S_ISDIR(st.st_mode))
+                return;
+
+        ledger_add_doubt(manager->ledger, path, NULL, S_ISREG(st.st_mode) ? URGENCY_CHANGE : URGENCY_LINK);
+
+        /* What the file at the end of a chain of links refers to depends on each of them. */
+        if (S_ISLNK(st.st_mode) && route_follow(volumes_mounts(manager->volumes), path, &route) >= 0 &&
+            S_ISREG(route.st.st_mode) && claims_are_known(manager, route.end))
+                ledger_add_doubt(manager->ledger, route.end, NULL, URGENCY_CHANGE);
 }
 
 static void pointer_start(Manager *manager, const Pointer *pointer) {

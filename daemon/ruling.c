@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "control.h"
 #include "copies.h"
-#include "judge.h"
 #include "loaders.h"
 #include "opener.h"
 #include "review.h"
@@ -249,7 +248,7 @@ static Outcome ruling_stop(const Ruling *ruling, const char *detail) {
         if (ask && trial->asking)
                 return OUTCOME_ASK;
         if (ask && !gate_extend(ruling->manager->gate, trial->request,
-                                trial->request->arrived + JUDGE_ASK_DEADLINE + GATE_DEADLINE))
+                                trial->request->arrived + VERDICT_ASK_SPAN + GATE_DEADLINE))
                 return OUTCOME_DENY;
 
         tell(ruling, ruling->slot, ruling->verdict);

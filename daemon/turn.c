@@ -144,7 +144,7 @@ static bool file_exists(const FileId *file, void *userdata) {
         Manager *manager = userdata;
         _cleanup_close_ int fd = volumes_open_file(manager->volumes, file);
 
-        return fd == -ENODEV ? !coverage_is_volatile(file_id_filesystem(file)) : fd != -ESTALE && fd != -ENOENT;
+        return fd == -ENODEV ? coverage_may_return(manager, file) : fd != -ESTALE && fd != -ENOENT;
 }
 
 static bool turn_retain(Turn *turn, usec_t now) {

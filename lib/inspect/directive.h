@@ -8,6 +8,9 @@
 #define REFERENCES_MAX 256       /* in one file; more make it opaque */
 #define DIRECTIVE_VALUE_MAX 4096 /* a longer value is cut for display; the id covers all of it */
 
+/* How the value starts of the one directive that stands for what could not be read. */
+#define DIRECTIVE_OPAQUE "not inspected: "
+
 typedef struct Reference {
         char *path;     /* absolute, as spelled: it may hold links and "..", and need not exist */
         char *family;   /* the target is judged as this */

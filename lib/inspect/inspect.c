@@ -168,7 +168,7 @@ static bool is_blank(const Subject *subject) {
         return true;
 }
 
-int inspect(const Policy *policy, const Stock *stock, const Subject *subject, Directives *ret) {
+int inspect(const Stock *stock, const Subject *subject, Directives *ret) {
         const ByName *syntax = by_name(&subject->family->rules->syntaxes, path_name(subject->path));
         Directives list = {0};
         int r = 0;
@@ -186,7 +186,7 @@ int inspect(const Policy *policy, const Stock *stock, const Subject *subject, Di
 int inspect_opaque(const Subject *subject, const Digest *digest, const char *cause, Directives *ret) {
         _cleanup_(buffer_done) Buffer value = {0};
         Directives list = {0};
-        int r = buffer_printf(&value, "not inspected: %s", cause);
+        int r = buffer_printf(&value, DIRECTIVE_OPAQUE "%s", cause);
 
         if (r >= 0)
                 r = add_whole(&list, subject->path, digest, whole_action(subject), value.data, subject->family->why);

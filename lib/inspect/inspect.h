@@ -12,6 +12,7 @@ typedef struct Subject {
         const char *base;   /* the directory at Match.base_length; for a reference's target, the referrer's */
         const char *home;   /* what "~" means in it, or NULL */
         char *const *roots; /* the working trees in which its loader runs, the main one first; may be empty */
+        char *const *links; /* symbolic links by which a loader may know it; may be empty */
         bool shadows;       /* a system command has the same name */
         const char *data;
         size_t size; /* at most SYNTAX_SIZE_MAX */
@@ -20,7 +21,7 @@ typedef struct Subject {
 /* An empty file has no directive, and one that cannot be read has one, which is `whole`. Only directives that
  * are stronger than ACTION_RECORD or have references are returned. Fails only for lack of memory.
  * `stock` may be NULL. */
-int inspect(const Policy *policy, const Stock *stock, const Subject *subject, Directives *ret);
+int inspect(const Stock *stock, const Subject *subject, Directives *ret);
 
 /* The three below do not read `data`, and are safe outside the worker. Each gives one `whole` directive, whose
  * action is what a script at that path would get. */

@@ -116,14 +116,25 @@ static bool knows_roots(const Subject *subject) {
         return count > 0 && count < ROOTS_MAX && !(subject->home && streq(subject->base, subject->home));
 }
 
+/* Git and a script's $0 go by the name that the file was opened under, and other loaders by where it really is. */
+static int add_beside(Referrer *referrer, Directive *directive, const char *name, const Target *target) {
+        const Subject *subject = referrer->subject;
+        char dir[PATH_MAX];
+        int r = add(referrer, directive, path_parent(subject->path, dir), name, target);
+
+        STRV_FOREACH(link, subject->links)
+                if (r >= 0)
+                        r = add(referrer, directive, path_parent(*link, dir), name, target);
+        return r;
+}
+
 static int add_from(Referrer *referrer, Directive *directive, From from, const char *name, const Target *target) {
         const Subject *subject = referrer->subject;
         bool in_roots = from == FROM_ROOT || from == FROM_ROOTS;
-        char dir[PATH_MAX];
         int r = 0;
 
         if (name[0] == '/' || from == FROM_FILE)
-                return add(referrer, directive, path_parent(subject->path, dir), name, target);
+                return add_beside(referrer, directive, name, target);
         if (in_roots && !knows_roots(subject))
                 directive->followed = false;
         if (!in_roots || strv_length(subject->roots) == 0)

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "ledger/query.h"
+#include "ledger/slots.h"
 
 void ledger_add_doubt(Ledger *ledger, const char *path, const Doubt *doubt, Urgency urgency) {
         static const Doubt none = {0};
@@ -25,9 +26,9 @@ void ledger_doubt_slots_below(Ledger *ledger, const char *dir) {
 
 void ledger_doubt_all_below(Ledger *ledger, const char *dir) {
         query_run(ledger,
-                  "INSERT INTO doubt SELECT path, 0, 0, 0, 0, ?2, ?3 FROM slot WHERE gone = 0 AND " BELOW(
+                  "INSERT INTO doubt SELECT path, 0, 0, 0, 0, ?2, ?3 FROM slot WHERE gone IN (0, ?4) AND " BELOW(
                           "path") " ON CONFLICT DO UPDATE SET urgency = max(urgency, ?2)",
-                  as_text(dir), as_int(URGENCY_BACKGROUND), as_int(ledger_now(ledger)));
+                  as_text(dir), as_int(URGENCY_BACKGROUND), as_int(ledger_now(ledger)), as_int(SLOT_UNMOUNTED));
 }
 
 void ledger_doubt_pending_with(Ledger *ledger, const Digest *digest) {

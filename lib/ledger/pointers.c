@@ -1,7 +1,9 @@
 #include "ledger/pointers.h"
 
+#include "base/strv.h"
 #include "ledger/doubts.h"
 #include "ledger/query.h"
+#include "ledger/slots.h"
 
 #define POINTER_COLUMNS                                                                                                \
         "rowid, slot, kind, target, family, base, context, depth, linked, directive, origin, process, time"
@@ -109,6 +111,24 @@ void ledger_pointers_to(Ledger *ledger, const char *target, PointerKind kind, Po
               as_text(target), as_int(kind));
 
         query_pointers(&q, pointers);
+}
+
+void ledger_links_to(Ledger *ledger, const char *target, size_t limit, char ***paths, Stamp *ret_excess) {
+        QUERY(q, ledger,
+              "WITH RECURSIVE link (origin, process, time, path) AS (VALUES (0, 0, 0, ?1) UNION"
+              " SELECT slot.origin, slot.process, slot.time, slot.path FROM link CROSS JOIN pointer CROSS JOIN slot"
+              " WHERE target = link.path AND kind = ?2 AND slot.id = pointer.slot AND type = ?3 LIMIT 1024)"
+              " SELECT * FROM link WHERE path != ?1 ORDER BY origin DESC, path",
+              as_text(target), as_int(POINTER_FILE), as_int(FILE_LINK));
+
+        for (size_t i = 0; i <= limit && query_next(&q); i++) {
+                Stamp stamp = query_stamp(&q);
+
+                if (i == limit && stamp_is_suspect(&stamp))
+                        *ret_excess = stamp;
+                if (i < limit && strv_add(paths, query_text(&q)) < 0)
+                        ledger_check(ledger, SQLITE_NOMEM);
+        }
 }
 
 bool ledger_next_pointers(Ledger *ledger, int64_t *cursor, Pointers *pointers) {

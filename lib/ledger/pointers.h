@@ -41,6 +41,9 @@ void ledger_replace_pointers(Ledger *ledger, int64_t slot, const Pointers *point
 void ledger_pointers_of(Ledger *ledger, int64_t slot, Pointers *pointers);
 /* One for each family, or each alias: one that is `linked`, else the shortest chain, and among those an agent's. */
 void ledger_pointers_to(Ledger *ledger, const char *target, PointerKind kind, Pointers *pointers);
+/* The links in triggers' places that lead here, directly or not, and those that are not the host's first. If one of
+ * those is past `limit`, `ret_excess` is its stamp, and otherwise it is left alone. */
+void ledger_links_to(Ledger *ledger, const char *target, size_t limit, char ***paths, Stamp *ret_excess);
 /* Steps through all of them, a few at a time. `*cursor` starts at 0. */
 bool ledger_next_pointers(Ledger *ledger, int64_t *cursor, Pointers *pointers);
 /* Something that references pass through has changed. Returns whether there was any. */

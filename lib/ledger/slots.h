@@ -29,6 +29,9 @@ typedef struct Version {
         bool executable;
 } Version;
 
+/* For Slot.gone: its filesystem is not mounted, so the time does not count towards forgetting it. */
+#define SLOT_UNMOUNTED INT64_MAX
+
 typedef struct Slot {
         int64_t id; /* 0 until it is saved */
         FileId directory;

@@ -143,7 +143,6 @@ static int add_family(Loading *loading, const Node *key, const Node *value, void
                                     key->text);
 
         *family = draft->family;
-        family->script = draft->rules.syntaxes.count == 0;
         cap_actions(family);
         return 0;
 }

@@ -24,7 +24,6 @@ typedef struct Family {
         char *why;
         Action action;     /* for a script, an opaque file, a link or a special file */
         Action mixed;      /* the strongest action for what a `mixed` editor wrote */
-        bool script;       /* each of its files is one directive */
         bool own_run;      /* the run that wrote it may load it */
         bool holds_anchor; /* while one is held, so is its shape's anchor */
         bool stops_agent;  /* an agent that is denied this file would go on without its guards, and has to be ended */

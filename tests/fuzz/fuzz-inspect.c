@@ -17,7 +17,7 @@ static void check(const Policy *policy, const Stock *stock, const Subject *subje
         _cleanup_(directives_done) Directives directives = {0}, copy = {0};
         _cleanup_json_ json_t *json = NULL;
 
-        require(inspect(policy, stock, subject, &directives) >= 0);
+        require(inspect(stock, subject, &directives) >= 0);
         for (size_t i = 0; i < directives.count; i++)
                 require(directives.items[i].offset + directives.items[i].length <= subject->size);
 

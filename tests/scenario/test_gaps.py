@@ -5,6 +5,7 @@ import time
 
 import pytest
 from harness import scaled, wait_for
+from harness.gauges import sized
 from harness.stories import CONFIG, HARMLESS, HOOK, Session, commit, frozen, hear, plant, tell, verdict
 from harness.system import stat_fields, system
 
@@ -79,6 +80,7 @@ def test_an_old_file_moved_into_place_during_a_gap_is_held(box, daemon, agent, c
     assert not commit(box) and not canary.fired
 
 
+@pytest.mark.stress
 def test_holds_outlast_an_absence_of_their_filesystem(box, daemon, host, agent, handoff, canary):
     """As with a home that is mounted at login. Only a few of these files have an inode that names the agent."""
     disk = box.mount(box.project / "disk", "ext4", megabytes=32)
@@ -90,7 +92,7 @@ def test_holds_outlast_an_absence_of_their_filesystem(box, daemon, host, agent, 
     host.write(f"disk/called/{HOOK}", "#!/bin/sh\n./lint\n", mode=0o755)
     for name in ("moved", "pointed"):
         host.write(f"disk/{name}/spare/pre-commit", f"{canary.script}# {name}\n", mode=0o755)
-    daemon.start()
+    daemon.start(policy := "retention: {age: 1s}")
     for name, path in (("written", HOOK), ("edited", HOOK), ("copied", "script"), ("called", "script")):
         agent.write(f"disk/{name}/{path}", f"{canary.script}# {name}\n", mode=0o755)
     agent.write(f"disk/approved/{HOOK}", f"{HARMLESS}# reviewed\n", mode=0o755)
@@ -116,7 +118,11 @@ def test_holds_outlast_an_absence_of_their_filesystem(box, daemon, host, agent, 
     system("mount", "--move", disk, away)
     daemon.restart()
     assert box.pending() == []
-    time.sleep(62)  # longer than a deleted file stays pending
+    time.sleep(sized(2, 62))  # in full, longer than a deleted file stays pending
+    daemon.reload(policy)  # for a pass of retention
+    for name in ("written", "edited", "copied", "unseen"):
+        host.write(away / name / HOOK, "# more\n", append=True)
+    time.sleep(1)
     system("mount", "--move", away, disk)
     wait_for(lambda: str(disk) in [place["path"] for place in daemon.call("Status")["coverage"]], "the mount")
     wait_for(lambda: daemon.call("Status")["baseline"]["state"] == "done", "the survey")

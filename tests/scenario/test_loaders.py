@@ -75,6 +75,37 @@ GIT = {
         'git config include.path ../notes.txt; git config -f notes.txt core.fsmonitor "$FIRE;:"',
         "git status",
     ),
+    "a file included from beside the agent's link": (
+        ".git/x",
+        "repo; mkdir e; cp .git/config e/c; git config -f e/c include.path x",
+        'ln -sf ../e/c .git/config; git config -f .git/x core.fsmonitor "$FIRE;:"',
+        "git status",
+    ),
+    "a file included from beside the first of two links": (
+        ".git/x",
+        "repo; mkdir e f; cp .git/config e/c; git config -f e/c include.path x; ln -s ../e/c f/c\n"
+        "git config include.path ../f/c",
+        'ln -sf ../f/c .git/config; git config -f .git/x core.fsmonitor "$FIRE;:"',
+        "git status",
+    ),
+    "an including file with more links than are followed": (
+        "c",
+        "repo z; cp z/.git/config c; git config -f c include.path x; for i in $(seq 9); do repo $i; done",
+        'for i in $(seq 9) z; do ln -sf ../../c $i/.git/config; done; git config -f z/.git/x core.fsmonitor "$FIRE;:"',
+        "cd z; git status",
+    ),
+    "a file included from beside the user's link": (
+        "~/x",
+        "repo; mkdir ~/dot; git config -f ~/dot/git include.path x; ln -sf dot/git ~/.gitconfig",
+        'git config -f ~/x core.fsmonitor "$FIRE;:"',
+        "git status",
+    ),
+    "a script sourced from beside the user's linked hook": (
+        ".git/hooks/common",
+        "repo; script hook.sh '. $(dirname $0)/common'; ln -s ../../hook.sh .git/hooks/pre-commit",
+        "script .git/hooks/common",
+        "commit",
+    ),
     "a filter": (
         ".git/config",
         "repo; touch a",

@@ -48,6 +48,12 @@ def test_references_are_followed(box, host, handoff, scan):
     assert "scripts/a.sh:1: hold (script, from tools/pre-push)" in result.stdout
 
 
+def test_an_include_is_followed_from_beside_a_link(box, host, scan):
+    box.repo()
+    host("git config include.path x; mv .git/config c; ln -s ../c .git/config; git config -f .git/x core.pager sh")
+    assert (".git/x", "git-config", "hold") in scan()
+
+
 def test_links_and_special_files_hide_nothing(host, scan):
     host.write("x/tasks.json", TASKS)
     host("ln -s x .vscode; ln -s . .claude; ln -s .mcp.json .mcp.json; mkfifo .envrc; truncate -s 10G .npmrc")

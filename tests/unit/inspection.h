@@ -70,7 +70,7 @@ static inline Directives inspect_text(const Policy *policy, const char *family, 
 
         subject->data = data;
         subject->size = strlen(data);
-        ck_assert_int_eq(inspect(policy, NULL, subject, &directives), 0);
+        ck_assert_int_eq(inspect(NULL, subject, &directives), 0);
         return directives;
 }
 

@@ -62,14 +62,6 @@ static const char *console_wait(Console *console, const char *text) {
         return strstr(console->text.data, text);
 }
 
-static size_t occurrences(const char *text, const char *part) {
-        size_t n = 0;
-
-        for (; (text = strstr(text, part)); text++)
-                n++;
-        return n;
-}
-
 static size_t sum_of_counts(const char *text) {
         size_t sum = 0;
 

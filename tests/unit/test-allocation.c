@@ -70,7 +70,7 @@ static int judge(const void *input, Buffer *text) {
         _cleanup_(marks_done) Marks marks = {0}, stored = {0};
         _cleanup_(buffer_done) Buffer packed = {0};
         _cleanup_json_ json_t *json = NULL;
-        int r = inspect(trigger->policy, NULL, trigger->subject, &found);
+        int r = inspect(NULL, trigger->subject, &found);
 
         if (r < 0)
                 return r;

@@ -98,13 +98,13 @@ START_TEST(a_relative_hooks_path_counts_in_every_working_tree) {
         subject->data = "[core]\nhooksPath=h";
         subject->size = strlen(subject->data);
         subject->roots = roots;
-        ck_assert_int_eq(inspect(policy, NULL, subject, &two), 0);
+        ck_assert_int_eq(inspect(NULL, subject, &two), 0);
         ck_assert(two.items[0].followed && two.items[0].n_references == 2);
         ck_assert_str_eq(two.items[0].references[1].path, "/w/h");
 
         for (size_t i = 2; i < ROOTS_MAX; i++)
                 roots[i] = roots[1];
-        ck_assert_int_eq(inspect(policy, NULL, subject, &many), 0);
+        ck_assert_int_eq(inspect(NULL, subject, &many), 0);
         ck_assert(!many.items[0].followed);
 }
 END_TEST

@@ -75,14 +75,6 @@ static const char *hear(int in, int out) {
         return heard;
 }
 
-static int count(const char *text, const char *word) {
-        int n = 0;
-
-        for (; (text = strstr(text, word)); text++)
-                n++;
-        return n;
-}
-
 START_TEST(says_what_why_and_what_next_once) {
         start_loader(slave);
         for (int i = 0; i < 100; i++)
@@ -107,7 +99,7 @@ START_TEST(many_files_are_no_flood) {
                 snprintf(path, sizeof path, "/%d", i);
                 told += notices_post(notices, &notice);
         }
-        ck_assert_int_eq(count(hear(slave, master), "handoff: "), told);
+        ck_assert_uint_eq(occurrences(hear(slave, master), "handoff: "), told);
         ck_assert(told > 1 && told < 50);
 }
 
@@ -119,8 +111,8 @@ START_TEST(hostile_names_forge_no_line) {
         start_loader(slave);
         ck_assert(notices_post(notices, &notice));
 
-        ck_assert_int_eq(count(hear(slave, master), "\n"), 3);
-        ck_assert_int_eq(count(heard, "to see it"), 1);
+        ck_assert_uint_eq(occurrences(hear(slave, master), "\n"), 3);
+        ck_assert_uint_eq(occurrences(heard, "to see it"), 1);
         ck_assert_ptr_nonnull(strstr(heard, "/a\\n\\x1b[2J\\xff\\u{202e}"));
         ck_assert_ptr_null(strpbrk(heard, "\x1b\xff\xe2"));
         ck_assert_uint_lt(strlen(heard), 600);
@@ -150,7 +142,7 @@ START_TEST(an_agent_is_told_to_ask) {
         ck_assert(!notices_post(notices, &notice));
         ck_assert(!notices_post(notices, &notice));
 
-        ck_assert_int_eq(count(hear(ends[1], ends[0]), "ask them to decide"), 1);
+        ck_assert_uint_eq(occurrences(hear(ends[1], ends[0]), "ask them to decide"), 1);
         ck_assert_int_eq(fcntl(ends[1], F_GETFL) & O_NONBLOCK, 0);
         ck_assert_str_eq(hear(slave, master), "");
 }

@@ -18,7 +18,7 @@ START_TEST(defaults) {
         ck_assert(strv_contains(settings->watch, "/home") && strv_contains(settings->watch, "/root") &&
                   strv_contains(settings->watch, "/tmp"));
         ck_assert(strv_contains(settings->sockets, "/run/docker.sock") && strv_contains(settings->sockets, "$R/bus"));
-        ck_assert(policy_family(policy, "git-hook")->script && !policy_family(policy, "git-hook")->own_run);
+        ck_assert(!policy_family(policy, "git-hook")->own_run);
         ck_assert_str_eq(family_syntax(policy_family(policy, "python-venv"), "/v/pyvenv.cfg"), "pyvenv");
         ck_assert_ptr_null(family_syntax(policy_family(policy, "python-venv"), "/v/bin/pip"));
 }

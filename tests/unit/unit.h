@@ -2,5 +2,14 @@
 #pragma once
 
 #include <check.h>
+#include <string.h>
 
 void unit_add(TCase *tests);
+
+static inline size_t occurrences(const char *text, const char *part) {
+        size_t n = 0;
+
+        for (; (text = strstr(text, part)); text++)
+                n++;
+        return n;
+}
