@@ -31,12 +31,12 @@ const Family *claims_family(Manager *manager, const char *name) {
 
 /* Adds, for each alias of the path or of a directory above it, a pointer whose target is the other spelling. */
 static int add_aliases(Manager *manager, const char *path, const Pointer *via, Pointers *aliases) {
-        for (size_t length = strlen(path); length > 1; length--) {
+        for (size_t length = strlen(path); length > 1;
+             length = (size_t) ((const char *) memrchr(path, '/', length) - path)) {
                 _cleanup_(pointers_done) Pointers links = {0};
                 char other[PATH_MAX];
 
-                if ((path[length] && path[length] != '/') ||
-                    !sieve_has_target(manager->sieve, POINTER_ALIAS, path, length))
+                if (!sieve_has_target(manager->sieve, POINTER_ALIAS, path, length))
                         continue;
 
                 ledger_pointers_to(manager->ledger, path_prefix(path, length, other), POINTER_ALIAS, &links);

@@ -6,6 +6,7 @@
 #include <sys/eventfd.h>
 #include <sys/fanotify.h>
 
+#include "base/io.h"
 #include "base/map.h"
 #include "base/path.h"
 #include "ledger/gaps.h"
@@ -31,13 +32,13 @@ typedef struct Offered {
 struct Gate {
         Guardian *guardian;
         Passes *passes;
-        int group, feed, to_loop, to_gate;
+        int group, feed, descriptors, to_loop, to_gate;
         pid_t loop_tid;
         pthread_t thread;
         bool running;
         uint64_t seed;
 
-        atomic_bool stopping, has_requests;
+        atomic_bool stopping, has_requests, has_offers;
         _Atomic usec_t doubt_until;
         _Atomic uint64_t opens, late;
 
@@ -86,6 +87,7 @@ static void gate_offer(Gate *gate, const char *path, const struct statx *st, use
 
         *offered = (Offered){hash, now + OFFER_INTERVAL};
         gate->offers[(gate->first_offer + gate->n_offers++) % OFFERS_MAX] = (Offer){dir, st->stx_size > 0};
+        gate->has_offers = true;
         gate_signal_loop(gate);
 }
 
@@ -156,7 +158,7 @@ static void gate_handle(Gate *gate, const struct fanotify_event_metadata *event,
         pthread_mutex_lock(&gate->view_lock);
         if (event->pid != gate->loop_tid && gate->view.mounts &&
             statx(event->fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_BASIC_STATS | STATX_MNT_ID, &st) == 0) {
-                triage = triage_open(&gate->view, event->fd, &st, &sighting);
+                triage = triage_open(&gate->view, gate->descriptors, event->fd, &st, &sighting);
                 strict = policy_settings(gate->view.policy)->strict;
         }
         pthread_mutex_unlock(&gate->view_lock);
@@ -249,6 +251,7 @@ int gate_new(Guardian *guardian, Passes *passes, int feed_fd, Gate **ret) {
         pthread_mutex_init(&gate->view_lock, NULL);
         TAILQ_INIT(&gate->fresh);
         TAILQ_INIT(&gate->taken);
+        gate->descriptors = io_open_descriptors();
         gate->to_loop = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
         gate->to_gate = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 
@@ -290,6 +293,7 @@ void gate_free(Gate *gate) {
 
         while (gate_take_directory(gate, dir, &(bool){0}))
                 ;
+        closep(&gate->descriptors);
         closep(&gate->to_loop);
         closep(&gate->to_gate);
         free(gate);
@@ -326,6 +330,10 @@ void gate_acknowledge(Gate *gate) {
 
 bool gate_has_requests(const Gate *gate) {
         return gate->has_requests;
+}
+
+bool gate_has_offers(const Gate *gate) {
+        return gate->has_offers;
 }
 
 Request *gate_take(Gate *gate) {
@@ -388,7 +396,7 @@ bool gate_take_directory(Gate *gate, char ret[static PATH_MAX], bool *ret_had_co
                 dir = gate->offers[gate->first_offer].dir;
                 *ret_had_content = gate->offers[gate->first_offer].had_content;
                 gate->first_offer = (gate->first_offer + 1) % OFFERS_MAX;
-                gate->n_offers--;
+                gate->has_offers = --gate->n_offers > 0;
         }
         pthread_mutex_unlock(&gate->lock);
 

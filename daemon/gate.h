@@ -62,6 +62,7 @@ void gate_answer(Gate *gate, Request *request, bool allow);
 /* Until this time no open in a loud directory is taken for ordinary without a look at the feed. */
 void gate_doubt_until(Gate *gate, usec_t monotonic);
 
+bool gate_has_offers(const Gate *gate);
 /* A directory in which an ordinary file was opened. It is not offered again for a second, unless withdrawn. */
 bool gate_take_directory(Gate *gate, char ret[static PATH_MAX], bool *ret_had_content);
 void gate_withdraw_directory(Gate *gate, const char *dir);

@@ -19,7 +19,7 @@
 #include "base/cleanup.h"
 
 /* How long an idle gate may sleep, and how often a busy one pushes the timer back. */
-#define IDLE_INTERVAL (1100 * USEC_PER_MSEC)
+#define IDLE_INTERVAL (1250 * USEC_PER_MSEC)
 #define REARM_INTERVAL (500 * USEC_PER_MSEC)
 /* The time for which the guardian must itself see the gate stand still. */
 #define GRACE (400 * USEC_PER_MSEC)

@@ -245,7 +245,7 @@ bool scribe_work(Manager *manager, usec_t until) {
                 scribe->first = note->next;
                 scribe->count--;
                 note_write(manager, note);
-                if (i % 8 == 0 && clock_monotonic() >= until)
+                if (i % 2 == 0 && clock_monotonic() >= until)
                         break;
         }
 

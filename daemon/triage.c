@@ -51,11 +51,11 @@ static int path_by_handle(const Mounts *mounts, int fd, const struct statx *st, 
         return r;
 }
 
-static int host_path(const Mounts *mounts, int fd, const struct statx *st, Sighting *sighting) {
+static int host_path(const Mounts *mounts, int descriptors, int fd, const struct statx *st, Sighting *sighting) {
         char *ret = sighting->path;
         const Mount *mount = mounts_by_id(mounts, st->stx_mnt_id);
         char seen[PATH_MAX];
-        int r = io_path(fd, ret);
+        int r = io_path_at(descriptors, fd, ret);
 
         if (r < 0 || (mount && mount->backend == BACKEND_FANOTIFY && path_below(ret, mount->point)) ||
             path_names_file(ret, st))
@@ -69,10 +69,10 @@ static int host_path(const Mounts *mounts, int fd, const struct statx *st, Sight
         return r == -EXDEV && st->stx_nlink == 0 ? 0 : r;
 }
 
-Triage triage_open(const View *view, int fd, const struct statx *st, Sighting *ret) {
+Triage triage_open(const View *view, int descriptors, int fd, const struct statx *st, Sighting *ret) {
         char *path = ret->path;
         bool linked = st->stx_nlink > 1 && sieve_has_inode(view->sieve, st->stx_ino);
-        int r = host_path(view->mounts, fd, st, ret);
+        int r = host_path(view->mounts, descriptors, fd, st, ret);
 
         if (r < 0) {
                 path[0] = 0;

@@ -27,4 +27,5 @@ typedef struct Sighting {
         bool named;          /* a pattern may match it, so its directory cannot go quiet */
 } Sighting;
 
-Triage triage_open(const View *view, int fd, const struct statx *st, Sighting *ret);
+/* `descriptors` is for io_path_at(). */
+Triage triage_open(const View *view, int descriptors, int fd, const struct statx *st, Sighting *ret);

@@ -113,13 +113,25 @@ static bool turn_is_needed_elsewhere(const Turn *turn) {
         return turn->manager->gate && gate_has_requests(turn->manager->gate);
 }
 
+/* In small steps, since each open in a directory that waits to go quiet costs its opener a round trip. */
+static bool turn_write_deeds(Turn *turn) {
+        Manager *manager = turn->manager;
+        usec_t until = clock_monotonic() + SLICE;
+
+        while (scribe_work(manager, 0))
+                if (clock_monotonic() >= until || turn_is_needed_elsewhere(turn) || ledger_error(manager->ledger) ||
+                    (manager->gate && gate_has_offers(manager->gate) && !feed_is_behind(manager->feed)))
+                        return true;
+        return false;
+}
+
 /* What follows from the events: it should be done by the time that anyone asks. */
 static void turn_catch_up(Turn *turn) {
         Manager *manager = turn->manager;
         bool more = quiet_work(manager, clock_monotonic() + SLICE);
 
         more |= hasher_work(manager->hasher);
-        more |= turn_is_needed_elsewhere(turn) || scribe_work(manager, clock_monotonic() + SLICE);
+        more |= turn_is_needed_elsewhere(turn) || turn_write_deeds(turn);
 
         /* Every doubt and errand is a row, so there can be none that is new while nothing has changed. */
         if (turn->unsettled || ledger_revision(manager->ledger) != turn->revision_seen) {

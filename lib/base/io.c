@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+#define FD_DIRECTORY "/proc/self/fd/"
 #define FD_LINK_MAX 32
 
 int io_read(int fd, size_t limit, Buffer *buffer) {
@@ -65,7 +66,7 @@ int io_open(int dir_fd, const char *path, int flags, uint64_t resolve) {
 }
 
 static const char *fd_link(int fd, char link[static FD_LINK_MAX]) {
-        snprintf(link, FD_LINK_MAX, "/proc/self/fd/%d", fd);
+        snprintf(link, FD_LINK_MAX, FD_DIRECTORY "%d", fd);
         return link;
 }
 
@@ -76,9 +77,18 @@ int io_reopen(int fd, int flags) {
         return copy < 0 ? negative_errno() : copy;
 }
 
+int io_open_descriptors(void) {
+        return io_open(AT_FDCWD, FD_DIRECTORY, O_PATH | O_DIRECTORY, 0);
+}
+
 int io_path(int fd, char path[static PATH_MAX]) {
+        return io_path_at(AT_FDCWD, fd, path);
+}
+
+int io_path_at(int descriptors, int fd, char path[static PATH_MAX]) {
         char link[FD_LINK_MAX];
-        ssize_t n = readlink(fd_link(fd, link), path, PATH_MAX);
+        ssize_t n = readlinkat(descriptors, fd_link(fd, link) + (descriptors < 0 ? 0 : strlen(FD_DIRECTORY)), path,
+                               PATH_MAX);
 
         if (n < 0)
                 return negative_errno();

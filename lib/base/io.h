@@ -21,3 +21,6 @@ int io_open(int dir_fd, const char *path, int flags, uint64_t resolve);
 int io_reopen(int fd, int flags);
 /* The kernel's name for a descriptor. */
 int io_path(int fd, char path[static PATH_MAX]);
+/* The same in half the time, given what io_open_descriptors() returned in this process. */
+int io_path_at(int descriptors, int fd, char path[static PATH_MAX]);
+int io_open_descriptors(void);

@@ -21,15 +21,18 @@ static uint64_t fold(uint64_t a, uint64_t b) {
 
 uint64_t map_hash(uint64_t seed, const void *data, size_t size) {
         const uint64_t odd = 0x9E3779B97F4A7C15u;
-        uint64_t hash = fold(seed ^ size, odd);
+        const uint8_t *bytes = data;
+        uint64_t hash = fold(seed ^ size, odd), word;
 
-        for (size_t i = 0; i < size; i += sizeof hash) {
-                uint64_t word = 0;
-
-                memcpy(&word, (const char *) data + i, size - i < sizeof word ? size - i : sizeof word);
+        for (; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
+                memcpy(&word, bytes, sizeof word);
                 hash = fold(hash ^ word, odd) + seed;
         }
-        return fold(hash, odd);
+
+        /* A copy of a size that is not constant would cost more than all the rest. */
+        for (word = 0; size > 0; size--)
+                word = word << 8 | bytes[size - 1];
+        return fold(fold(hash ^ word, odd) + seed, odd);
 }
 
 void map_clear(Map *map, void (*free_value)(void *)) {

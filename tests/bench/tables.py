@@ -1,6 +1,6 @@
 """Results as Markdown tables, padded so that they also read well in a terminal."""
 
-from results import Comparison, Figure, Rows
+from results import Comparison, Figure, Rows, spread
 
 LABELS = {"none": "no daemon", "floor": "floor", "handoff": "Handoff", "fapolicyd": "fapolicyd", "auditd": "auditd"}
 OPEN_LIMITS = {"median": ("seconds", 100e-6), "99th percentile": ("p99", 1e-3)}
@@ -21,14 +21,15 @@ def table(header: list[str], lines: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in (header, rule, *lines))
 
 
-def verdict(row: Comparison, of: str, allowed: float) -> str:
-    ours = row.median("handoff", of)
-    if ours <= allowed:
+def ratio_verdict(row: Comparison) -> str:
+    if row.ratio("handoff") <= row.target:
         return "met"
-    if "floor" not in row.samples or row.median("floor", of) <= allowed:
+    if "floor" not in row.samples:
         return "MISSED"
-    over = ours / row.median("floor", of)
-    return "within 5% of the floor, which misses" if over <= FLOOR_MARGIN else f"MISSED, {over:.2f}× the floor"
+    over = row.ratio("handoff", "floor")
+    if row.ratio("floor") > row.target and over <= FLOOR_MARGIN:
+        return "within 5% of the floor, which misses"
+    return f"MISSED, {over:.2f}× the floor"
 
 
 def peer_verdict(row: Comparison, of: str) -> str:
@@ -42,11 +43,11 @@ def cpu(row: Comparison, listeners: list[str]) -> str:
 
 
 def ratio_line(row: Comparison, listeners: list[str], peers: bool) -> list[str]:
-    cells = [f"{row.ratio(who):.2f}× ±{row.spread(who):.0%}" if who in row.samples else "-" for who in listeners]
+    cells = [
+        f"{row.ratio(who):.2f}× ±{spread(row.ratios(who)):.0%}" if who in row.samples else "-" for who in listeners
+    ]
     base = row.median("none")
-    ending = (
-        [peer_verdict(row, "seconds")] if peers else [f"{row.target:.2f}×", verdict(row, "seconds", base * row.target)]
-    )
+    ending = [peer_verdict(row, "seconds")] if peers else [f"{row.target:.2f}×", ratio_verdict(row)]
     return [row.title, f"{duration(base)} ±{row.spread('none'):.0%}", *cells, cpu(row, listeners), *ending]
 
 
@@ -55,7 +56,8 @@ def latency_line(row: Comparison, statistic: str, listeners: list[str], peers: b
     base = row.median("none", of)
     added = (f"+{duration(row.median(who, of) - base)}" if who in row.samples else "-" for who in listeners)
     cells = [text.replace("+-", "-") for text in added]
-    ending = [peer_verdict(row, of)] if peers else [f"+{duration(limit)}", verdict(row, of, base + limit)]
+    result = "met" if row.median("handoff", of) <= base + limit else "MISSED"
+    ending = [peer_verdict(row, of)] if peers else [f"+{duration(limit)}", result]
     return [f"{row.title}, {statistic}", duration(base), *cells, cpu(row, listeners) if of != "p99" else "", *ending]
 
 
