@@ -15,14 +15,15 @@
 #define LISTING_MAX 20000
 #define TREE_ENTRIES_MAX 1024
 
-static bool holds_trigger(Manager *manager, int fd, const char *dir, char *const *spellings) {
+static bool lists_reason_to_be_loud(Manager *manager, int fd, const char *dir, bool dormant, char *const *spellings) {
         Listing listing = {.fd = fd};
         size_t count = 0;
 
         for (const struct dirent64 *entry; (entry = listing_next(&listing));) {
                 char path[PATH_MAX];
 
-                if (++count > LISTING_MAX)
+                /* Editors watch the top of a project, and load what appears there sooner than we could wake it. */
+                if (++count > LISTING_MAX || (!dormant && streq(entry->d_name, ".git")))
                         return true;
                 if (entry->d_type == DT_DIR)
                         continue;
@@ -36,14 +37,9 @@ static bool holds_trigger(Manager *manager, int fd, const char *dir, char *const
         return listing.failed;
 }
 
-/* Editors watch the top of a project, and load what appears there sooner than we could wake it. */
-static bool is_project_root(Manager *manager, int fd, const char *dir) {
-        return faccessat(fd, ".git", F_OK, AT_SYMLINK_NOFOLLOW) == 0 && !policy_is_dormant(manager->policy, dir);
-}
-
 static bool may_be_quiet(Manager *manager, int fd, const char *dir) {
         _cleanup_(strv_freep) char **spellings = NULL;
-        bool strict = policy_settings(manager->policy)->strict;
+        bool strict = policy_settings(manager->policy)->strict, dormant;
         struct stat st;
 
         /* A trigger that is moved at the moment of its open is asked about where it has gone. */
@@ -52,9 +48,10 @@ static bool may_be_quiet(Manager *manager, int fd, const char *dir) {
 
         if (strict || sieve_has_directory(manager->sieve, dir) || claims_spellings(manager, dir, &spellings) < 0)
                 return false;
-        if (!policy_is_dormant(manager->policy, dir) && claims_name_directory(manager, dir))
-                return false;
-        return !is_project_root(manager, fd, dir) && !holds_trigger(manager, fd, dir, spellings);
+
+        dormant = policy_is_dormant(manager->policy, dir);
+        return (dormant || !claims_name_directory(manager, dir)) &&
+               !lists_reason_to_be_loud(manager, fd, dir, dormant, spellings);
 }
 
 static void quiet_consider(Manager *manager, const char *dir) {

@@ -31,7 +31,6 @@
 #define COMMIT_ROWS 4000
 /* With nothing else to save, the watermark is saved this often, and only while events come. */
 #define WATERMARK_INTERVAL (10 * USEC_PER_SEC)
-/* Once a burst of this many events is over, the memory that it took is given back. */
 #define SHRINK_EVENTS 1000
 #define RETENTION_INTERVAL (6 * USEC_PER_HOUR)
 #define RETENTION_DELAY USEC_PER_MINUTE
@@ -240,6 +239,16 @@ static void turn_save(Turn *turn, usec_t now) {
                 janitor_checkpoint(manager->janitor);
 }
 
+/* Once a burst of work is over, the memory that it took is given back. */
+static void turn_shrink(Turn *turn) {
+        if (!ledger_shrink(turn->manager->ledger) && turn->events_seen - turn->events_trimmed < SHRINK_EVENTS)
+                return;
+
+        turn->events_trimmed = turn->events_seen;
+        directories_forget(turn->manager->directories);
+        malloc_trim(0);
+}
+
 static void turn_commit(Turn *turn, usec_t now) {
         Manager *manager = turn->manager;
         bool held = ledger_in_transaction(manager->ledger) || volumes_are_held(manager->volumes);
@@ -260,12 +269,8 @@ static void turn_commit(Turn *turn, usec_t now) {
                 turn->commit_at = ledger_in_transaction(manager->ledger) ? now + 20 * COMMIT_INTERVAL
                                   : volumes_are_held(manager->volumes)   ? now + COMMIT_INTERVAL
                                                                          : 0;
-                if (turn->commit_at == 0 && turn->events_seen - turn->events_trimmed > SHRINK_EVENTS &&
-                    now >= turn->last_event + PAUSE) {
-                        turn->events_trimmed = turn->events_seen;
-                        ledger_shrink(manager->ledger);
-                        malloc_trim(0);
-                }
+                if (turn->commit_at == 0 && !turn->gathering && !turn->unsettled)
+                        turn_shrink(turn);
         }
         turn_wake_by(turn, turn->commit_at);
 }

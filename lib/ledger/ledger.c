@@ -12,6 +12,7 @@
 /* This keeps the log's index on the heap. The default maps a file for it, and dies of SIGBUS on a full disk. */
 #define VFS "unix-excl"
 #define INSTALLED_PREFIX "installed-"
+#define CACHE_AT_REST (512 << 10)
 #define CHECKPOINT_PAGES 1000
 /* A log that is written without a pause never starts over. Past this length we stop and let it. */
 #define LOG_PAGES_MAX 16000
@@ -290,12 +291,18 @@ void ledger_free(Ledger *ledger) {
         free(ledger);
 }
 
-/* A commit that fails loses its transaction, so a stranded ledger tries one only when it is likely to work. */
-static bool ledger_may_retry(Ledger *ledger, bool urgent) {
+static int ledger_cache_bytes(Ledger *ledger) {
         int used = 0, highest;
-        struct statvfs fs;
 
         sqlite3_db_status(ledger->db, SQLITE_DBSTATUS_CACHE_USED, &used, &highest, 0);
+        return used;
+}
+
+/* A commit that fails loses its transaction, so a stranded ledger tries one only when it is likely to work. */
+static bool ledger_may_retry(Ledger *ledger, bool urgent) {
+        int used = ledger_cache_bytes(ledger);
+        struct statvfs fs;
+
         if (used > LEDGER_MEMORY_MAX)
                 return true;
         if (!urgent && clock_monotonic() < ledger->retry_at)
@@ -405,9 +412,9 @@ usec_t ledger_now(Ledger *ledger) {
         return ledger->now;
 }
 
-void ledger_shrink(Ledger *ledger) {
-        if (ledger->db)
-                sqlite3_db_release_memory(ledger->db);
+bool ledger_shrink(Ledger *ledger) {
+        return !ledger->in_memory && ledger_cache_bytes(ledger) > CACHE_AT_REST &&
+               sqlite3_db_release_memory(ledger->db) == SQLITE_OK;
 }
 
 const char *ledger_path(const Ledger *ledger) {

@@ -45,8 +45,8 @@ bool ledger_replaces_another(Ledger *ledger);
 /* The wall time, made to rise with every call, so that it also orders things. */
 usec_t ledger_now(Ledger *ledger);
 
-/* Gives back the memory of its cache. The kernel still has those pages. */
-void ledger_shrink(Ledger *ledger);
+/* Empties its cache if that has grown, and says whether it did. The kernel still has those pages. */
+bool ledger_shrink(Ledger *ledger);
 
 const char *ledger_path(const Ledger *ledger);
 int64_t ledger_bytes(Ledger *ledger);

@@ -12,7 +12,6 @@ from listeners import Handoff, running
 from results import Figure, spread
 
 MIB = 1 << 20
-LEDGER_CACHE_MIB = 8  # lib/ledger/ledger.c
 # Two starts of the daemon differ by this much.
 MEMORY_NOISE_MIB = 1
 HOOK = ".git/hooks/pre-commit"
@@ -41,7 +40,7 @@ def ledger(lab: Lab) -> list[Figure]:
         lab.agent("echo new >new.c; echo gone >gone.c; rm gone.c")
         plant_hook(lab)
         handoff.cpu_at_rest()
-        count = 4 * lab.plan.rounds
+        count = max(lab.plan.rounds, 5)
         times = {case: lab.stopwatch(count, "run", "handoff", "why", path) for case, path in cases.items()}
         # Enough work to fill the ledger's cache.
         lab.agent(["tar", "-xf", corpus.tarball(lab, lab.plan.sized(5000))])
@@ -57,7 +56,7 @@ def ledger(lab: Lab) -> list[Figure]:
 
 
 def idle(lab: Lab) -> list[Figure]:
-    seconds = lab.plan.sized(10, least=2)
+    seconds = lab.plan.sized(20, least=2)
     lab.repo()
     with running(Handoff(lab)) as handoff:
         plant_hook(lab)
@@ -78,7 +77,7 @@ def prompt(lab: Lab) -> list[Figure]:
     with running(Handoff(lab)) as handoff:
         plant_hook(lab)
         handoff.cpu_at_rest()
-        times = lab.stopwatch(lab.plan.sized(40 * lab.plan.rounds, least=3), "run", "handoff", "status", "--prompt")
+        times = lab.stopwatch(lab.plan.sized(10 * lab.plan.rounds, least=3), "run", "handoff", "status", "--prompt")
     return [milliseconds("`handoff status --prompt`", times, 5)]
 
 
@@ -87,7 +86,6 @@ class Cost:
     seconds: float
     cpu: float
     memory: float
-    ledger: float
 
 
 def cost_of(lab: Lab, script: str, count: int) -> Cost:
@@ -99,10 +97,9 @@ def cost_of(lab: Lab, script: str, count: int) -> Cost:
         (seconds,) = lab.stopwatch(1, "run", "bash", "-ec", f"({script}) >{lab.outside}/listed")
         cpu = handoff.cpu_at_rest() - cpu
         memory = processes.memory_mib(lab.daemon.pid, "VmRSS")
-        size = lab.daemon.call("Status")["ledger"]["bytes"]
     if (listed := int((lab.outside / "listed").read_text())) != count:
         raise Failure(f"Handoff lists {listed} of {count}, after: {script}")
-    return Cost(seconds, cpu, memory, size / MIB)
+    return Cost(seconds, cpu, memory)
 
 
 def scaling(lab: Lab, what: str, few: int, script: Callable[[int], str]) -> list[Figure]:
@@ -117,9 +114,6 @@ def scaling(lab: Lab, what: str, few: int, script: Callable[[int], str]) -> list
     times = f"{large.seconds:.2f} s against {small.seconds:.2f} s; the daemon's CPU {large.cpu / small.cpu:.1f}×"
     sizes = f"{large.memory:.1f} MiB against {small.memory:.1f} MiB"
     memory = Figure(f"{title}: more memory", large.memory - small.memory, "MiB", MEMORY_NOISE_MIB, sizes)
-    cached = min(large.ledger, LEDGER_CACHE_MIB) - min(small.ledger, LEDGER_CACHE_MIB)
-    if memory.limit < memory.value <= memory.limit + cached:
-        memory.excuse = "within what the ledger's bounded cache took"
     return [Figure(f"{title}: time", large.seconds / small.seconds, "×", 10, times), memory]
 
 

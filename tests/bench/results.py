@@ -54,7 +54,6 @@ class Figure:
     unit: str
     limit: float
     note: str = ""
-    excuse: str = ""  # why a value past the limit is no plain miss
 
 
 @dataclass

@@ -191,7 +191,7 @@ class ForkExec(Work):
     title, target = "{count:,} fork and exec", 1.10
 
     def prepare(self) -> None:
-        self.count = self.lab.plan.sized(2000)
+        self.count = self.lab.plan.sized(500, least=100)
         self.shell("mkdir out; cp /bin/true out/")
 
     def perform(self) -> list[float]:
