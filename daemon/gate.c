@@ -7,38 +7,20 @@
 #include <sys/fanotify.h>
 
 #include "base/io.h"
-#include "base/map.h"
-#include "base/path.h"
 #include "ledger/gaps.h"
 
-#define OFFERS_MAX 1024
-#define OFFERED_SLOTS 4096
-#define OFFER_INTERVAL USEC_PER_SEC
-/* An open that was already on its way when its directory went quiet must not have it listed again. */
-#define WITHDRAWAL_DELAY USEC_PER_MSEC
-
 typedef TAILQ_HEAD(RequestList, Request) RequestList;
-
-typedef struct Offer {
-        char *dir;
-        bool had_content;
-} Offer;
-
-typedef struct Offered {
-        uint64_t hash;
-        usec_t until;
-} Offered;
 
 struct Gate {
         Guardian *guardian;
         Passes *passes;
+        Offers *offers;
         int group, feed, descriptors, to_loop, to_gate;
         pid_t loop_tid;
         pthread_t thread;
         bool running;
-        uint64_t seed;
 
-        atomic_bool stopping, has_requests, has_offers;
+        atomic_bool stopping, has_requests;
         _Atomic usec_t doubt_until;
         _Atomic uint64_t opens, late;
 
@@ -50,9 +32,6 @@ struct Gate {
         RequestList fresh, taken;
         size_t n_requests;
         bool signalled;
-        Offer offers[OFFERS_MAX];
-        size_t first_offer, n_offers;
-        Offered offered[OFFERED_SLOTS];
 };
 
 static void gate_respond(Gate *gate, int fd, bool allow) {
@@ -73,21 +52,10 @@ static void gate_signal_loop(Gate *gate) {
 }
 
 static void gate_offer(Gate *gate, const char *path, const struct statx *st, usec_t now) {
-        size_t length = path_parent_length(path);
-        uint64_t hash = map_hash(gate->seed, path, length);
-        Offered *offered = &gate->offered[hash % OFFERED_SLOTS];
-        char *dir;
+        if (!offers_add(gate->offers, path, st->stx_size > 0, now))
+                return;
 
         pthread_mutex_lock(&gate->lock);
-        if ((offered->hash == hash && now < offered->until) || gate->n_offers == OFFERS_MAX ||
-            !(dir = strndup(path, length))) {
-                pthread_mutex_unlock(&gate->lock);
-                return;
-        }
-
-        *offered = (Offered){hash, now + OFFER_INTERVAL};
-        gate->offers[(gate->first_offer + gate->n_offers++) % OFFERS_MAX] = (Offer){dir, st->stx_size > 0};
-        gate->has_offers = true;
         gate_signal_loop(gate);
 }
 
@@ -235,7 +203,7 @@ static void *gate_run(void *userdata) {
         return NULL;
 }
 
-int gate_new(Guardian *guardian, Passes *passes, int feed_fd, Gate **ret) {
+int gate_new(Guardian *guardian, Passes *passes, Offers *offers, int feed_fd, Gate **ret) {
         Gate *gate = calloc(1, sizeof *gate);
         int r;
 
@@ -244,9 +212,9 @@ int gate_new(Guardian *guardian, Passes *passes, int feed_fd, Gate **ret) {
 
         gate->guardian = guardian;
         gate->passes = passes;
+        gate->offers = offers;
         gate->feed = feed_fd;
         gate->loop_tid = gettid();
-        gate->seed = map_seed();
         pthread_mutex_init(&gate->lock, NULL);
         pthread_mutex_init(&gate->view_lock, NULL);
         TAILQ_INIT(&gate->fresh);
@@ -274,8 +242,6 @@ int gate_new(Guardian *guardian, Passes *passes, int feed_fd, Gate **ret) {
 }
 
 void gate_free(Gate *gate) {
-        char dir[PATH_MAX];
-
         if (!gate)
                 return;
 
@@ -291,8 +257,6 @@ void gate_free(Gate *gate) {
         closep(&gate->group);
         guardian_gate_stopped(gate->guardian);
 
-        while (gate_take_directory(gate, dir, &(bool){0}))
-                ;
         closep(&gate->descriptors);
         closep(&gate->to_loop);
         closep(&gate->to_gate);
@@ -330,10 +294,6 @@ void gate_acknowledge(Gate *gate) {
 
 bool gate_has_requests(const Gate *gate) {
         return gate->has_requests;
-}
-
-bool gate_has_offers(const Gate *gate) {
-        return gate->has_offers;
 }
 
 Request *gate_take(Gate *gate) {
@@ -386,29 +346,6 @@ void gate_answer(Gate *gate, Request *request, bool allow) {
 
 void gate_doubt_until(Gate *gate, usec_t monotonic) {
         gate->doubt_until = monotonic;
-}
-
-bool gate_take_directory(Gate *gate, char ret[static PATH_MAX], bool *ret_had_content) {
-        _cleanup_free_ char *dir = NULL;
-
-        pthread_mutex_lock(&gate->lock);
-        if (gate->n_offers > 0) {
-                dir = gate->offers[gate->first_offer].dir;
-                *ret_had_content = gate->offers[gate->first_offer].had_content;
-                gate->first_offer = (gate->first_offer + 1) % OFFERS_MAX;
-                gate->has_offers = --gate->n_offers > 0;
-        }
-        pthread_mutex_unlock(&gate->lock);
-
-        return dir && path_prefix(dir, PATH_MAX, ret);
-}
-
-void gate_withdraw_directory(Gate *gate, const char *dir) {
-        uint64_t hash = map_hash(gate->seed, dir, strlen(dir));
-
-        pthread_mutex_lock(&gate->lock);
-        gate->offered[hash % OFFERED_SLOTS].until = clock_monotonic() + WITHDRAWAL_DELAY;
-        pthread_mutex_unlock(&gate->lock);
 }
 
 int gate_set_quiet(Gate *gate, int dir_fd, bool quiet) {

@@ -1,12 +1,12 @@
-/* The gate: the permission group, and the thread that answers it. That thread allows at once what is no trigger
- * or has a pass,
- * hands the rest to the event loop, and answers in its place when a deadline passes. It never waits for the
+/* The gate: the permission group, and the thread that answers it. That thread allows at once what is no trigger or has
+ * a pass, hands the rest to the event loop, and answers in its place when a deadline comes. It never waits for the
  * ledger, a parser, the journal or a person. The functions here are the event loop's. */
 #pragma once
 
 #include <sys/queue.h>
 
 #include "guardian.h"
+#include "offers.h"
 #include "passes.h"
 #include "triage.h"
 
@@ -39,7 +39,7 @@ typedef struct GateCounters {
 } GateCounters;
 
 /* `feed_fd` is only polled. */
-int gate_new(Guardian *guardian, Passes *passes, int feed_fd, Gate **ret);
+int gate_new(Guardian *guardian, Passes *passes, Offers *offers, int feed_fd, Gate **ret);
 /* Denies the triggers that are still waiting. Every request that was taken must have been answered. */
 void gate_free(Gate *gate);
 
@@ -48,7 +48,7 @@ void gate_publish(Gate *gate, const View *view);
 int gate_mark(Gate *gate, int fd);
 GateCounters gate_counters(Gate *gate);
 
-/* Readable when there are requests or directories to take. */
+/* Readable when there are requests or offers to take. */
 int gate_fd(const Gate *gate);
 void gate_acknowledge(Gate *gate);
 bool gate_has_requests(const Gate *gate);
@@ -62,10 +62,6 @@ void gate_answer(Gate *gate, Request *request, bool allow);
 /* Until this time no open in a loud directory is taken for ordinary without a look at the feed. */
 void gate_doubt_until(Gate *gate, usec_t monotonic);
 
-bool gate_has_offers(const Gate *gate);
-/* A directory in which an ordinary file was opened. It is not offered again for a second, unless withdrawn. */
-bool gate_take_directory(Gate *gate, char ret[static PATH_MAX], bool *ret_had_content);
-void gate_withdraw_directory(Gate *gate, const char *dir);
 /* The kernel stops, or starts again, asking about the files right in a directory. */
 int gate_set_quiet(Gate *gate, int dir_fd, bool quiet);
 void gate_wake_all(Gate *gate);

@@ -16,6 +16,7 @@
 #include "feed.h"
 #include "gate.h"
 #include "guarded.h"
+#include "hasher.h"
 #include "inspections.h"
 #include "judge.h"
 #include "ledger/gaps.h"
@@ -232,6 +233,7 @@ static int manager_make_parts(Manager *manager) {
         r = r < 0 ? r : recent_new(&manager->recent);
         r = r < 0 ? r : loaders_new(&manager->loaders);
         r = r < 0 ? r : passes_new(&manager->passes);
+        r = r < 0 ? r : offers_new(&manager->offers);
         r = r < 0 ? r : scout_new(manager->volumes, &manager->scout);
         r = r < 0 ? r : hasher_new(&manager->hasher);
         r = r < 0 ? r : survey_new(&manager->survey);
@@ -257,7 +259,8 @@ static int manager_open_fanotify(Manager *manager) {
 
         r = feed_new(&manager->feed);
         if (r >= 0)
-                r = gate_new(manager->guardian, manager->passes, feed_fd(manager->feed), &manager->gate);
+                r = gate_new(manager->guardian, manager->passes, manager->offers, feed_fd(manager->feed),
+                             &manager->gate);
         if (r >= 0)
                 return 0;
 
@@ -354,6 +357,7 @@ void manager_free(Manager *manager) {
         survey_free(manager->survey);
         hasher_free(manager->hasher);
         scout_free(manager->scout);
+        offers_free(manager->offers);
         passes_free(manager->passes);
         loaders_free(manager->loaders);
         recent_free(manager->recent);

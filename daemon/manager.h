@@ -53,6 +53,7 @@ typedef struct Manager {
         struct Recent *recent;
         struct Loaders *loaders;
         struct Passes *passes;
+        struct Offers *offers;
         struct Scout *scout;
         struct Inspections *inspections;
         struct Hasher *hasher;

@@ -53,6 +53,7 @@ core_sources = files(
         'feed.c',
         'gate.c',
         'guarded.c',
+        'hasher.c',
         'inspections.c',
         'janitor.c',
         'judge.c',
@@ -62,6 +63,7 @@ core_sources = files(
         'matter.c',
         'mounts.c',
         'objects.c',
+        'offers.c',
         'opener.c',
         'passes.c',
         'quiet.c',
@@ -80,6 +82,7 @@ core_sources = files(
         'trail.c',
         'triage.c',
         'turn.c',
+        'upkeep.c',
         'volumes.c',
         'watcher.c',
 )

@@ -60,9 +60,8 @@ static void quiet_consider(Manager *manager, const char *dir) {
         if (fd >= 0 && (!may_be_quiet(manager, fd, dir) || gate_set_quiet(manager->gate, fd, true) < 0))
                 return;
 
-        /* The path may soon be another directory's. */
         manager->counters.quieted += fd >= 0;
-        gate_withdraw_directory(manager->gate, dir);
+        offers_settle(manager->offers, dir);
 }
 
 /* Returns whether there was any directory to look at. */
@@ -70,7 +69,7 @@ static bool quiet_step(Manager *manager) {
         char dir[PATH_MAX];
         bool had_content = false;
 
-        if (!gate_take_directory(manager->gate, dir, &had_content) && !scout_next(manager->scout, dir))
+        if (!offers_take(manager->offers, dir, &had_content) && !scout_next(manager->scout, dir))
                 return false;
 
         quiet_consider(manager, dir);

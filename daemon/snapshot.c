@@ -1,15 +1,11 @@
 #include "snapshot.h"
 
-#include <nettle/sha2.h>
-
 #include "base/io.h"
 #include "base/path.h"
+#include "hasher.h"
 #include "scribe.h"
 #include "syntax/syntax.h"
 #include "volumes.h"
-
-#define HASH_SLICE (128 << 10)
-#define HASHES_KEPT 8
 
 /* A large file's content is the same while all of this is. */
 typedef struct Identity {
@@ -18,75 +14,6 @@ typedef struct Identity {
         struct timespec changed;
         usec_t written; /* a write can fall in the same tick of the ctime as the one before */
 } Identity;
-
-typedef struct Hash {
-        Digest identity, content;
-} Hash;
-
-struct Hasher {
-        int fd;
-        off_t offset;
-        Digest identity;
-        struct sha256_ctx context;
-        Hash done[HASHES_KEPT];
-        size_t next;
-        uint8_t slice[HASH_SLICE];
-};
-
-int hasher_new(Hasher **ret) {
-        *ret = calloc(1, sizeof **ret);
-        if (!*ret)
-                return -ENOMEM;
-
-        (*ret)->fd = -1;
-        return 0;
-}
-
-void hasher_free(Hasher *hasher) {
-        if (hasher)
-                closep(&hasher->fd);
-        free(hasher);
-}
-
-bool hasher_work(Hasher *hasher) {
-        Hash *hash = &hasher->done[hasher->next];
-        ssize_t n;
-
-        if (hasher->fd < 0)
-                return false;
-
-        n = pread(hasher->fd, hasher->slice, sizeof hasher->slice, hasher->offset);
-        if (n > 0 && hasher->offset <= SNAPSHOT_HASH_MAX) {
-                sha256_update(&hasher->context, (size_t) n, hasher->slice);
-                hasher->offset += n;
-                return true;
-        }
-
-        *hash = (Hash){hasher->identity, hasher->identity};
-        if (n == 0)
-                sha256_digest(&hasher->context, DIGEST_SIZE, hash->content.bytes);
-        hasher->next = (hasher->next + 1) % HASHES_KEPT;
-        closep(&hasher->fd);
-        return true;
-}
-
-static int hasher_get(Hasher *hasher, int fd, const Digest *identity, Digest *ret) {
-        for (size_t i = 0; i < HASHES_KEPT; i++)
-                if (digest_equal(&hasher->done[i].identity, identity)) {
-                        *ret = hasher->done[i].content;
-                        return 0;
-                }
-
-        if (hasher->fd < 0) {
-                hasher->fd = fcntl(fd, F_DUPFD_CLOEXEC, 3);
-                if (hasher->fd < 0)
-                        return negative_errno();
-                hasher->offset = 0;
-                hasher->identity = *identity;
-                sha256_init(&hasher->context);
-        }
-        return -EAGAIN;
-}
 
 static FileType type_of(mode_t mode) {
         return S_ISREG(mode) ? FILE_REGULAR : S_ISLNK(mode) ? FILE_LINK : S_ISDIR(mode) ? FILE_MISSING : FILE_SPECIAL;
@@ -219,7 +146,7 @@ int snapshot_read(Manager *manager, Snapshot *snapshot, const Digest *known) {
                 snapshot->version.digest = *known;
         else {
                 identity = snapshot->version.digest = snapshot_identity(manager, snapshot);
-                if (snapshot->version.type == FILE_REGULAR && snapshot->st.st_size <= SNAPSHOT_HASH_MAX &&
+                if (snapshot->version.type == FILE_REGULAR && snapshot->st.st_size <= HASHER_SIZE_MAX &&
                     !snapshot->busy)
                         r = hasher_get(manager->hasher, snapshot->fd, &identity, &snapshot->version.digest);
         }

@@ -4,11 +4,6 @@
 #include "ledger/slots.h"
 #include "manager.h"
 
-/* A larger file is not read. Its identity, size and ctime stand in for its digest. */
-#define SNAPSHOT_HASH_MAX (32 << 20)
-
-typedef struct Hasher Hasher;
-
 typedef struct Snapshot {
         const char *path;
         int directory_fd; /* -1 if there is no such directory */
@@ -27,11 +22,6 @@ typedef struct Snapshot {
 } Snapshot;
 
 #define SNAPSHOT_NONE ((Snapshot){.directory_fd = -1, .fd = -1})
-
-int hasher_new(Hasher **ret);
-void hasher_free(Hasher *hasher);
-/* Hashes a little more of a large file. Returns whether there was anything to do. */
-bool hasher_work(Hasher *hasher);
 
 /* `fd` is an opener's descriptor, or -1 to take what is at the path. A directory counts as missing. */
 int snapshot_take(Manager *manager, const char *path, int fd, Snapshot *snapshot);

@@ -1,24 +1,19 @@
 #include "turn.h"
 
-#include <malloc.h>
-
 #include "control.h"
 #include "copies.h"
-#include "coverage.h"
-#include "directories.h"
 #include "examine.h"
 #include "feed.h"
 #include "gate.h"
+#include "hasher.h"
 #include "judge.h"
 #include "ledger/events.h"
-#include "ledger/gaps.h"
-#include "ledger/retention.h"
 #include "passes.h"
 #include "quiet.h"
 #include "scribe.h"
 #include "survey.h"
 #include "trail.h"
-#include "volumes.h"
+#include "upkeep.h"
 
 #define SLICE (USEC_PER_MSEC / 2)
 /* Waking for each event is costly, so after one we let the next ones gather this long. */
@@ -27,14 +22,6 @@
 #define LEISURE_INTERVAL (2 * USEC_PER_MSEC)
 /* Files are hashed ahead of need once no event has come for this long. */
 #define PAUSE (20 * USEC_PER_MSEC)
-#define COMMIT_INTERVAL (100 * USEC_PER_MSEC)
-#define COMMIT_ROWS 4000
-/* With nothing else to save, the watermark is saved this often, and only while events come. */
-#define WATERMARK_INTERVAL (10 * USEC_PER_SEC)
-#define SHRINK_EVENTS 1000
-#define RETENTION_INTERVAL (6 * USEC_PER_HOUR)
-#define RETENTION_DELAY USEC_PER_MINUTE
-
 typedef struct Turn {
         Manager *manager;
         sd_event_source *timer, *gate, *feed, *lineage;
@@ -42,15 +29,11 @@ typedef struct Turn {
 
         bool gathering; /* the feed and the connector are read at `batch_at`, and do not wake us */
         usec_t batch_at, last_event;
-        uint64_t events_seen, events_saved, events_trimmed, inspected;
+        uint64_t events_seen, inspected;
         int64_t revision_seen;
         bool unsettled; /* there may be doubts or errands */
-        usec_t commit_at, watermark_at, leisure_at, heartbeat_at;
-
-        Retention retention;
-        bool retaining;
-        usec_t retain_at;
-        const Policy *policy; /* the one whose limits were last applied */
+        usec_t leisure_at, heartbeat_at;
+        Upkeep upkeep;
 } Turn;
 
 static void turn_wake_by(Turn *turn, usec_t when) {
@@ -119,7 +102,7 @@ static bool turn_write_deeds(Turn *turn) {
 
         while (scribe_work(manager, 0))
                 if (clock_monotonic() >= until || turn_is_needed_elsewhere(turn) || ledger_error(manager->ledger) ||
-                    (manager->gate && gate_has_offers(manager->gate) && !feed_is_behind(manager->feed)))
+                    (offers_are_waiting(manager->offers) && !feed_is_behind(manager->feed)))
                         return true;
         return false;
 }
@@ -151,43 +134,6 @@ static void turn_catch_up(Turn *turn) {
                 turn_wake_by(turn, 1);
 }
 
-static bool file_exists(const FileId *file, void *userdata) {
-        Manager *manager = userdata;
-        _cleanup_close_ int fd = volumes_open_file(manager->volumes, file);
-
-        return fd == -ENODEV ? coverage_may_return(manager, file) : fd != -ESTALE && fd != -ENOENT;
-}
-
-static bool turn_retain(Turn *turn, usec_t now) {
-        Manager *manager = turn->manager;
-        const Settings *settings = policy_settings(manager->policy);
-
-        /* A reload is also how an administrator has new limits applied now. */
-        if (!turn->retaining && (now >= turn->retain_at || turn->policy != manager->policy)) {
-                turn->retaining = true;
-                turn->policy = manager->policy;
-                turn->retention = (Retention){
-                        .before = settings->retention_age ? clock_wall() - settings->retention_age : 0,
-                        .size_max = (int64_t) settings->retention_size,
-                        .exists = file_exists,
-                        .userdata = manager,
-                };
-        }
-
-        /* It would take a process that only a waiting deed names for one that nothing does. */
-        if (turn->retaining && scribe_written(manager) >= manager->drained &&
-            !ledger_retain(manager->ledger, &turn->retention)) {
-                turn->retaining = false;
-                turn->retain_at = now + RETENTION_INTERVAL;
-                directories_forget(manager->directories);
-                (void) manager_rebuild_sieve(manager);
-        }
-
-        if (!turn->retaining)
-                turn_wake_by(turn, turn->retain_at);
-        return turn->retaining;
-}
-
 static bool turn_survey(Turn *turn) {
         Manager *manager = turn->manager;
         usec_t until = clock_monotonic() + SLICE;
@@ -216,78 +162,11 @@ static void turn_at_leisure(Turn *turn, usec_t now) {
         }
 
         turn->inspected = manager->counters.inspected;
-        more = turn_survey(turn) || turn_retain(turn, now);
+        more = turn_survey(turn) || upkeep_retain(&turn->upkeep, now);
+        if (!more)
+                turn_wake_by(turn, turn->upkeep.retain_at);
         turn->leisure_at = more ? clock_monotonic() + (hurry ? SLICE / 8 : LEISURE_INTERVAL) : 0;
         turn_wake_by(turn, turn->leisure_at);
-}
-
-static void turn_save(Turn *turn, usec_t now) {
-        Manager *manager = turn->manager;
-
-        if (ledger_uncommitted(manager->ledger) > 0 || manager->stopping ||
-            (turn->events_saved != turn->events_seen && now >= turn->watermark_at)) {
-                /* While nothing comes we do not drain, so this says how late it is. */
-                if (!turn->gathering)
-                        feed_drain(manager);
-                ledger_set_watermark(manager->ledger, scribe_written(manager));
-                turn->watermark_at = now + WATERMARK_INTERVAL;
-                turn->events_saved = turn->events_seen;
-        }
-
-        ledger_commit(manager->ledger, false);
-        if (ledger_wants_checkpoint(manager->ledger))
-                janitor_checkpoint(manager->janitor);
-}
-
-/* Once a burst of work is over, the memory that it took is given back. */
-static void turn_shrink(Turn *turn) {
-        if (!ledger_shrink(turn->manager->ledger) && turn->events_seen - turn->events_trimmed < SHRINK_EVENTS)
-                return;
-
-        turn->events_trimmed = turn->events_seen;
-        directories_forget(turn->manager->directories);
-        malloc_trim(0);
-}
-
-static void turn_commit(Turn *turn, usec_t now) {
-        Manager *manager = turn->manager;
-        bool held = ledger_in_transaction(manager->ledger) || volumes_are_held(manager->volumes);
-
-        if (held && turn->commit_at == 0)
-                turn->commit_at = now + COMMIT_INTERVAL;
-        if (turn->commit_at == 0 && turn->events_saved != turn->events_seen)
-                turn_wake_by(turn, turn->watermark_at ?: now);
-
-        if ((turn->commit_at ? now >= turn->commit_at
-                             : turn->events_saved != turn->events_seen && now >= turn->watermark_at) ||
-            (ledger_uncommitted(manager->ledger) > COMMIT_ROWS && !ledger_trouble(manager->ledger))) {
-                turn_save(turn, now);
-                if (!turn->gathering)
-                        volumes_release(manager->volumes);
-
-                /* A ledger that cannot be written keeps its transaction, and is tried again now and then. */
-                turn->commit_at = ledger_in_transaction(manager->ledger) ? now + 20 * COMMIT_INTERVAL
-                                  : volumes_are_held(manager->volumes)   ? now + COMMIT_INTERVAL
-                                                                         : 0;
-                if (turn->commit_at == 0 && !turn->gathering && !turn->unsettled)
-                        turn_shrink(turn);
-        }
-        turn_wake_by(turn, turn->commit_at);
-}
-
-/* What was not committed is lost, so the time since the last commit is a gap. */
-static int turn_recover(Turn *turn) {
-        Manager *manager = turn->manager;
-        int r = ledger_recover(manager->ledger);
-
-        if (r < 0)
-                return r;
-
-        scribe_forget(manager->scribe);
-        directories_forget(manager->directories);
-        trail_trouble(manager, NULL, 0, ledger_trouble(manager->ledger) ?: "the ledger failed");
-        trail_gap(manager, ledger_watermark(manager->ledger), true, "the ledger lost its last changes");
-        return 0;
 }
 
 static void turn_keep_time(Turn *turn, usec_t now) {
@@ -310,7 +189,7 @@ static void turn_keep_time(Turn *turn, usec_t now) {
 
 static int turn_take(Turn *turn) {
         Manager *manager = turn->manager;
-        int r = ledger_error(manager->ledger) ? turn_recover(turn) : 0;
+        int r = ledger_error(manager->ledger) ? upkeep_recover(manager) : 0;
 
         turn->wake_at = INT64_MAX;
         turn_wake_by(turn, judge_work(manager));
@@ -318,7 +197,7 @@ static int turn_take(Turn *turn) {
         turn_catch_up(turn);
         turn_wake_by(turn, control_work(manager->control));
         turn_at_leisure(turn, clock_monotonic());
-        turn_commit(turn, clock_monotonic());
+        turn_wake_by(turn, upkeep_commit(&turn->upkeep, turn->gathering, turn->unsettled));
         turn_keep_time(turn, clock_monotonic());
 
         /* Any step may have drained the feed, and left work for an earlier one. */
@@ -375,11 +254,7 @@ static int turn_listen(Turn *turn) {
 }
 
 int turn_loop(Manager *manager) {
-        _cleanup_(turn_done) Turn turn = {
-                .manager = manager,
-                .policy = manager->policy,
-                .retain_at = clock_monotonic() + RETENTION_DELAY,
-        };
+        _cleanup_(turn_done) Turn turn = {.manager = manager, .upkeep = upkeep_start(manager)};
         int r = turn_listen(&turn);
 
         while (r >= 0 && !manager->stopping) {
@@ -391,6 +266,6 @@ int turn_loop(Manager *manager) {
         /* Doubts are rows, so our successor takes them up. */
         feed_drain(manager);
         scribe_work(manager, clock_monotonic() + 10 * USEC_PER_SEC);
-        turn_save(&turn, clock_monotonic());
+        upkeep_save(&turn.upkeep, false);
         return r;
 }

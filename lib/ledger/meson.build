@@ -6,6 +6,7 @@ lib_sources += files(
         'file-id.c',
         'gaps.c',
         'ledger.c',
+        'open.c',
         'pointers.c',
         'query.c',
         'retention.c',

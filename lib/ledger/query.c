@@ -8,6 +8,10 @@ bool ledger_check(Ledger *ledger, int code) {
         return !ledger->failure;
 }
 
+bool ledger_exec(Ledger *ledger, const char *sql) {
+        return !ledger->failure && ledger_check(ledger, sqlite3_exec(ledger->db, sql, NULL, NULL, NULL));
+}
+
 static sqlite3_stmt *query_prepare(Ledger *ledger, const char *sql) {
         sqlite3_stmt *statement = map_get(&ledger->statements, &sql, sizeof sql);
 

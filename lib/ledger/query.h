@@ -10,6 +10,11 @@
 #include "ledger/ledger.h"
 #include "verdict/stamp.h"
 
+/* This keeps the log's index on the heap. The default maps a file for it, and dies of SIGBUS on a full disk. */
+#define LEDGER_VFS "unix-excl"
+/* How often a stranded ledger looks whether there is room. */
+#define LEDGER_RETRY_INTERVAL (2 * USEC_PER_SEC)
+
 struct Ledger {
         sqlite3 *db;
         Map statements; /* by the address of their text */
@@ -96,5 +101,7 @@ void query_collect(Query *query, char ***strv);
 
 /* Remembers a failure, if `code` is one. Returns whether all is still well. */
 bool ledger_check(Ledger *ledger, int code);
+/* For statements that take no values. Returns the same. */
+bool ledger_exec(Ledger *ledger, const char *sql);
 /* Brings the database from `format` up to LEDGER_FORMAT. */
 void schema_migrate(Ledger *ledger, int format);

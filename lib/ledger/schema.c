@@ -76,9 +76,8 @@ void schema_migrate(Ledger *ledger, int format) {
 
         /* One transaction, so that a crash leaves the old format whole. */
         snprintf(stamp, sizeof stamp, "PRAGMA user_version = %d; COMMIT", LEDGER_FORMAT);
-        ledger_check(ledger, sqlite3_exec(ledger->db, "BEGIN IMMEDIATE", NULL, NULL, NULL));
-        for (int i = format; i < LEDGER_FORMAT && !ledger->failure; i++)
-                ledger_check(ledger, sqlite3_exec(ledger->db, steps[i], NULL, NULL, NULL));
-        if (!ledger->failure)
-                ledger_check(ledger, sqlite3_exec(ledger->db, stamp, NULL, NULL, NULL));
+        ledger_exec(ledger, "BEGIN IMMEDIATE");
+        for (int i = format; i < LEDGER_FORMAT; i++)
+                ledger_exec(ledger, steps[i]);
+        ledger_exec(ledger, stamp);
 }
