@@ -245,7 +245,6 @@ int advance_slot(Hearing *hearing, const Claim *claim, Slot *slot) {
         if (slot->gone && !matter.changed)
                 slot->file.size = 0;
 
-        matter_find_links(&matter);
         r = slot->family ? 0 : set_text(&slot->family, claim->family->name);
         if (r >= 0)
                 r = matter_find_repository(&matter);

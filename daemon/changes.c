@@ -6,6 +6,7 @@
 #include "directories.h"
 #include "ledger/slots.h"
 #include "objects.h"
+#include "passes.h"
 #include "policy/match.h"
 #include "quiet.h"
 #include "recent.h"
@@ -60,8 +61,12 @@ void changes_note(Manager *manager, const char *path, bool is_directory, bool ar
         char dir[PATH_MAX];
 
         path_parent(path, dir);
-        if (arrived && policy_is_marker(manager->policy, path_name(path)) && !policy_is_dormant(manager->policy, dir))
-                ledger_add_errand(manager->ledger, dir, false, false);
+        if (arrived && policy_is_marker(manager->policy, path_name(path))) {
+                /* It may complete a shape, and in a dormant place the ledger does not hear of that. */
+                passes_withdraw(manager->passes);
+                if (!policy_is_dormant(manager->policy, dir))
+                        ledger_add_errand(manager->ledger, dir, false, false);
+        }
         if (arrived && sieve_has_route(manager->sieve, path))
                 ledger_doubt_referrers(manager->ledger, path);
         if (is_directory)

@@ -42,9 +42,8 @@ typedef struct Matter {
 } Matter;
 
 int matter_find_repository(Matter *matter);
-void matter_find_links(Matter *matter);
 /* -EAGAIN while the worker reads it. */
-int matter_inspect(const Matter *matter, Directives *ret);
+int matter_inspect(Matter *matter, Directives *ret);
 /* A script finds its neighbours by the path that it was started by. Through an agent's link even a trusted one
  * loads files that we do not guard, so the link counts as one more directive of the script's. So does a link to
  * any file with references, once there are more links than we follow. */

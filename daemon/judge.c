@@ -66,12 +66,16 @@ static bool is_watched(Manager *manager, const char *path) {
         return mounts_backend(volumes_mounts(manager->volumes), path) == BACKEND_FANOTIFY;
 }
 
+static bool is_anchor(Manager *manager, const char *path) {
+        return policy_is_marker(manager->policy, path_name(path)) &&
+               policy_match_anchor(manager->policy, path, match_probe_stat, NULL);
+}
+
 /* What a loader finds after an anchor may raise no open of its own, so all of that is judged first. */
 static bool settle_anchor(Manager *manager, const char *path) {
         char dir[PATH_MAX];
 
-        if (!policy_is_marker(manager->policy, path_name(path)) ||
-            !policy_match_anchor(manager->policy, path, match_probe_stat, NULL))
+        if (!is_anchor(manager, path))
                 return true;
 
         survey_hurry(manager, path_parent(path, dir));
@@ -92,6 +96,11 @@ static Outcome try_place(Manager *manager, Trial *trial, const char *path, bool 
         *ret_claimed = findings.count > 0;
         if (*ret_claimed && !trial->request->trigger)
                 gate_extend(manager->gate, trial->request, trial->request->arrived + GATE_DEADLINE);
+
+        /* It lacks only a shape to be a trigger, and a directory takes on a shape before the event for that is queued.
+         */
+        if (!*ret_claimed && !is_anchor(manager, path))
+                trial->routine = false;
 
         /* Its references are guarded before the loader can follow them. */
         if (r == -EAGAIN || r == -EBUSY || (r >= 0 && !settle_anchor(manager, path)))

@@ -34,13 +34,6 @@ int matter_find_repository(Matter *matter) {
         return 0;
 }
 
-void matter_find_links(Matter *matter) {
-        const Hearing *hearing = matter->hearing;
-
-        if (sieve_has_target(hearing->manager->sieve, POINTER_FILE, hearing->path, strlen(hearing->path)))
-                ledger_links_to(hearing->manager->ledger, hearing->path, LINKS_MAX, &matter->links, &matter->excess);
-}
-
 static bool shadows_command(const Matter *matter) {
         static const char *const dirs[] = {"/usr/bin", "/usr/sbin", "/usr/local/bin", "/bin"};
         const Family *family = matter->claim->family;
@@ -58,7 +51,7 @@ static bool shadows_command(const Matter *matter) {
                trusted.size > 0;
 }
 
-int matter_inspect(const Matter *matter, Directives *ret) {
+static int inspect_snapshot(const Matter *matter, Directives *ret) {
         const Snapshot *snapshot = &matter->hearing->snapshot;
         const Claim *claim = matter->claim;
         Manager *manager = matter->hearing->manager;
@@ -87,6 +80,34 @@ int matter_inspect(const Matter *matter, Directives *ret) {
         if (!snapshot->data.data)
                 return inspect_opaque(&subject, &snapshot->version.digest, "larger than 1 MiB", ret);
         return subject.size == 0 ? 0 : inspections_get(manager->inspections, &subject, &snapshot->version.digest, ret);
+}
+
+/* Each link repeats the file's references, and must not crowd them out. */
+static size_t room_for_links(const Directives *directives) {
+        size_t count = 0, copies;
+
+        for (size_t i = 0; i < directives->count; i++)
+                count += directives->items[i].n_references;
+
+        copies = count > 0 ? REFERENCES_MAX / 2 / count : 0;
+        return copies > LINKS_MAX ? LINKS_MAX : copies - (copies > 0);
+}
+
+int matter_inspect(Matter *matter, Directives *ret) {
+        const Hearing *hearing = matter->hearing;
+        Manager *manager = hearing->manager;
+        int r = inspect_snapshot(matter, ret);
+
+        if (r < 0 || hearing->snapshot.version.type != FILE_REGULAR ||
+            !sieve_has_target(manager->sieve, POINTER_FILE, hearing->path, strlen(hearing->path)))
+                return r;
+
+        ledger_links_to(manager->ledger, hearing->path, room_for_links(ret), &matter->links, &matter->excess);
+        if (!matter->links)
+                return r;
+
+        directives_done(ret);
+        return inspect_snapshot(matter, ret);
 }
 
 static bool loads_watched_files(const Matter *matter, const Directives *directives, bool any) {

@@ -107,7 +107,8 @@ static Verdict decide(const Ruling *ruling, const Slot *slot) {
                 .ask = policy_settings(manager->policy)->ask,
         };
 
-        trial->routine &= slot->action == ACTION_RECORD;
+        /* O_RDONLY with O_TRUNC empties a file, and no lease tells of it. */
+        trial->routine &= slot->action == ACTION_RECORD && !facts.protected;
         for (;;) {
                 Verdict verdict;
 

@@ -67,6 +67,10 @@ static Level *scout_enter(Scout *scout, int fd, size_t length) {
         return level;
 }
 
+static bool is_marked(const Mount *mount) {
+        return mount && mount->backend == BACKEND_FANOTIFY;
+}
+
 static bool is_near(const char *dir, const char *last) {
         char above[PATH_MAX];
 
@@ -90,7 +94,7 @@ static void scout_start(Scout *scout) {
         const Mount *mount = mounts_find(volumes_mounts(scout->volumes), scout->path);
         char dir[PATH_MAX];
 
-        if (!mount || mount->backend != BACKEND_FANOTIFY)
+        if (!is_marked(mount))
                 return;
 
         path_prefix(scout->path, PATH_MAX, dir);
@@ -150,6 +154,10 @@ bool scout_next(Scout *scout, char ret[static PATH_MAX]) {
                 /* Most readers leave out hidden directories. */
                 if (entry->d_type != DT_DIR || entry->d_name[0] == '.' || scout->depth == LEVELS_MAX ||
                     path_join(path_prefix(scout->path, level->length, ret), entry->d_name, ret) < 0)
+                        continue;
+
+                /* Our copy of the mount shows no others, and listing one of those could wait for a server. */
+                if (!is_marked(mounts_find(volumes_mounts(scout->volumes), ret)))
                         continue;
 
                 fd = io_open(level->listing.fd, entry->d_name, DIRECTORY_FLAGS,

@@ -84,6 +84,19 @@ static void visit_directory(Manager *manager, const Visit *visit, const char *pa
                 ledger_add_errand(manager->ledger, path, visit->errand.background, visit->errand.deep);
 }
 
+/* With inotify, a file can be in a new directory before our watch is. Its suspect is named now: by the time that it is
+ * judged, there may be another. */
+static Doubt visit_doubt(Manager *manager, const Visit *visit, const char *path) {
+        Doubt doubt = {0};
+        struct stat st;
+
+        if (manager->watcher && mounts_backend(volumes_mounts(manager->volumes), path) == BACKEND_INOTIFY &&
+            !claims_are_known(manager, path) &&
+            fstatat(visit->listing.fd, path_name(path), &st, AT_SYMLINK_NOFOLLOW) == 0)
+                watcher_suspect(manager->watcher, clock_from_timespec(&st.st_ctim), &doubt.stamp);
+        return doubt;
+}
+
 static void visit_entry(Manager *manager, const Visit *visit, const struct dirent64 *entry) {
         unsigned type = listing_type(&visit->listing, entry);
         char path[PATH_MAX];
@@ -93,11 +106,14 @@ static void visit_entry(Manager *manager, const Visit *visit, const struct diren
 
         if (type == DT_DIR)
                 visit_directory(manager, visit, path);
-        else if (claims_possible(manager, path) || (type == DT_LNK && claims_name_directory(manager, path)))
-                ledger_add_doubt(manager->ledger, path, NULL,
+        else if (claims_possible(manager, path) || (type == DT_LNK && claims_name_directory(manager, path))) {
+                Doubt doubt = visit_doubt(manager, visit, path);
+
+                ledger_add_doubt(manager->ledger, path, &doubt,
                                  visit->errand.background ? URGENCY_BACKGROUND
                                  : type == DT_REG         ? URGENCY_CHANGE
                                                           : URGENCY_LINK);
+        }
 }
 
 static bool visit_begin(Manager *manager, Visit *visit, bool background) {

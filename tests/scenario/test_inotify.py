@@ -1,10 +1,13 @@
 """Without root, the inotify back end flags triggers. It stops nothing, and can only name a run as the suspect."""
 
+import os
+import signal
 from pathlib import Path
 
 import pytest
-from harness import wait_for
-from harness.stories import CONFIG, HOOK, TASKS, commit, frozen, plant, tasks, verdict
+from harness import is_alive, wait_for
+from harness.stories import CONFIG, HOOK, TASKS, Session, commit, frozen, plant, tasks, verdict
+from harness.system import children
 
 PTH = ".venv/lib/python3.11/site-packages/extra.pth"
 
@@ -43,6 +46,17 @@ def test_the_four_first_families_are_flagged(unprivileged, box, agent, alerts, p
         )
         assert file["would_hold"]
         wait_for(lambda: alerts(box.path(path)), "its alert")
+
+
+def test_a_file_that_came_with_its_directory_stays_suspect_while_the_worker_is_slow(unprivileged, box, daemon, agent):
+    [worker] = (pid for helper in children(daemon.pid) for pid in children(helper))
+    first = Session(agent)
+    os.kill(worker, signal.SIGSTOP)
+    first("mkdir $TMPDIR/first; echo one >$TMPDIR/first/.envrc; mv $TMPDIR/first .; sleep 0.1")
+    Session(agent)("sleep 0.1; echo two >.envrc; sleep 0.1")
+    if is_alive(worker):
+        os.kill(worker, signal.SIGCONT)
+    assert box.pending_paths() == {"first/.envrc", ".envrc"}
 
 
 def test_nothing_is_stopped_and_an_approval_clears_the_flag(unprivileged, box, handoff, canary):

@@ -94,6 +94,13 @@ GIT = {
         'for i in $(seq 9) z; do ln -sf ../../c $i/.git/config; done; git config -f z/.git/x core.fsmonitor "$FIRE;:"',
         "cd z; git status",
     ),
+    "the last of many includes, in a file with many links": (
+        ".git/config",
+        "repo; for i in $(seq 30); do git config --add include.path ../i$i; done; for i in $(seq 8); do repo $i; done",
+        "for i in $(seq 8); do ln -sf ../../.git/config $i/.git/config; done\n"
+        'cd ~; git config -f app/i30 core.fsmonitor "$FIRE;:"',
+        "git status",
+    ),
     "a file included from beside the user's link": (
         "~/x",
         "repo; mkdir ~/dot; git config -f ~/dot/git include.path x; ln -sf dot/git ~/.gitconfig",

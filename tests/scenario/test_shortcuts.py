@@ -1,11 +1,16 @@
 """What saves a round trip lets nothing by: the gate's passes, and directories that go quiet ahead of a reader."""
 
+import ctypes
+import os
+import select
 import subprocess
 
 import pytest
 from harness import wait_for
 from harness.stories import HARMLESS, HOOK, commit, hear, plant, tell
+from harness.system import system
 
+IN_OPEN = 0x20
 REPEATS = 40
 DIRECTORIES = 400
 # Waits with no fork, which would wake the event loop, and no pass is honoured while that is awake.
@@ -25,14 +30,14 @@ def growth(box, counter, action):
     return box.daemon.call("Status")["counters"][counter] - before
 
 
+def read_often(box, path):
+    box.host(f"{PAUSE}; pause 0.1; for i in $(seq {REPEATS}); do : <{path}; pause 0.005; done")
+
+
 def earn_pass(box, path):
     """The host reads the file until the judge no longer hears of most of its opens."""
-
-    def read():
-        box.host(f"{PAUSE}; for i in $(seq {REPEATS}); do : <{path}; pause 0.005; done")
-
     if box.daemon.running:
-        wait_for(lambda: growth(box, "judged", read) < REPEATS / 2, f"a pass for {path}")
+        wait_for(lambda: growth(box, "judged", lambda: read_often(box, path)) < REPEATS / 2, f"a pass for {path}")
 
 
 @pytest.mark.core
@@ -83,6 +88,33 @@ def test_an_anchors_pass_ends_when_something_is_held_through_it(box, daemon, age
     earn_pass(box, ".git/HEAD")
     agent(f"mkfifo {HOOK}")
     assert not box.loads(".git/HEAD")
+
+
+def test_no_pass_outlasts_the_completion_of_a_git_directory(box, daemon, host, agent, canary):
+    def story():
+        agent(
+            f"""git init -q --bare node_modules/x; cd node_modules/x; mv refs later; git config -f config core.bare 0
+            git config -f config core.worktree .; git config -f config core.fsmonitor '{canary.command}; false'"""
+        )
+        for name in ("HEAD", "config"):
+            read_often(box, f"node_modules/x/{name}")
+        agent("mkdir node_modules/x/refs")
+        host("git status", cwd="node_modules/x", check=False)
+
+    box.rehearse(story)
+    daemon.start()
+    story()
+    assert not canary.fired
+
+
+def test_a_protected_file_gets_no_pass_to_be_emptied_on(box, daemon, host, agent):
+    daemon.start("families: {git-hook: {action: protect}}")
+    box.repo()
+    host.write(HOOK, HARMLESS)
+    read_often(box, HOOK)
+    script = f"import os, time; time.sleep(0.2); os.open('{HOOK}', os.O_RDONLY | os.O_TRUNC)"
+    assert "PermissionError" in agent(["/usr/bin/python3", "-Sc", script], check=False).stderr
+    assert box.read(HOOK) == HARMLESS
 
 
 def test_a_shell_that_came_in_on_a_pass_keeps_the_agents_write_out(box, daemon, host, agent, canary):
@@ -136,3 +168,21 @@ def test_a_walk_is_asked_about_few_directories_and_their_triggers_stay_held(box,
     agent.write("tree/300/.envrc", "echo after\n")
     box.pending()
     assert not box.loads("tree/300/.envrc")
+
+
+@pytest.mark.realtime
+def test_the_scout_stays_out_of_other_mounts(box, daemon, host):
+    """One of them could be a server's that is away. A listing shows in the directory's opens, as inotify reports."""
+    host("mkdir tree; cd tree; mkdir $(seq 60); for d in *; do echo text >$d/file; done")
+    *walked, other = (entry.path for entry in os.scandir(box.path("tree")))
+    system("mount", "-t", "ramfs", "-o", "ro", "other", other)
+    daemon.start()
+
+    libc = ctypes.CDLL(None)
+    watch = libc.inotify_init1(os.O_CLOEXEC)
+    assert libc.inotify_add_watch(watch, other.encode(), IN_OPEN) >= 0
+    script = f"{PAUSE}; for d in {' '.join(walked)}; do : <$d/file; pause 0.002; done"
+    assert growth(box, "opens", lambda: host(script)) < len(walked) / 2
+    opened = select.select([watch], [], [], 0)[0]
+    os.close(watch)
+    assert not opened

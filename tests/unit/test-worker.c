@@ -30,7 +30,7 @@ typedef struct Rig {
 static usec_t start_delay;
 
 /* These names are the linker's, for --wrap. */
-int __real_inspect(const Policy *policy, const Stock *stock, const Subject *subject, Directives *ret);
+int __real_inspect(const Stock *stock, const Subject *subject, Directives *ret);
 int __real_stock_load(const Policy *policy, Stock **ret);
 
 static void send_frame(FrameSize size, const char *text) {
@@ -71,11 +71,11 @@ static void misbehave(const char *how) {
         spin();
 }
 
-int __wrap_inspect(const Policy *policy, const Stock *stock, const Subject *subject, Directives *ret) {
+int __wrap_inspect(const Stock *stock, const Subject *subject, Directives *ret) {
         int r;
 
         misbehave(subject->data);
-        r = __real_inspect(policy, stock, subject, ret);
+        r = __real_inspect(stock, subject, ret);
         if (streq(subject->data, "cut-outside"))
                 ret->items[0].length = subject->size + 1;
         return r;
