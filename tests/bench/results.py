@@ -39,9 +39,9 @@ class Comparison:
     def spread(self, listener: str) -> float:
         return spread([sample.seconds for sample in self.samples[listener]])
 
-    def ratios(self, listener: str, base: str = "none") -> list[float]:
+    def ratios(self, listener: str, base: str = "none", of: str = "seconds") -> list[float]:
         """Round by round, so that the machine's drift cancels."""
-        return [ours.seconds / theirs.seconds for ours, theirs in zip(self.samples[listener], self.samples[base])]
+        return [getattr(a, of) / getattr(b, of) for a, b in zip(self.samples[listener], self.samples[base])]
 
     def ratio(self, listener: str, base: str = "none") -> float:
         return statistics.median(self.ratios(listener, base))

@@ -1,10 +1,13 @@
 """Results as Markdown tables, padded so that they also read well in a terminal."""
 
+import statistics
+
 from results import Comparison, Figure, Rows, spread
 
 LABELS = {"none": "no daemon", "floor": "floor", "handoff": "Handoff", "fapolicyd": "fapolicyd", "auditd": "auditd"}
 OPEN_LIMITS = {"median": ("seconds", 100e-6), "99th percentile": ("p99", 1e-3)}
 FLOOR_MARGIN = 1.05
+CLEAR_SHARE = 0.75  # of the rounds
 
 
 def duration(seconds: float) -> str:
@@ -33,9 +36,13 @@ def ratio_verdict(row: Comparison) -> str:
 
 
 def peer_verdict(row: Comparison, of: str) -> str:
-    peers = [peer for peer in ("fapolicyd", "auditd") if peer in row.samples and (row.writes or peer != "auditd")]
-    ahead = [peer for peer in peers if row.median(peer, of) <= row.median("handoff", of)]
-    return f"BEHIND {' and '.join(ahead)}" if ahead else f"beats {' and '.join(peers)}" if peers else ""
+    results: dict[str, list[str]] = {}
+    for peer in ("fapolicyd", "auditd"):
+        if peer in row.samples and (row.writes or peer != "auditd"):
+            won = statistics.mean(ratio < 1 for ratio in row.ratios("handoff", peer, of))
+            result = "beats" if won >= CLEAR_SHARE else "BEHIND" if 1 - won >= CLEAR_SHARE else "level with"
+            results.setdefault(result, []).append(peer)
+    return "; ".join(f"{result} {' and '.join(peers)}" for result, peers in results.items())
 
 
 def cpu(row: Comparison, listeners: list[str]) -> str:
@@ -81,7 +88,9 @@ def figure_line(figure: Figure) -> list[str]:
 
 
 def conditions(rows: Rows) -> str:
-    settings = sorted({f"{row.machine}; rounds: {row.rounds}." for row in rows.values()})
+    usual = statistics.mode(row.rounds for row in rows.values()) if rows else 0
+    others = "".join(f", {row.rounds} for `{name}`" for name, row in rows.items() if row.rounds != usual)
+    settings = sorted({f"{row.machine}; rounds: {usual}{others}." for row in rows.values()})
     skipped = [f"`{name}` was skipped: {row.skipped}." for name, row in rows.items() if row.skipped]
     flawed: dict[str, list[str]] = {}
     for name, row in rows.items():
