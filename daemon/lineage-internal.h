@@ -128,6 +128,8 @@ void task_set_image(Lineage *lineage, Task *task, Image *image);
 void task_set_origin(Task *task, Origin origin, const char *name);
 void task_join(Lineage *lineage, Task *task, RunEntry *run);
 void task_set_member(Task *task, uint64_t start_time);
+/* Tells the owner of a member without waiting for it to come of age. */
+void task_report(Lineage *lineage, Task *task);
 /* Asks /proc. When in doubt it is alive. */
 bool task_is_alive(const Task *task);
 

@@ -144,6 +144,7 @@ static RunEntry *join_by_marker(Lineage *lineage, Task *task, const char *agent)
                 run = run_of_spawner(lineage, parent, task->process.uid, agent);
         if (run) {
                 task_join(lineage, task, run);
+                task_report(lineage, task);
                 return run;
         }
 

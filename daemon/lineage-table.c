@@ -41,7 +41,7 @@ void task_set_member(Task *task, uint64_t start_time) {
         set_age_list(task, NULL);
 }
 
-static void report_member(Lineage *lineage, Task *task) {
+void task_report(Lineage *lineage, Task *task) {
         ProcStat stat;
         bool same = procfs_stat(task->process.pid, &stat) >= 0 && stat.start_time <= task->born;
 
@@ -63,7 +63,7 @@ RunEntry *run_start(Lineage *lineage, Task *root, const char *agent, char *const
 
         entry->run.id = lineage->hooks.run_started(&entry->run, lineage->hooks.userdata);
         task_join(lineage, root, entry);
-        report_member(lineage, root);
+        task_report(lineage, root);
         return entry;
 }
 
@@ -237,7 +237,7 @@ void table_report(Lineage *lineage) {
         usec_t now = clock_monotonic();
 
         for (Task *task; (task = TAILQ_FIRST(&lineage->young)) && now - task->joined >= MEMBER_AGE;)
-                report_member(lineage, task);
+                task_report(lineage, task);
 
         for (RunEntry *entry = LIST_FIRST(&lineage->runs), *next; entry; entry = next) {
                 next = LIST_NEXT(entry, link);

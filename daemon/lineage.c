@@ -180,6 +180,12 @@ void lineage_drain(Lineage *lineage) {
         table_report(lineage);
 }
 
+void lineage_report_members(Lineage *lineage) {
+        lineage_drain(lineage);
+        for (Task *task; (task = TAILQ_FIRST(&lineage->young));)
+                task_report(lineage, task);
+}
+
 uint64_t lineage_epoch(Lineage *lineage) {
         return ++lineage->epoch;
 }

@@ -40,7 +40,7 @@ typedef struct Member {
 typedef struct LineageHooks {
         int64_t (*run_started)(const Run *run, void *userdata); /* returns the new run's id */
         void (*run_ended)(const Run *run, void *userdata);
-        /* A run's root at once, and its other processes once they have lived for a second. */
+        /* A run's root, or one that joins by a marker, at once; its other processes once they have lived a second. */
         void (*member_joined)(const Member *member, void *userdata);
         void (*member_left)(const Member *member, void *userdata);
         void (*events_lost)(void *userdata); /* the table has been rebuilt from /proc */
@@ -60,6 +60,8 @@ int lineage_fd(const Lineage *lineage);
 /* Takes in every process event so far, or with no connector looks for runs that began or ended. The owner reads
  * the feed first, then calls this, then looks up the writers. */
 void lineage_drain(Lineage *lineage);
+/* Drains, and reports now the members that are too young to have been. */
+void lineage_report_members(Lineage *lineage);
 /* Forgets the processes whose exit was drained before lineage_epoch() returned `epoch`. The owner takes an epoch,
  * reads the feed until it is empty, and then calls this. */
 uint64_t lineage_epoch(Lineage *lineage);

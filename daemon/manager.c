@@ -117,6 +117,7 @@ static int manager_adopt_policy(Manager *manager, Policy *policy) {
         manager->epoch = epoch_of(policy);
         lineage_set_policy(manager->lineage, policy);
         sockets_set_policy(manager->sockets, policy);
+        runs_announce_members(manager);
         manager_publish(manager);
         policy_free(old);
 

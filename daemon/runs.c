@@ -88,8 +88,10 @@ int runs_start_lineage(Manager *manager) {
 
 void runs_announce_members(Manager *manager) {
         _cleanup_free_ MemberRow *rows = NULL;
-        size_t count = ledger_members(manager->ledger, boot_number(), &rows);
+        size_t count;
 
+        lineage_report_members(manager->lineage);
+        count = ledger_list_members(manager->ledger, &rows);
         for (size_t i = 0; i < count; i++)
                 sockets_add_member(manager->sockets, rows[i].pid);
 }

@@ -5,5 +5,5 @@
 
 /* Starts the lineage, with the runs that the last daemon left. */
 int runs_start_lineage(Manager *manager);
-/* Tells the watch on sockets, once it exists, of the members that there are already. */
+/* Tells the watch on sockets, whenever it may be new, of the members that there are already. */
 void runs_announce_members(Manager *manager);

@@ -89,7 +89,7 @@ void ledger_remove_member(Ledger *ledger, const MemberRow *member) {
                    as_int((int64_t) member->start_time));
 }
 
-static size_t ledger_list_members(Ledger *ledger, MemberRow **members) {
+size_t ledger_list_members(Ledger *ledger, MemberRow **members) {
         QUERY(q, ledger, "SELECT pid, start_time, run FROM member ORDER BY run");
         size_t count = 0;
 

@@ -48,6 +48,8 @@ void ledger_add_member(Ledger *ledger, const MemberRow *member);
 void ledger_remove_member(Ledger *ledger, const MemberRow *member);
 /* The members of this boot, in order of their runs. Those of another are dropped, and a run with none is ended. */
 size_t ledger_members(Ledger *ledger, int64_t boot, MemberRow **ret);
+/* Changes nothing. `*members` starts as NULL. */
+size_t ledger_list_members(Ledger *ledger, MemberRow **members);
 
 int64_t ledger_add_process(Ledger *ledger, const ProcessRow *row);
 /* Whether an id from ledger_add_process() has outlasted every recovery. */

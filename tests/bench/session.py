@@ -104,5 +104,5 @@ def take_in_guest(plan: Plan, names: list[str]) -> Rows:
 
 
 HOST_ROWS = [*WORKS, *PROBES]
-# The guest has no npm.
+# The guest cannot fetch npm's packages.
 PEER_ROWS = [name for name in WORKS if not name.startswith("npm")]

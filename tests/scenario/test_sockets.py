@@ -115,10 +115,12 @@ def test_the_policy_can_refuse(box, daemon, host, agent, alerts, serve):
 
 
 @in_guest
-def test_a_run_that_outlives_the_daemon_is_refused_by_the_next(box, daemon, agent, serve):
+@pytest.mark.parametrize("how", ["restart", "reload"])
+def test_a_run_that_is_older_than_the_refusal_is_refused(box, daemon, agent, serve, how):
     docker = serve(box.outside / "docker.sock")
-    start(box, refuse=True)
+    daemon.start("sockets: []")
     run = agent.spawn(f"echo ready; read; {connect(docker)} 2>&1")
     run.stdout.readline()
-    daemon.restart()
+    getattr(daemon, how)(policy(box, refuse=True))
+    wait_for(lambda: daemon.call("Status")["sockets"] == "refuse", "the new policy")
     assert "PermissionError" in run.communicate("\n")[0]
