@@ -52,7 +52,7 @@ def test_a_file_that_came_with_its_directory_stays_suspect_while_the_worker_is_s
     [worker] = (pid for helper in children(daemon.pid) for pid in children(helper))
     first = Session(agent)
     os.kill(worker, signal.SIGSTOP)
-    first("mkdir $TMPDIR/first; echo one >$TMPDIR/first/.envrc; mv $TMPDIR/first .; sleep 0.1")
+    first(f"mkdir {box.tmp}/first; echo one >{box.tmp}/first/.envrc; mv {box.tmp}/first .; sleep 0.1")
     Session(agent)("sleep 0.1; echo two >.envrc; sleep 0.1")
     if is_alive(worker):
         os.kill(worker, signal.SIGCONT)

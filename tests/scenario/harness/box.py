@@ -116,7 +116,8 @@ class Box:
             "LOGNAME": user.name,
             "SHELL": "/bin/bash",
             "LANG": "C.UTF-8",
-            "TMPDIR": str(self.tmp),
+            # TSan makes a file there as each program starts, which would count as that program's write.
+            "TMPDIR": str(self.outside if self.stage.has_tsan else self.tmp),
             "GIT_CONFIG_SYSTEM": str(self.stage.gitconfig),
             "HANDOFF_SOCKET": str(self.daemon.socket),
             "CANARY": str(self.canary.path),

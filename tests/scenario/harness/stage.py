@@ -1,5 +1,6 @@
 """What all tests of a session share: a private mount namespace, the binaries and two users."""
 
+import functools
 import os
 import shutil
 from dataclasses import dataclass
@@ -79,6 +80,10 @@ class Stage:
             if path.is_file() and os.access(path, os.X_OK):
                 shutil.copyfile(path, self.bin / path.name)
                 (self.bin / path.name).chmod(0o755)
+
+    @functools.cached_property
+    def has_tsan(self) -> bool:
+        return b"__tsan_init" in self.program("handoffd").read_bytes()
 
     def program(self, name: str) -> Path:
         if not (self.bin / name).exists():
