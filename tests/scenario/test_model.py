@@ -5,6 +5,7 @@ place, and what was approved there. Where the promises allow either answer, it a
 """
 
 import random
+import time
 from dataclasses import dataclass
 
 import pytest
@@ -119,6 +120,7 @@ class World:
         """The agent may write a hook meanwhile. A crash loses the names of the last writers, and never a hold."""
         ending = self.random.choice(["stop", "kill"])
         self.story.append(ending)
+        time.sleep(0.03)  # a gap reaches back 20 ms, for the coarseness of ctimes
         getattr(self.box.daemon, ending)()
         if by_agent:
             path = self.random.choice(HOOKS)
