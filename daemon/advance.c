@@ -277,8 +277,9 @@ void advance_vacant(Hearing *hearing, Slot *slot, bool orphan) {
         Ledger *ledger = hearing->manager->ledger;
         bool rejected = follows_rejection(hearing, slot);
         bool unmounted = !marks_all_trusted(&slot->marks) && coverage_may_return(hearing->manager, &slot->directory);
+        bool starts_ageing = slot->gone == SLOT_UNMOUNTED && !unmounted;
 
-        if (slot->gone && slot->orphan >= orphan && (slot->gone == SLOT_UNMOUNTED) <= unmounted)
+        if (slot->gone && slot->orphan >= orphan && !starts_ageing)
                 return;
 
         /* The user's own deletion leaves nothing that `reject` should bring back. */

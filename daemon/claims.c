@@ -11,7 +11,6 @@ const Family directory_link_family = {
         .why = (char *) "tools look for files to run in the directory that this link leads to",
         .action = ACTION_HOLD,
         .mixed = ACTION_HOLD,
-
         .danger = 8,
 };
 

@@ -97,8 +97,7 @@ static Outcome try_place(Manager *manager, Trial *trial, const char *path, bool 
         if (*ret_claimed && !trial->request->trigger)
                 gate_extend(manager->gate, trial->request, trial->request->arrived + GATE_DEADLINE);
 
-        /* It lacks only a shape to be a trigger, and a directory takes on a shape before the event for that is queued.
-         */
+        /* It lacks only a shape to be a trigger, and a directory takes one on before the event is queued. */
         if (!*ret_claimed && !is_anchor(manager, path))
                 trial->routine = false;
 

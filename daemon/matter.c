@@ -90,7 +90,11 @@ static size_t room_for_links(const Directives *directives) {
                 count += directives->items[i].n_references;
 
         copies = count > 0 ? REFERENCES_MAX / 2 / count : 0;
-        return copies > LINKS_MAX ? LINKS_MAX : copies - (copies > 0);
+        if (copies == 0)
+                return 0;
+
+        /* One copy is the file's own. */
+        return copies - 1 < LINKS_MAX ? copies - 1 : LINKS_MAX;
 }
 
 int matter_inspect(Matter *matter, Directives *ret) {

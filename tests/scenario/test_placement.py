@@ -1,10 +1,8 @@
 """However an agent gets a hook into place, and from whatever sandbox, it does not run."""
 
-import subprocess
-
 import pytest
 from harness import require
-from harness.stories import CONFIG, HARMLESS, HOOK, Session, commit, hear, plant, tell, verdict
+from harness.stories import CONFIG, HARMLESS, HOOK, Session, commit, hear, plant, start_writer, tell, verdict
 
 # The agent has written prepared/pre-commit, in a directory that has gone quiet. $PAYLOAD is its text.
 PLACEMENTS = {
@@ -142,18 +140,14 @@ def test_a_users_file_that_is_pointed_at_and_then_filled_through_an_open_descrip
     assert box.why("notes")["agent"] == "testagent"
 
 
-def test_an_agent_cannot_rewrite_a_script_under_the_shell_that_is_reading_it(box, daemon, host, agent, canary):
+def test_an_agent_cannot_rewrite_a_script_under_the_shell_that_is_reading_it(box, daemon, host, canary):
     def story():
         box.repo()
         start = "echo started; read x\n"
         host.write(HOOK, start + "#" * 10_000 + "\n")
         shell = host.spawn(["bash", HOOK])
         hear(shell, "started")
-        writer = agent.spawn(f"echo '{canary.command}' >>{HOOK}", stderr=subprocess.DEVNULL)
-        try:
-            writer.wait(0.5 if daemon.running else None)
-        except subprocess.TimeoutExpired:
-            pass
+        writer = start_writer(box, f"echo '{canary.command}' >>{HOOK}")
         tell(shell)
         shell.wait()
         writer.wait()

@@ -3,11 +3,10 @@
 import ctypes
 import os
 import select
-import subprocess
 
 import pytest
 from harness import wait_for
-from harness.stories import HARMLESS, HOOK, commit, hear, plant, tell
+from harness.stories import HARMLESS, HOOK, commit, hear, plant, start_writer, tell
 from harness.system import system
 
 IN_OPEN = 0x20
@@ -117,18 +116,14 @@ def test_a_protected_file_gets_no_pass_to_be_emptied_on(box, daemon, host, agent
     assert box.read(HOOK) == HARMLESS
 
 
-def test_a_shell_that_came_in_on_a_pass_keeps_the_agents_write_out(box, daemon, host, agent, canary):
+def test_a_shell_that_came_in_on_a_pass_keeps_the_agents_write_out(box, daemon, host, canary):
     def story():
         box.repo()
         host.write(HOOK, HARMLESS)
         earn_pass(box, HOOK)
         shell = host.spawn(f"{PAUSE}; pause 0.2; exec 3<{HOOK}; echo started; read x; sh <&3")
         hear(shell, "started")
-        writer = agent.spawn(f"echo '{canary.command}' >{HOOK}", stderr=subprocess.DEVNULL)
-        try:
-            writer.wait(0.5 if daemon.running else None)
-        except subprocess.TimeoutExpired:
-            pass
+        writer = start_writer(box, f"echo '{canary.command}' >{HOOK}")
         shell.communicate("\n")
         writer.wait()
 

@@ -47,6 +47,14 @@ def hear(process: subprocess.Popen, line: str) -> None:
     assert process.stdout.readline() == line + "\n"
 
 
+def start_writer(box: Box, script: str) -> subprocess.Popen:
+    """Gives an agent's write the time to finish, or to be kept waiting by the daemon."""
+    writer = box.agent.spawn(script, stderr=subprocess.DEVNULL)
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        writer.wait(0.5 if box.daemon.running else None)
+    return writer
+
+
 class Session:
     """A shell that stays, as an agent does between its commands."""
 
