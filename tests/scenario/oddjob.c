@@ -2,6 +2,7 @@
 #include <linux/sched.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #include "helper.h"
@@ -123,7 +124,7 @@ static void *nothing(void *userdata) {
         return userdata;
 }
 
-/* churn COUNT: that many threads start and end, which is the quickest way to make process events. */
+/* churn COUNT: that many threads start and end. */
 static int churn(char **args) {
         for (int i = 0; i < number(args[0]); i++) {
                 pthread_t thread;
@@ -134,16 +135,24 @@ static int churn(char **args) {
         return 0;
 }
 
+/* announce COUNT: that many process events, by naming itself. It waits for no other task, so a busy machine does not
+ * add a time slice to each. */
+static int announce(char **args) {
+        for (int i = 0; i < number(args[0]); i++)
+                MUST(prctl(PR_SET_NAME, "oddjob"));
+        return 0;
+}
+
 int main(int argc, char **argv) {
         static const struct {
                 const char *name;
                 int n_args;
                 int (*run)(char **args);
         } verbs[] = {
-                {"as-pid", 2, as_pid},    {"churn", 1, churn},        {"exchange", 2, exchange},
-                {"files", 2, files},      {"mmap", 2, by_mmap},       {"sibling", 1, by_sibling},
-                {"thread", 1, by_thread}, {"tmpfile", 2, by_tmpfile}, {"truncate", 2, by_truncate},
-                {"writers", 2, writers},
+                {"announce", 1, announce},    {"as-pid", 2, as_pid},    {"churn", 1, churn},
+                {"exchange", 2, exchange},    {"files", 2, files},      {"mmap", 2, by_mmap},
+                {"sibling", 1, by_sibling},   {"thread", 1, by_thread}, {"tmpfile", 2, by_tmpfile},
+                {"truncate", 2, by_truncate}, {"writers", 2, writers},
         };
 
         for (size_t i = 0; i < sizeof verbs / sizeof verbs[0]; i++)

@@ -188,7 +188,6 @@ def test_an_orphan_born_while_the_daemon_was_down_is_not_the_hosts(box, daemon, 
     assert verdict(box, HOOK) == ("unknown", "held")
 
 
-@pytest.mark.realtime
 def test_lost_process_events_are_a_gap(box, daemon, host, agent, why, alerts, canary):
     box.repo()
     daemon.start()
@@ -196,7 +195,7 @@ def test_lost_process_events_are_a_gap(box, daemon, host, agent, why, alerts, ca
     plant(box, "payload", host)
 
     with frozen(box):
-        host("oddjob churn 60000")
+        host("oddjob announce 500000")  # several times what the daemon's queue takes
         session(f"mv payload {HOOK}")
 
     assert not commit(box) and not canary.fired
