@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "base/command.h"
 #include "base/io.h"
 #include "base/log.h"
 #include "base/map.h"
@@ -173,16 +174,6 @@ static int report(Scan *scan, const Job *job, Directive *directive) {
         return add_finding(scan, job, directive, !ordinary && (!directive->followed || leaves));
 }
 
-static bool is_system_command(const char *name) {
-        static const char *const dirs[] = {"/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin"};
-        char path[PATH_MAX];
-
-        for (size_t i = 0; i < ELEMENTSOF(dirs); i++)
-                if (path_join(dirs[i], name, path) >= 0 && access(path, X_OK) == 0)
-                        return true;
-        return false;
-}
-
 static int inspect_job(const Scan *scan, const Job *job, Directives *ret) {
         _cleanup_(repository_done) Repository repository = {0};
         _cleanup_(buffer_done) Buffer data = {0};
@@ -191,7 +182,7 @@ static int inspect_job(const Scan *scan, const Job *job, Directives *ret) {
                            job->base,
                            scan->home,
                            .links = (char *[]){job->link, NULL},
-                           .shadows = is_system_command(path_name(job->path))};
+                           .shadows = command_is_installed(path_name(job->path))};
         char target[PATH_MAX];
         ssize_t n = readlink(job->path, target, sizeof target - 1);
         int r;

@@ -1,3 +1,4 @@
+#include "base/command.h"
 #include "base/path.h"
 #include "base/strv.h"
 #include "hearing.h"
@@ -35,14 +36,11 @@ int matter_find_repository(Matter *matter) {
 }
 
 static bool shadows_command(const Matter *matter) {
-        static const char *const dirs[] = {"/usr/bin", "/usr/sbin", "/usr/local/bin", "/bin"};
         const Family *family = matter->claim->family;
-        char path[PATH_MAX];
         Version trusted;
 
-        for (size_t i = 0; i < ELEMENTSOF(dirs); i++)
-                if (path_join(dirs[i], path_name(matter->claim->spelling), path) == 0 && access(path, F_OK) == 0)
-                        return true;
+        if (command_is_installed(path_name(matter->claim->spelling)))
+                return true;
 
         /* Replacing a trusted command counts only in a family that lets a new one pass. */
         if (!family->rules || family->rules->unless_shadowing == family->action)

@@ -1,6 +1,7 @@
 lib_sources += files(
         'buffer.c',
         'clock.c',
+        'command.c',
         'digest.c',
         'io.c',
         'json.c',

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
+#include "base/command.h"
 #include "base/io.h"
 #include "base/log.h"
 #include "base/map.h"
@@ -91,6 +92,14 @@ START_TEST(paths_are_cut_and_joined) {
         memset(name, 'x', PATH_MAX - 4);
         ck_assert_int_eq(path_join("/a", name, path), 0);
         ck_assert_int_eq(path_join("/ab", name, path), -ENAMETOOLONG);
+}
+
+START_TEST(the_systems_commands_are_known) {
+        char endless[2 * PATH_MAX] = "";
+
+        memset(endless, 'x', sizeof endless - 1);
+        ck_assert(command_is_installed("sh") && command_is_installed("ldconfig"));
+        ck_assert(!command_is_installed("no such command") && !command_is_installed(endless));
 }
 
 START_TEST(reads_have_limits) {
@@ -202,6 +211,7 @@ void unit_add(TCase *tests) {
         tcase_add_test(tests, durations_and_times_are_parsed);
         tcase_add_test(tests, a_digest_is_sha256);
         tcase_add_test(tests, paths_are_cut_and_joined);
+        tcase_add_test(tests, the_systems_commands_are_known);
         tcase_add_test(tests, reads_have_limits);
         tcase_add_test(tests, every_character_is_encoded_and_no_other);
         tcase_add_test(tests, a_log_line_hides_nothing);
