@@ -75,9 +75,6 @@ static bool is_anchor(Manager *manager, const char *path) {
 static bool settle_anchor(Manager *manager, const char *path) {
         char dir[PATH_MAX];
 
-        if (!is_anchor(manager, path))
-                return true;
-
         survey_hurry(manager, path_parent(path, dir));
         return examine_doubts_below(manager, dir, clock_monotonic() + STEP_BUDGET) == 0;
 }
@@ -92,17 +89,18 @@ static bool settle_links(Manager *manager) {
 static Outcome try_place(Manager *manager, Trial *trial, const char *path, bool *ret_claimed) {
         _cleanup_(findings_done) Findings findings = {0};
         int r = examine(manager, path, trial->request->fd, &findings);
+        bool anchor = is_anchor(manager, path);
 
         *ret_claimed = findings.count > 0;
         if (*ret_claimed && !trial->request->trigger)
                 gate_extend(manager->gate, trial->request, trial->request->arrived + GATE_DEADLINE);
 
         /* It lacks only a shape to be a trigger, and a directory takes one on before the event is queued. */
-        if (!*ret_claimed && !is_anchor(manager, path))
+        if (!*ret_claimed && !anchor)
                 trial->routine = false;
 
         /* Its references are guarded before the loader can follow them. */
-        if (r == -EAGAIN || r == -EBUSY || (r >= 0 && !settle_anchor(manager, path)))
+        if (r == -EAGAIN || r == -EBUSY || (r >= 0 && anchor && !settle_anchor(manager, path)))
                 return OUTCOME_RETRY;
         if (r < 0) {
                 trail_trouble(manager, path, r, "it could not be examined, so its open is denied");
@@ -191,7 +189,7 @@ static Outcome try_in_haste(Manager *manager, Trial *trial) {
                 return OUTCOME_RETRY;
 
         ledger_slots_blocking(manager->ledger, request->path, &blockers);
-        if (blockers.count > 0 || !settle_anchor(manager, request->path) ||
+        if (blockers.count > 0 || (is_anchor(manager, request->path) && !settle_anchor(manager, request->path)) ||
             !examine_is_unchanged(manager, request->path, request->fd))
                 return OUTCOME_RETRY;
 
