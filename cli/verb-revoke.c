@@ -38,17 +38,19 @@ static int run(const Invocation *invocation) {
         output_open(&out, STDOUT_FILENO);
         if (!wanted && invocation->n_args == 0)
                 return invocation_misuse(invocation, "revoke needs PATH or --digest");
+        if (wanted && invocation->n_args > 0)
+                return invocation_misuse(invocation, "revoke takes PATH or --digest, not both");
         if (wanted && invocation_digest(invocation, wanted, &digest) != 0)
                 return EXIT_USAGE;
 
         r = client_connect(&client, invocation->socket);
         if (r < 0)
                 return r;
-        if (invocation->n_args == 0)
+        if (wanted)
                 return revoke_one(&out, &client, NULL, &digest);
 
         for (char **given = invocation->args; *given; given++)
-                if (revoke_one(&out, &client, *given, wanted ? &digest : NULL) < 0)
+                if (revoke_one(&out, &client, *given, NULL) < 0)
                         r = EXIT_FAILURE;
         return r;
 }

@@ -178,6 +178,9 @@ int call_revoke(Call *call) {
             !call_is_person(call, "revoke an approval", path))
                 return CALL_DONE;
 
+        if (*path && digest_is_set(&digest))
+                return call_invalid(call, "sha256");
+
         if (*path)
                 count = revoke_at(call, path, &digest);
 

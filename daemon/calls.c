@@ -17,7 +17,7 @@ static int call_get_info(Call *call) {
                                           "org.varlink.service", VARLINK_INTERFACE));
 }
 
-static int call_invalid(Call *call, const char *name) {
+int call_invalid(Call *call, const char *name) {
         call->error = "org.varlink.service.InvalidParameter";
         return call_reply(call, json_pack("{s:s}", "parameter", name));
 }

@@ -66,6 +66,7 @@ void call_done(Call *call);
 int call_reply(Call *call, json_t *parameters);
 int call_page(Call *call, json_t *parameters, bool last);
 int call_fail(Call *call, const char *error, const char *format, ...) _printf_(3, 4);
+int call_invalid(Call *call, const char *name);
 
 /* These return false, with the error set, for a parameter that is wrong. */
 bool call_int(Call *call, const char *name, bool required, int64_t *value);

@@ -70,7 +70,7 @@ A process in a run cannot decide, and neither can a container or another user.
 	Bring back a file as it was just before it was last rejected. It is pending
 	again.
 
-*revoke* [*--digest* _sha256_] [_path_]...
+*revoke* _path_... | *--digest* _sha256_
 	Withdraw the approvals of a path, or of some content. An approval of the
 	same content everywhere goes too.
 

@@ -84,6 +84,9 @@ def test_revoke(box, handoff, why):
     assert (approval["path"], approval["sha256"]) == (str(box.path(HOOK)), why(HOOK)["sha256"])
     assert f"~/app/{HOOK}\n" in handoff("approvals").stdout
 
+    refusal = box.daemon.call("Revoke", path=approval["path"], sha256="a" * 64)
+    assert refusal == {"error": "org.varlink.service.InvalidParameter", "parameter": "sha256"} and box.loads(HOOK)
+
     assert handoff("revoke", HOOK).stdout == f"Revoked 1 approval for ~/app/{HOOK}\n"
     assert not box.loads(HOOK) and handoff.json("approvals")["approvals"] == []
     assert handoff("revoke", HOOK, check=False).returncode == 1

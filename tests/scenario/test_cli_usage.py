@@ -51,6 +51,7 @@ def test_wrong_usage_is_named_and_gives_2(handoff):
         "approve --yes": "approve needs PATH",
         "approve --yes --digest abc x": "64 hexadecimal digits",
         "revoke": "revoke needs PATH or --digest",
+        f"revoke --digest {'a' * 64} x": "PATH or --digest, not both",
         "files twelve": "'twelve' is not a run's number",
         "files 99999999999999999999": "is not a run's number",
         "log --since": "--since needs a value",
