@@ -1,12 +1,13 @@
 """Restarts, stalls and lost events: nothing hangs, and nothing planted meanwhile comes out trusted."""
 
+import select
 import signal
 import time
 
 import pytest
 from harness import scaled, wait_for
-from harness.gauges import sized
-from harness.stories import CONFIG, HARMLESS, HOOK, Session, commit, frozen, hear, plant, tell, verdict
+from harness.gauges import has_unread_events, quiet_inodes, sized
+from harness.stories import CONFIG, HARMLESS, HOOK, Session, commit, crawl, frozen, hear, plant, tell, verdict
 from harness.system import stat_fields, system
 
 each_ending = pytest.mark.parametrize("ending", ["stop", "kill"])
@@ -217,23 +218,49 @@ def test_discarded_file_events_are_a_gap(box, daemon, host, agent, canary):
     def ticks():
         return sum(map(int, stat_fields(daemon.pid)[11:13]))
 
-    def crawl():
-        daemon.signal(signal.SIGCONT)
-        time.sleep(0.002)
-        daemon.signal(signal.SIGSTOP)
-        return ticks() >= before + 4
-
     with frozen(box):
         for i in range(100_000):
             (box.tmp / str(i)).mkdir()
         session(f"mv payload {HOOK}")
         before = ticks()
-        wait_for(crawl, "the daemon to start on its backlog")
+        wait_for(lambda: crawl(box) or ticks() >= before + 4, "the daemon to start on its backlog")
         time.sleep(5.1)  # longer than it will stay behind
 
     assert box.alerts("HANDOFF_KIND=gap", "faster than they could be read")
     assert not commit(box) and not canary.fired
     assert verdict(box, HOOK) == ("unknown", "held")
+
+
+@pytest.mark.realtime
+def test_no_directory_is_quiet_while_the_feed_is_behind(box, daemon, host):
+    """The event that should wake it could be anywhere in the backlog."""
+    host("mkdir notes; echo text >notes/file")
+    notes = box.path("notes").stat().st_ino
+    daemon.start()
+    reader = Session(host)
+
+    def is_quiet():
+        host(": <notes/file")
+        with frozen(box):
+            return notes in quiet_inodes(box)
+
+    def go_on():
+        crawl(box)
+        if not has_unread_events(box):
+            pytest.skip("the daemon caught up before it could be watched at its backlog")
+
+    wait_for(is_quiet, "the directory to go quiet")
+    with frozen(box):
+        for i in range(200_000):
+            (box.tmp / str(i)).mkdir()
+        wait_for(lambda: go_on() or notes not in quiet_inodes(box), "it to be woken")
+
+        tell(reader.process, ": <notes/file")
+        wait_for(lambda: go_on() or select.select([reader.process.stdout], [], [], 0)[0], "the open")
+        for _ in range(20):
+            go_on()
+            assert notes not in quiet_inodes(box)
+    wait_for(is_quiet, "it to go quiet again")
 
 
 @pytest.mark.realtime

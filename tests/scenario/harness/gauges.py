@@ -1,18 +1,23 @@
-"""What the scenarios of faults measure: the daemon's size, and the state of its ledger."""
+"""What the scenarios of faults measure: the daemon's size, its fanotify groups, and the state of its ledger."""
 
 import contextlib
+import fcntl
 import os
 import re
 import shutil
 import sqlite3
+import sys
 import tempfile
+import termios
 from pathlib import Path
 from typing import Iterator
 
 from .box import Box
-from .system import children
+from .system import children, libc_call
 
 FULL_SIZE = os.environ.get("HANDOFF_STRESS") == "1"
+FAN_CLASSES = 0xC
+SYS_PIDFD_GETFD = 438
 
 
 def sized(quick: int, full: int) -> int:
@@ -48,6 +53,28 @@ def mebibytes(box: Box, field: str) -> float:
 
 def descriptors(box: Box) -> int:
     return len(os.listdir(f"/proc/{box.daemon.pid}/fd"))
+
+
+def fanotify_group(box: Box, gate: bool) -> Path:
+    """The fdinfo of the daemon's gate, or of its feed. The daemon must be stopped, so that its descriptors stay."""
+    for path in Path(f"/proc/{box.daemon.pid}/fdinfo").iterdir():
+        flags = re.search(r"^fanotify flags:(\w+)", path.read_text(), re.M)
+        if flags and bool(int(flags[1], 16) & FAN_CLASSES) == gate:
+            return path
+    raise LookupError("handoffd has no such fanotify group")
+
+
+def quiet_inodes(box: Box) -> set[int]:
+    marks = re.findall(r"^fanotify ino:(\w+) .* ignored_mask:[^0]", fanotify_group(box, gate=True).read_text(), re.M)
+    return {int(inode, 16) for inode in marks}
+
+
+def has_unread_events(box: Box) -> bool:
+    with contextlib.ExitStack() as stack:
+        stack.callback(os.close, pidfd := os.pidfd_open(box.daemon.pid))
+        number = int(fanotify_group(box, gate=False).name)
+        stack.callback(os.close, feed := libc_call("syscall", SYS_PIDFD_GETFD, pidfd, number, 0))
+        return int.from_bytes(fcntl.ioctl(feed, termios.FIONREAD, bytes(4)), sys.byteorder) > 0
 
 
 @contextlib.contextmanager

@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from typing import Iterator
 
 from .actors import Command, Host
@@ -85,13 +86,26 @@ class StandIn(Host):
         return [str(self.exe), "--norc", "-ec", f"{command}\nexit"]
 
 
+def stop_process(pid: int) -> None:
+    os.kill(pid, signal.SIGSTOP)
+    wait_for(
+        lambda: all(stat_fields(int(tid))[:1] in ([], [b"T"]) for tid in os.listdir(f"/proc/{pid}/task")), "a stop"
+    )
+
+
+def crawl(box: Box) -> None:
+    """Lets a frozen daemon run for a moment."""
+    box.daemon.signal(signal.SIGCONT)
+    time.sleep(0.002)
+    stop_process(box.daemon.pid)
+
+
 @contextlib.contextmanager
 def frozen(box: Box) -> Iterator[None]:
     """Stops the daemon, and the guardian that would end it. An open on the scratch mount may block meanwhile."""
     helpers = children(box.daemon.pid)
     for pid in (*helpers, box.daemon.pid):
-        os.kill(pid, signal.SIGSTOP)
-        wait_for(lambda: stat_fields(pid)[0] == b"T", "a process to stop")
+        stop_process(pid)
     try:
         yield
     finally:

@@ -42,9 +42,10 @@ def require(*programs: str) -> None:
             pytest.skip(f"{program} is not installed")
 
 
-def libc_call(name: str, *args: int) -> None:
-    if getattr(ctypes.CDLL(None, use_errno=True), name)(*map(ctypes.c_ulong, args)) < 0:
+def libc_call(name: str, *args: int) -> int:
+    if (result := getattr(ctypes.CDLL(None, use_errno=True), name)(*map(ctypes.c_ulong, args))) < 0:
         raise OSError(ctypes.get_errno(), f"{name}: {os.strerror(ctypes.get_errno())}")
+    return result
 
 
 def system(*argv: object) -> None:
