@@ -87,7 +87,7 @@ def take_in_guest(plan: Plan, names: list[str]) -> Rows:
     with tempfile.TemporaryDirectory() as job:
         pack_job(Path(job))
         argv = [CHECKOUT / "tests/vm/guest", "run", job, *command]
-        environment = {"HANDOFF_VM_TIMEOUT": "1200"} | dict(os.environ)
+        environment = {"HANDOFF_VM_TIMEOUT": str(400 * max(plan.rounds, 3))} | dict(os.environ)
         with subprocess.Popen(argv, stdout=subprocess.PIPE, text=True, env=environment) as guest:
             for line in guest.stdout:
                 if line.startswith(RESULTS_PREFIX):
