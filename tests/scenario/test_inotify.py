@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from harness import is_alive, wait_for
 from harness.stories import CONFIG, HOOK, TASKS, Session, commit, frozen, plant, tasks, verdict
-from harness.system import children
+from harness.system import children, stop_process
 
 PTH = ".venv/lib/python3.11/site-packages/extra.pth"
 
@@ -51,7 +51,7 @@ def test_the_four_first_families_are_flagged(unprivileged, box, agent, alerts, p
 def test_a_file_that_came_with_its_directory_stays_suspect_while_the_worker_is_slow(unprivileged, box, daemon, agent):
     [worker] = (pid for helper in children(daemon.pid) for pid in children(helper))
     first = Session(agent)
-    os.kill(worker, signal.SIGSTOP)
+    stop_process(worker)
     first(f"mkdir {box.tmp}/first; echo one >{box.tmp}/first/.envrc; mv {box.tmp}/first .; sleep 0.1")
     Session(agent)("sleep 0.1; echo two >.envrc; sleep 0.1")
     if is_alive(worker):

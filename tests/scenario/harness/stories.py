@@ -11,7 +11,7 @@ from typing import Iterator
 
 from .actors import Command, Host
 from .box import Box
-from .system import children, stat_fields, wait_for
+from .system import children, stop_process
 
 HOOK = ".git/hooks/pre-commit"
 CONFIG = ".git/config"
@@ -84,13 +84,6 @@ class StandIn(Host):
     def argv(self, command: Command) -> list[str]:
         # The `exit` keeps bash from turning into its last command.
         return [str(self.exe), "--norc", "-ec", f"{command}\nexit"]
-
-
-def stop_process(pid: int) -> None:
-    os.kill(pid, signal.SIGSTOP)
-    wait_for(
-        lambda: all(stat_fields(int(tid))[:1] in ([], [b"T"]) for tid in os.listdir(f"/proc/{pid}/task")), "a stop"
-    )
 
 
 def crawl(box: Box) -> None:

@@ -68,6 +68,16 @@ def is_alive(pid: int) -> bool:
     return stat_fields(pid)[:1] not in ([], [b"Z"])
 
 
+def stop_process(pid: int) -> None:
+    """Sends SIGSTOP, and waits until each of its threads has stopped."""
+
+    def states() -> list[list[bytes]]:
+        return [stat_fields(int(tid))[:1] for tid in os.listdir(f"/proc/{pid}/task")]
+
+    os.kill(pid, signal.SIGSTOP)
+    wait_for(lambda: all(state in ([], [b"T"]) for state in states()), "a process to stop")
+
+
 def children(parent: int | None = None) -> set[int]:
     """By default our own."""
     pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
