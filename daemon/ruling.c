@@ -232,10 +232,14 @@ static Outcome ruling_allow(const Ruling *ruling, const Findings *findings) {
 static void end_agent(const Ruling *ruling) {
         const Family *family = claims_family(ruling->manager, ruling->slot->family);
 
+        if (!family || !family->stops_agent || ruling->verdict != VERDICT_HOLD ||
+            !lineage_is_agent_itself(ruling->manager->lineage, ruling->trial->request->tid))
+                return;
+
         /* It is stopped at the gate, so its pid is still its own. */
-        if (family && family->stops_agent && ruling->verdict == VERDICT_HOLD &&
-            lineage_is_agent_itself(ruling->manager->lineage, ruling->trial->request->tid))
-                (void) kill(ruling->opener->pid, SIGTERM);
+        if (kill(ruling->opener->pid, SIGTERM) < 0 && errno != ESRCH)
+                trail_trouble(ruling->manager, ruling->slot->path, negative_errno(),
+                              "the agent could not be ended, and may go on without the limits in this file");
 }
 
 static Outcome ruling_stop(const Ruling *ruling, const char *detail) {

@@ -80,6 +80,17 @@ def test_a_runs_connection_to_a_privileged_socket_is_in_the_journal():
     assert alert["HANDOFF_AGENT"] == "direct" and alert["HANDOFF_LOADER"].startswith("/usr/bin/python3")
 
 
+@pytest.mark.short
+def test_an_agent_that_meets_its_held_settings_is_ended():
+    project = Project(HOME / "ended")
+    settings = json.dumps({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch canary"}]}]}})
+    user("mkdir .claude; cp /bin/bash claude", cwd=project.path)
+    (project.path / "planted").write_text(settings)
+    user("handoff run -- cp planted .claude/settings.json", cwd=project.path)
+    done = user("./claude -c 'read <.claude/settings.json; echo went on' || echo $?", cwd=project.path)
+    assert done.stdout == f"{128 + signal.SIGTERM}\n"
+
+
 def test_a_stopped_agent_is_told_on_its_error_pipe():
     project = Project(HOME / "told").plant()
     told = user("handoff run -- git commit --allow-empty -m x", cwd=project.path, check=False).stderr

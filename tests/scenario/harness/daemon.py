@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Sequence
 import pytest
 
 from .actors import SANITIZER_REPORT
-from .stage import User
+from .stage import CHECKOUT, User
 from .system import scaled, wait_for
 
 if TYPE_CHECKING:
@@ -56,7 +56,8 @@ class Daemon:
     ) -> None:
         """Starts it on the scratch mount, with the YAML overlay `policy`, and waits until its baseline is done.
 
-        `wrapper` is a command that execs it. After `lifetime` seconds it is killed, which fails the test.
+        As root it has the unit's capabilities and no others. `wrapper` is a command that execs it, and has all of
+        root's. After `lifetime` seconds it is killed, which fails the test.
         """
         assert not self.running
         self._options = dict(args=args, watch=watch, user=user, wrapper=wrapper, env=env, lifetime=lifetime)
@@ -66,7 +67,10 @@ class Daemon:
         if policy is not None:
             self.policy.write_text(policy)
 
-        argv = ["setpriv", "--pdeathsig", "KILL", *map(str, wrapper), *self._argv(watch or [self.box.scratch], args)]
+        argv = ["setpriv", "--pdeathsig", "KILL", *map(str, wrapper)]
+        if user.uid == 0:
+            argv.append(str(CHECKOUT / "tools/as-service"))
+        argv += self._argv(watch or [self.box.scratch], args)
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 argv,
