@@ -20,6 +20,43 @@ int version_from_json(const json_t *json, Version *ret) {
         return ret->kept ? json_to_base64(reply_get(json, "data"), &ret->data) : 0;
 }
 
+/* Returns how many bytes it added. */
+static int fetch_part(Client *client, json_t *path, Version *version) {
+        _cleanup_(buffer_done) Buffer part = {0};
+        _cleanup_json_ json_t *reply = NULL;
+        int r = client_call(client, "ReadVersion",
+                            json_pack("{sO, ss, sI}", "path", path, "sha256", version->sha256, "offset",
+                                      (json_int_t) version->data.size),
+                            &reply);
+
+        if (r < 0 || !reply_get(reply, "data"))
+                return r;
+
+        r = json_to_base64(reply_get(reply, "data"), &part);
+        if (r >= 0)
+                r = buffer_append(&version->data, part.data, part.size);
+        return r < 0 ? r : (int) part.size;
+}
+
+int version_fetch_large(Client *client, json_t *path, Version *version) {
+        char text[DIGEST_TEXT_MAX];
+        Digest digest;
+        int r;
+
+        if (version->type != VERSION_FILE || version->kept)
+                return 0;
+
+        do
+                r = fetch_part(client, path, version);
+        while (r > 0 && (long long) version->data.size < version->size);
+
+        digest = digest_of(version->data.data, version->data.size);
+        version->kept = streq(digest_format(&digest, text), version->sha256);
+        if (!version->kept)
+                buffer_done(&version->data);
+        return r < 0 ? r : 0;
+}
+
 int content_fetch(Client *client, const json_t *file, Content *ret) {
         const char *sha256 = reply_text(file, "sha256");
         json_t *path = reply_get(file, "path");
@@ -44,7 +81,10 @@ int content_fetch(Client *client, const json_t *file, Content *ret) {
                 r = version_from_json(reply_get(ret->reply, "trusted"), &ret->trusted);
         if (r >= 0)
                 r = version_from_json(reply_get(ret->reply, "planted"), &ret->planted);
-        return r < 0 ? log_errno(r, "cannot read the daemon's reply") : 0;
+        if (r < 0)
+                return log_errno(r, "cannot read the daemon's reply");
+
+        return version_fetch_large(client, path, &ret->current) ?: version_fetch_large(client, path, &ret->trusted) ?: version_fetch_large(client, path, &ret->planted);
 }
 
 void content_done(Content *content) {

@@ -14,6 +14,8 @@ typedef struct Content {
 
 /* `json` may be NULL. */
 int version_from_json(const json_t *json, Version *ret);
+/* Gets the bytes of a version of `path` that is too large to come with its description, if the daemon has them. */
+int version_fetch_large(Client *client, json_t *path, Version *version);
 
 /* `file` is an object of the daemon's with a path. If it has a digest too, -ESTALE unless the file still has that.
  * Failures are logged. */

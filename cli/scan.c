@@ -197,7 +197,7 @@ static int inspect_job(const Scan *scan, const Job *job, Directives *ret) {
                 return r;
         if (r < 0)
                 return inspect_opaque(&subject, &(Digest){0},
-                                      r == -EFBIG    ? "larger than 1 MiB"
+                                      r == -EFBIG    ? SYNTAX_TOO_LARGE
                                       : r == -EBADFD ? "not a regular file"
                                                      : strerror(-r),
                                       ret);

@@ -60,6 +60,9 @@ static int restore_one(Output *out, Client *client, const char *given) {
         r = version_from_json(reply_get(reply, "version"), &version);
         if (r < 0)
                 return log_errno(r, "cannot read the daemon's reply");
+        r = version_fetch_large(client, name, &version);
+        if (r < 0)
+                return r;
 
         r = version.kept ? rewrite_commit(&rewrite, &version, NULL) : rewrite_recall(&rewrite, &version);
         return r < 0 ? r : report(out, client, name);

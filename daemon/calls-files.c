@@ -1,6 +1,7 @@
 /* The methods that show files and what was decided about them. */
 #include "calls.h"
 #include "ledger/decisions.h"
+#include "ledger/large-versions.h"
 #include "ledger/pointers.h"
 #include "report.h"
 
@@ -160,6 +161,30 @@ int call_rejected(Call *call) {
                 return call_fail(call, ERROR_NOT_FOUND, "nothing of yours has been rejected at %s", path);
         return call_reply(call, json_pack("{s:o, s:o}", "version", report_version(manager, newest, ROLE_REJECTED),
                                           "time", json_from_time(latest)));
+}
+
+int call_read_version(Call *call) {
+        _cleanup_(slot_list_done) SlotList slots = {0};
+        _cleanup_(buffer_done) Buffer data = {0};
+        Ledger *ledger = call->manager->ledger;
+        char path[PATH_MAX];
+        int64_t offset = 0;
+        Digest digest;
+        int r = -ENOENT;
+
+        if (!call_path(call, call->parameters, true, path) || !call_digest(call, call->parameters, true, &digest) ||
+            !call_int(call, "offset", true, &offset))
+                return CALL_DONE;
+
+        ledger_slots_at(ledger, path, &slots);
+        for (size_t i = 0; r < 0 && i < slots.count; i++) {
+                _cleanup_(slot_done) Slot slot = {0};
+
+                if (ledger_slot(ledger, slots.ids[i], &slot) && call_may_see(call, slot.uid))
+                        r = ledger_read_large_version(ledger, slot.id, &digest, offset, VERSION_ROW_SIZE_MAX, &data);
+        }
+        return call_reply(call,
+                          json_pack("{s:o}", "data", r < 0 ? json_null() : json_from_base64(data.data, data.size)));
 }
 
 static int collect_approval(const Approval *approval, void *list) {

@@ -45,6 +45,7 @@ const Method *calls_find(const char *name) {
                 {VARLINK_INTERFACE ".Revoke", call_revoke, .freshness = FRESHNESS_ALL},
                 {VARLINK_INTERFACE ".Approvals", call_approvals, .freshness = FRESHNESS_ALL},
                 {VARLINK_INTERFACE ".Reject", call_reject, .freshness = FRESHNESS_EVENTS},
+                {VARLINK_INTERFACE ".ReadVersion", call_read_version, .freshness = FRESHNESS_NONE},
                 {VARLINK_INTERFACE ".Rejected", call_rejected, .freshness = FRESHNESS_ALL},
                 {VARLINK_INTERFACE ".Trust", call_trust, .freshness = FRESHNESS_EVENTS},
                 {VARLINK_INTERFACE ".Pause", call_pause, .freshness = FRESHNESS_EVENTS},

@@ -3,7 +3,8 @@
 
 /* The only descriptor that it can still use. */
 #define CONFINE_SOCKET_FD 0
-#define CONFINE_MEMORY_MAX (256UL << 20)
+/* Address space, for the largest file as it came, as UTF-8, as one value, and in the tree of its keys. */
+#define CONFINE_MEMORY_MAX (1UL << 30)
 
 /* Leaves it as nobody, with no capability, with limits, and with no descriptor but these two. It is killed as
  * soon as the other end of the pipe `lifeline` is closed. It can still read files that anyone can. */

@@ -218,7 +218,7 @@ static int examine_place(Manager *manager, const char *path, int fd, bool eager,
         if (r >= 0)
                 r = hearing_gather(&hearing, ret);
         if (r >= 0 && ret->count > 0 && !hearing.doubted && slot_has_same_file(&ret->slots[0], snapshot))
-                r = snapshot_read(manager, snapshot, known_digest(&hearing, ret));
+                r = snapshot_hash(manager, snapshot, known_digest(&hearing, ret));
         if (r >= 0 && !is_routine(&hearing, ret))
                 r = hearing_judge(&hearing, ret);
 
@@ -242,7 +242,7 @@ bool examine_is_unchanged(Manager *manager, const char *path, int fd) {
         ledger_slots_at(manager->ledger, path, &slots);
         if (slots.count == 0 || snapshot_take(manager, path, fd, &hearing.snapshot) < 0 ||
             snapshot_lease(&hearing.snapshot) < 0 || hearing.snapshot.busy ||
-            snapshot_read(manager, &hearing.snapshot, NULL) < 0)
+            snapshot_hash(manager, &hearing.snapshot, NULL) < 0)
                 return false;
 
         for (size_t i = 0; i < slots.count; i++) {

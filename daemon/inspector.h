@@ -7,7 +7,7 @@
 
 #include "inspect/inspect.h"
 
-#define INSPECTOR_REPLY_MAX ((size_t) 2 << 20)
+#define INSPECTOR_REPLY_MAX ((size_t) 4 << 20)
 
 typedef uint32_t FrameSize;
 

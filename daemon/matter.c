@@ -76,7 +76,11 @@ static int inspect_snapshot(const Matter *matter, Directives *ret) {
                 return inspect_opaque(&subject, &snapshot->version.digest,
                                       S_ISFIFO(snapshot->st.st_mode) ? "a FIFO" : "not a regular file", ret);
         if (!snapshot->data.data)
-                return inspect_opaque(&subject, &snapshot->version.digest, "larger than 1 MiB", ret);
+                return inspect_opaque(&subject, &snapshot->version.digest,
+                                      snapshot->st.st_size > (off_t) SYNTAX_SIZE_MAX
+                                              ? SYNTAX_TOO_LARGE
+                                              : "a compiled program, or a file that could not be read",
+                                      ret);
         return subject.size == 0 ? 0 : inspections_get(manager->inspections, &subject, &snapshot->version.digest, ret);
 }
 

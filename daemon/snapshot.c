@@ -1,11 +1,15 @@
 #include "snapshot.h"
 
+#include <elf.h>
+
 #include "base/io.h"
 #include "base/path.h"
 #include "hasher.h"
 #include "scribe.h"
-#include "syntax/syntax.h"
 #include "volumes.h"
+
+/* A larger file is left to the hasher, so that no turn of the event loop is long. */
+#define SMALL_SIZE_MAX (1 << 20)
 
 /* A large file's content is the same while all of this is. */
 typedef struct Identity {
@@ -13,6 +17,7 @@ typedef struct Identity {
         int64_t size;
         struct timespec changed;
         usec_t written; /* a write can fall in the same tick of the ctime as the one before */
+        bool busy;      /* a write through a mapping need not move the ctime at all */
 } Identity;
 
 static FileType type_of(mode_t mode) {
@@ -61,7 +66,8 @@ void snapshot_done(Snapshot *snapshot) {
         if (!snapshot->borrowed)
                 closep(&snapshot->fd);
         closep(&snapshot->directory_fd);
-        buffer_done(&snapshot->data);
+        if (!snapshot->data_is_lent)
+                buffer_done(&snapshot->data);
 }
 
 int snapshot_lease(Snapshot *snapshot) {
@@ -103,6 +109,7 @@ static Digest snapshot_identity(Manager *manager, const Snapshot *snapshot) {
         memcpy(identity.file.bytes, snapshot->file.bytes, snapshot->file.size);
         identity.size = snapshot->st.st_size;
         identity.changed = snapshot->st.st_ctim;
+        identity.busy = snapshot->busy;
         if (scribe_author(manager, &snapshot->file, &author))
                 identity.written = author.stamp.time;
         return digest_of(&identity, sizeof identity);
@@ -133,24 +140,51 @@ static int snapshot_read_bytes(Snapshot *snapshot) {
         return 0;
 }
 
-int snapshot_read(Manager *manager, Snapshot *snapshot, const Digest *known) {
-        Digest identity;
+static bool snapshot_is_program(const Snapshot *snapshot) {
+        char magic[SELFMAG];
+
+        return pread(snapshot->fd, magic, SELFMAG, 0) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
+}
+
+static int snapshot_read_large(Manager *manager, Snapshot *snapshot, const Digest *known, bool with_data) {
+        bool fits = snapshot->version.type == FILE_REGULAR && snapshot->st.st_size <= HASHER_SIZE_MAX;
+        Digest identity, *digest = &snapshot->version.digest;
         int r = 0;
+
+        snapshot->data_is_lent = true;
+        if (known && !with_data) {
+                *digest = *known;
+                return 0;
+        }
+
+        identity = *digest = snapshot_identity(manager, snapshot);
+        if (fits && !snapshot_is_program(snapshot))
+                r = hasher_get(manager->hasher, snapshot->fd, &identity, digest, with_data ? &snapshot->data : NULL);
+        else if (fits && !known && !snapshot->busy)
+                r = hasher_get(manager->hasher, snapshot->fd, &identity, digest, NULL);
+
+        /* The bytes were read under no lease. A write since has changed the identity, and they are read again. */
+        if (known)
+                *digest = *known;
+        return r;
+}
+
+static int snapshot_load(Manager *manager, Snapshot *snapshot, const Digest *known, bool with_data) {
+        bool small = snapshot->version.type != FILE_SPECIAL && snapshot->st.st_size <= SMALL_SIZE_MAX;
+        int r;
 
         if (snapshot->was_read || snapshot->version.type == FILE_MISSING)
                 return 0;
 
-        if (snapshot->version.type != FILE_SPECIAL && snapshot->st.st_size <= (off_t) SYNTAX_SIZE_MAX)
-                r = snapshot_read_bytes(snapshot);
-        else if (known)
-                snapshot->version.digest = *known;
-        else {
-                identity = snapshot->version.digest = snapshot_identity(manager, snapshot);
-                if (snapshot->version.type == FILE_REGULAR && snapshot->st.st_size <= HASHER_SIZE_MAX &&
-                    !snapshot->busy)
-                        r = hasher_get(manager->hasher, snapshot->fd, &identity, &snapshot->version.digest);
-        }
-
-        snapshot->was_read = r == 0;
+        r = small ? snapshot_read_bytes(snapshot) : snapshot_read_large(manager, snapshot, known, with_data);
+        snapshot->was_read = r == 0 && (small || with_data);
         return r;
+}
+
+int snapshot_hash(Manager *manager, Snapshot *snapshot, const Digest *known) {
+        return snapshot_load(manager, snapshot, known, false);
+}
+
+int snapshot_read(Manager *manager, Snapshot *snapshot, const Digest *known) {
+        return snapshot_load(manager, snapshot, known, true);
 }

@@ -16,8 +16,9 @@ typedef struct Snapshot {
         struct stat st;
         FileId file;
 
-        Version version; /* its digest is set by snapshot_read() */
-        Buffer data;     /* a NULL pointer if it is too large to keep */
+        Version version;   /* its digest is set by snapshot_read() */
+        Buffer data;       /* a NULL pointer if it is a large program, or too large for any reader */
+        bool data_is_lent; /* by the hasher */
         bool was_read;
 } Snapshot;
 
@@ -31,8 +32,9 @@ int snapshot_lease(Snapshot *snapshot);
 /* Whether the path still names what was taken. */
 bool snapshot_is_in_place(const Snapshot *snapshot);
 
-/* Reads and hashes it. `known` is a digest that holds while the file is untouched, or NULL.
- * -EAGAIN while the hasher is at work on a large one. */
+/* Both take its digest, and the second its bytes too. `known` is a digest that holds while the file is untouched, or
+ * NULL. -EAGAIN while the hasher is at work on a large one. */
+int snapshot_hash(Manager *manager, Snapshot *snapshot, const Digest *known);
 int snapshot_read(Manager *manager, Snapshot *snapshot, const Digest *known);
 
 static inline usec_t snapshot_changed(const Snapshot *snapshot) {

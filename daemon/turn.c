@@ -198,6 +198,7 @@ static int turn_take(Turn *turn) {
         turn_wake_by(turn, control_work(manager->control));
         turn_at_leisure(turn, clock_monotonic());
         turn_wake_by(turn, upkeep_commit(&turn->upkeep, turn->gathering, turn->unsettled));
+        turn_wake_by(turn, hasher_expire(manager->hasher, clock_monotonic()));
         turn_keep_time(turn, clock_monotonic());
 
         /* Any step may have drained the feed, and left work for an earlier one. */

@@ -95,7 +95,8 @@ static int set_deadline(Worker *worker, usec_t span) {
 }
 
 static int send_request(Worker *worker) {
-        int r = set_deadline(worker, WORKER_TIMEOUT);
+        int r = set_deadline(worker,
+                             WORKER_TIMEOUT + (usec_t) worker->request.size * USEC_PER_SEC / WORKER_BYTES_PER_SECOND);
 
         if (r < 0)
                 return r;

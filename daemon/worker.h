@@ -8,6 +8,7 @@
 #include "spawner.h"
 
 #define WORKER_TIMEOUT (1 * USEC_PER_SEC)
+#define WORKER_BYTES_PER_SECOND (32 << 20)       /* a large file gets that much longer */
 #define WORKER_START_TIMEOUT (20 * USEC_PER_SEC) /* does not count against the above */
 
 typedef struct Worker Worker;

@@ -63,7 +63,7 @@ A process in a run cannot decide, and neither can a container or another user.
 	Take the agent's change out of a file, or out of all the files of an item
 	whose directory is given. Your own later edits stay, unless
 	*--discard-edits* is given. It follows no symbolic link, and root acts with
-	the rights of the file's owner. A special file, or one over 1 MiB, is moved
+	the rights of the file's owner. A special file, or one too large to keep, is moved
 	to _.handoff-rejected_ in the same directory.
 
 *restore* _path_...

@@ -4,8 +4,8 @@
 #include "base/json.h"
 #include "policy/action.h"
 
-#define DIRECTIVES_MAX 1024      /* in one file; more make it opaque */
-#define REFERENCES_MAX 256       /* in one file; more make it opaque */
+#define DIRECTIVES_MAX 4096      /* in one file; more make it opaque */
+#define REFERENCES_MAX 2048      /* in one file; more make it opaque */
 #define DIRECTIVE_VALUE_MAX 4096 /* a longer value is cut for display; the id covers all of it */
 
 /* How the value starts of the one directive that stands for what could not be read. */

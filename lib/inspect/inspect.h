@@ -26,7 +26,7 @@ int inspect(const Stock *stock, const Subject *subject, Directives *ret);
 /* The three below do not read `data`, and are safe outside the worker. Each gives one `whole` directive, whose
  * action is what a script at that path would get. */
 
-/* For content that was not inspected, with a `cause` such as "larger than 1 MiB" or "a FIFO". */
+/* For content that was not inspected, with a `cause` such as "larger than 64 MiB" or "a FIFO". */
 int inspect_opaque(const Subject *subject, const Digest *digest, const char *cause, Directives *ret);
 /* For a symbolic link in a trigger's place: a followed directive whose one reference is the link's target. */
 int inspect_link(const Subject *subject, const char *target, Directives *ret);

@@ -7,7 +7,7 @@
 #include "inspect/refer.h"
 #include "syntax/jsonc.h"
 
-#define FLAGS_MAX (DIRECTIVES_MAX / 2)
+#define FLAGS_MAX 512
 
 typedef struct Inspection {
         Tree tree;
@@ -240,6 +240,13 @@ static int compare_places(const void *a, const void *b) {
         return x->offset != y->offset ? (x->offset < y->offset ? -1 : 1) : strcmp(x->name, y->name);
 }
 
+static const char *name_limit(const Inspection *inspection) {
+        if (inspection->directives->count > DIRECTIVES_MAX)
+                return "it has more than 4,096 directives";
+        return inspection->referrer.count >= REFERENCES_MAX ? "it points at more than 2,048 files"
+                                                            : "it has too many keys";
+}
+
 int keyed_inspect(const Subject *subject, SyntaxReader reader, Directives *directives, SyntaxError *ret_error) {
         Inspection inspection = {.referrer.subject = subject, .directives = directives};
         Tree *tree = &inspection.tree;
@@ -252,7 +259,7 @@ int keyed_inspect(const Subject *subject, SyntaxReader reader, Directives *direc
         tree_done(tree);
 
         if (r == -E2BIG) {
-                *ret_error = (SyntaxError){0, "it has too many directives or references"};
+                *ret_error = (SyntaxError){0, name_limit(&inspection)};
                 return -EBADMSG;
         }
         if (r >= 0 && directives->count > 1)

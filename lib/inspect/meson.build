@@ -4,6 +4,7 @@ lib_sources += files(
         'directive.c',
         'inspect.c',
         'keyed.c',
+        'reach.c',
         'refer.c',
         'repository.c',
         'stock-original.c',

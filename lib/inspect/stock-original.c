@@ -114,7 +114,7 @@ static int extract(const Buffer *zip, const char *member, Buffer *content) {
         start = number_at(zip, entry + ENTRY_HEADER, 4);
         start += HEADER_SIZE + number_at(zip, start + HEADER_NAME_SIZE, 2) +
                  number_at(zip, start + HEADER_EXTRA_SIZE, 2);
-        if (start > zip->size || packed_size > zip->size - start || size > SYNTAX_SIZE_MAX)
+        if (start > zip->size || packed_size > zip->size - start || size > SYNTAX_HANDWRITTEN_SIZE_MAX)
                 return -EBADMSG;
 
         if (number_at(zip, entry + ENTRY_METHOD, 2) == 0)
@@ -132,6 +132,6 @@ int original_read(const char *path, const char *member, Buffer *content) {
                 return -EPERM;
 
         if (!member)
-                return io_read_file(AT_FDCWD, resolved, SYNTAX_SIZE_MAX, content);
+                return io_read_file(AT_FDCWD, resolved, SYNTAX_HANDWRITTEN_SIZE_MAX, content);
         return io_read_file(AT_FDCWD, resolved, ARCHIVE_SIZE_MAX, &zip) ?: extract(&zip, member, content);
 }

@@ -4,15 +4,22 @@
 #include "policy/glob.h"
 
 /* A few tenths of a second at most, which is some times what the largest ordinary file needs. */
-#define STEPS_MAX ((size_t) 16 << 20)
+#define STEPS_MAX ((size_t) 24 << 20)
 /* What keeping one more item in a list counts as, so that the steps bound memory too. */
 #define STEPS_PER_ITEM 8
+/* The same for one more item in the tree, and for a value that is only passed over. */
+#define STEPS_PER_KEY 32
+#define STEPS_PER_ENTRY 4
 #define DEPTH_MAX (2 * SYNTAX_DEPTH_MAX)
 
 typedef struct Builder {
         Tree *tree;
         Buffer key;
         SyntaxError *error;
+
+        /* The last member that no rule could reach. The next entry is likely to lie in it too. */
+        const Item *skipped_in;
+        Buffer skipped;
 } Builder;
 
 void tree_done(Tree *tree) {
@@ -33,39 +40,67 @@ static bool item_is(const Item *item, const KeyPart *part, size_t length) {
                strncmp(item->name, part->name, length) == 0 && !item->name[length];
 }
 
-/* A table that is opened again is the same table, except in JSON. A value that is set again is a new item. */
-static Item *enter(Builder *builder, Item *parent, const KeyPart *part, size_t length, bool is_value) {
+/* As reach_member(). */
+static int find_reach(Builder *builder, const Item *parent, const char *name, size_t length, const Reach **ret) {
+        Tree *tree = builder->tree;
+        int r;
+
+        if (parent == builder->skipped_in && length == builder->skipped.size &&
+            memcmp(name, buffer_string(&builder->skipped), length) == 0)
+                return 0;
+
+        r = tree_spend(tree, parent->reach ? parent->reach->count : 0)
+                    ?: reach_member(&tree->arena, tree->rules, parent->reach, name, length, ret);
+        if (r != 0)
+                return r;
+
+        builder->skipped_in = parent;
+        buffer_truncate(&builder->skipped, 0);
+        return buffer_append(&builder->skipped, name, length);
+}
+
+/* A table that is opened again is the same table, except in JSON. A value that is set again is a new item.
+ * Gives NULL for a member that no rule can reach. */
+static int enter(Builder *builder, Item *parent, const KeyPart *part, size_t length, bool is_value, Item **ret) {
         Tree *tree = builder->tree;
         Buffer *key = &builder->key;
+        const Reach *reach = NULL;
         Item *item, *earlier;
+        int r;
 
-        if (!is_value && item_is(parent->last, part, length))
-                return parent->last;
+        *ret = !is_value && item_is(parent->last, part, length) ? parent->last : NULL;
+        r = *ret ? 0 : find_reach(builder, parent, part->name, length, &reach);
+        if (r <= 0)
+                return r;
 
         buffer_truncate(key, 0);
         buffer_append(key, &parent, sizeof(Item *));
         /* Outside JSON a value and a table can share a name, as merge.ff and [merge "ff"] do. */
         buffer_putc(key, (char) (2 * part->is_index + (is_value && part->offset == 0)));
         if (buffer_append(key, part->name, length) < 0)
-                return NULL;
+                return -ENOMEM;
 
         earlier = map_get(&tree->members, key->data, key->size);
-        if (earlier && !is_value && earlier->place == part->offset)
-                return earlier;
+        if (earlier && !is_value && earlier->place == part->offset) {
+                *ret = earlier;
+                return 0;
+        }
         if (earlier)
                 earlier->overridden = true;
 
         item = arena_alloc(&tree->arena, 1, sizeof *item);
         if (!item || map_put(&tree->members, key->data, key->size, item) < 0)
-                return NULL;
+                return -ENOMEM;
 
         *item = (Item){.name = arena_copy(&tree->arena, part->name, length),
                        .parent = parent,
                        .is_index = part->is_index,
-                       .place = part->offset};
+                       .place = part->offset,
+                       .reach = reach};
         *(parent->last ? &parent->last->next : &parent->first) = item;
         parent->last = item;
-        return item->name ? item : NULL;
+        *ret = item;
+        return item->name ? tree_spend(tree, STEPS_PER_KEY) : -ENOMEM;
 }
 
 static int on_entry(const Entry *entry, void *userdata) {
@@ -73,6 +108,10 @@ static int on_entry(const Entry *entry, void *userdata) {
         Tree *tree = builder->tree;
         Item *item = &tree->root;
         unsigned depth = 0;
+        int r = tree_spend(tree, STEPS_PER_ENTRY);
+
+        if (r < 0)
+                return r;
 
         for (size_t i = 0; i < entry->depth; i++)
                 for (const char *name = entry->key[i].name, *end; name; name = *end ? end + 1 : NULL) {
@@ -86,9 +125,9 @@ static int on_entry(const Entry *entry, void *userdata) {
                                 return -EBADMSG;
                         }
 
-                        item = enter(builder, item, &part, (size_t) (end - name), i + 1 == entry->depth && !*end);
-                        if (!item)
-                                return -ENOMEM;
+                        r = enter(builder, item, &part, (size_t) (end - name), i + 1 == entry->depth && !*end, &item);
+                        if (r < 0 || !item)
+                                return r;
                         item->line = item->line ?: entry->line;
                 }
 
@@ -110,8 +149,11 @@ int tree_read(Tree *tree, const FamilyRules *rules, SyntaxReader reader, const c
         int r;
 
         *tree = (Tree){.rules = rules, .root.name = "", .steps = STEPS_MAX};
-        r = reader(data, size, on_entry, &builder, ret_error);
+        r = reach_top(&tree->arena, rules, &tree->root.reach);
+        if (r >= 0)
+                r = reader(data, size, on_entry, &builder, ret_error);
         buffer_done(&builder.key);
+        buffer_done(&builder.skipped);
         return r;
 }
 

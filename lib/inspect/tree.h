@@ -3,7 +3,7 @@
 
 #include "base/digest.h"
 #include "base/map.h"
-#include "policy/family.h"
+#include "inspect/reach.h"
 
 typedef struct Item Item;
 
@@ -19,10 +19,11 @@ struct Item {
         bool is_index;
         bool overridden; /* the same key comes again */
 
-        const Rule *rule; /* the rule that took it, with all below it that no earlier rule took */
-        bool any_case;    /* the loader ignores the value's case */
-        bool listed;      /* while its dependants are gathered */
-        Digest digest;    /* once it is worked out */
+        const Reach *reach; /* NULL if all below it is kept */
+        const Rule *rule;   /* the rule that took it, with all below it that no earlier rule took */
+        bool any_case;      /* the loader ignores the value's case */
+        bool listed;        /* while its dependants are gathered */
+        Digest digest;      /* once it is worked out */
 };
 
 typedef struct Items {
@@ -38,7 +39,7 @@ typedef struct Tree {
         size_t steps; /* the work that is still allowed */
 } Tree;
 
-/* Start from {0}. -EBADMSG, with *ret_error set, for what cannot be read. */
+/* Keeps the keys that the rules can reach. -EBADMSG, with *ret_error set, for what cannot be read. */
 int tree_read(Tree *tree, const FamilyRules *rules, SyntaxReader reader, const char *data, size_t size,
               SyntaxError *ret_error);
 void tree_done(Tree *tree);

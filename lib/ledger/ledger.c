@@ -2,6 +2,7 @@
 
 #include <sys/statvfs.h>
 
+#include "ledger/large-versions.h"
 #include "ledger/query.h"
 
 #define CACHE_AT_REST (512 << 10)
@@ -40,7 +41,7 @@ static int ledger_sync(Ledger *ledger) {
         sqlite3_file_control(ledger->db, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
         if (log && log->pMethods)
                 ledger_check(ledger, log->pMethods->xSync(log, SQLITE_SYNC_NORMAL));
-        return ledger_error(ledger);
+        return ledger_error(ledger) ?: ledger_sync_large_versions(ledger);
 }
 
 int ledger_commit(Ledger *ledger, bool durable) {
@@ -55,6 +56,11 @@ int ledger_commit(Ledger *ledger, bool durable) {
                 return ledger_error(ledger);
         ledger->committed_changes = sqlite3_total_changes64(ledger->db);
 
+        if (ledger->sweep_large_versions) {
+                ledger_sweep_large_versions(ledger);
+                if (ledger_in_transaction(ledger))
+                        ledger_exec(ledger, "COMMIT");
+        }
         if (ledger->stranded && changed) {
                 ledger->stranded = false;
                 ledger->trouble[0] = 0;

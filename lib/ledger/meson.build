@@ -5,6 +5,7 @@ lib_sources += files(
         'events.c',
         'file-id.c',
         'gaps.c',
+        'large-versions.c',
         'ledger.c',
         'open.c',
         'pointers.c',

@@ -4,6 +4,7 @@
 
 #include "base/io.h"
 #include "base/path.h"
+#include "ledger/large-versions.h"
 #include "ledger/query.h"
 #include "ledger/usage.h"
 
@@ -154,7 +155,7 @@ static int ledger_connect(Ledger *ledger, const char *path) {
 }
 
 static void ledger_set_aside(Ledger *ledger) {
-        static const char *const suffixes[] = {"", "-wal"};
+        static const char *const suffixes[] = {"", "-wal", LARGE_VERSIONS_SUFFIX};
         const char *cause = sqlite3_errstr(ledger->failure);
         usec_t now = ledger_now(ledger);
 

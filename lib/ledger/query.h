@@ -23,6 +23,7 @@ struct Ledger {
         bool stranded; /* commits fail, so the transaction is kept open */
         bool in_memory;
         bool first, opened;
+        bool sweep_large_versions; /* after the next commit */
         char trouble[512];
         usec_t installed, now, retry_at;
         int64_t committed_changes, revision;

@@ -239,6 +239,7 @@ static bool sweep_familiar(Ledger *ledger, Retention *retention) {
 static bool release_pages(Ledger *ledger, Retention *retention) {
         int64_t before = query_one(ledger, "PRAGMA freelist_count");
 
+        ledger->sweep_large_versions = true;
         if (before == 0)
                 return false;
 

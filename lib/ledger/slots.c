@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "ledger/doubts.h"
+#include "ledger/large-versions.h"
 #include "ledger/query.h"
 
 #define SLOT_COLUMNS                                                                                                   \
@@ -221,6 +222,8 @@ void ledger_move_below(Ledger *ledger, const char *from, const char *to) {
 }
 
 void ledger_save_version(Ledger *ledger, int64_t slot, Role role, const Version *version, const Buffer *data) {
+        if (data && data->size > VERSION_ROW_SIZE_MAX)
+                ledger_save_large_version(ledger, slot, &version->digest, TAKE_PTR(data));
         query_run(ledger, "REPLACE INTO version VALUES (?, ?, ?, ?, ?, ?, ?, ?)", as_int(slot), as_int(role),
                   AS_VERSION(version), as_int(ledger_now(ledger)),
                   as_blob(data ? buffer_string(data) : NULL, data ? data->size : 0));

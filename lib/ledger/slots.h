@@ -107,5 +107,6 @@ void ledger_copy_version(Ledger *ledger, int64_t slot, Role from, Role to);
 void ledger_drop_version(Ledger *ledger, int64_t slot, Role role);
 void ledger_drop_versions(Ledger *ledger, int64_t slot);
 bool ledger_has_version(Ledger *ledger, int64_t slot, Role role);
-/* `data` and `ret_time` may be NULL. `data` is left with a NULL pointer if the content was not kept. */
+/* `data` and `ret_time` may be NULL. `data` is left with a NULL pointer if the content was not kept, or is
+ * one of the large versions. */
 bool ledger_version(Ledger *ledger, int64_t slot, Role role, Version *ret, Buffer *data, usec_t *ret_time);

@@ -230,7 +230,7 @@ static size_t count_quotes(const Reading *reading) {
 /* A forgiving loader that guesses another encoding than ours must not find a second document in the bytes. In
  * UTF-8 that takes NULs. In UTF-16 it takes a quote byte that is half of some other character. */
 static int choose_encoding(Reading *reading) {
-        size_t quotes = count_quotes(reading);
+        size_t quotes = byte_in(reading_peek(reading), "\xFF\xFE") ? count_quotes(reading) : 0;
         int r = reading_transcode(reading);
 
         if (r < 0)
@@ -261,7 +261,7 @@ static int parse(Reading *reading) {
 }
 
 int jsonc_read(const char *data, size_t size, EntryHandler handler, void *userdata, SyntaxError *ret_error) {
-        return reading_run(parse, data, size, handler, userdata, ret_error);
+        return reading_run_large(parse, data, size, handler, userdata, ret_error);
 }
 
 typedef struct Cut {
@@ -286,7 +286,7 @@ static int find_cut(Reading *reading) {
 
 int jsonc_cut(const char *data, size_t size, const KeyPart *part, size_t *ret_offset, size_t *ret_length) {
         Cut cut = {.part = part};
-        int r = reading_run(find_cut, data, size, ignore_entry, &cut, NULL);
+        int r = reading_run_large(find_cut, data, size, ignore_entry, &cut, NULL);
 
         if (r < 0)
                 return r;

@@ -9,8 +9,8 @@ static void reading_done(Reading *reading) {
         buffer_done(&reading->converted);
 }
 
-int reading_run(int (*parse)(Reading *reading), const char *data, size_t size, EntryHandler handler, void *userdata,
-                SyntaxError *ret_error) {
+int reading_run_large(int (*parse)(Reading *reading), const char *data, size_t size, EntryHandler handler,
+                      void *userdata, SyntaxError *ret_error) {
         SyntaxError ignored;
         _cleanup_(reading_done) Reading reading = {
                 .data = data ?: "",
@@ -22,8 +22,18 @@ int reading_run(int (*parse)(Reading *reading), const char *data, size_t size, E
         };
 
         if (size > SYNTAX_SIZE_MAX)
-                return reading_fail(&reading, "larger than 1 MiB");
+                return reading_fail(&reading, SYNTAX_TOO_LARGE);
         return parse(&reading);
+}
+
+static int refuse_size(Reading *reading) {
+        return reading_fail(reading, "larger than 4 MiB");
+}
+
+int reading_run(int (*parse)(Reading *reading), const char *data, size_t size, EntryHandler handler, void *userdata,
+                SyntaxError *ret_error) {
+        return reading_run_large(size > SYNTAX_HANDWRITTEN_SIZE_MAX ? refuse_size : parse, data, size, handler,
+                                 userdata, ret_error);
 }
 
 bool reading_accept(Reading *reading, const char *text) {

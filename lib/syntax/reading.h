@@ -37,6 +37,9 @@ typedef struct Reading {
 /* Runs `parse` on a new Reading. Every SyntaxReader is one call of this. */
 int reading_run(int (*parse)(Reading *reading), const char *data, size_t size, EntryHandler handler, void *userdata,
                 SyntaxError *ret_error);
+/* The same for a syntax whose files may have SYNTAX_SIZE_MAX. */
+int reading_run_large(int (*parse)(Reading *reading), const char *data, size_t size, EntryHandler handler,
+                      void *userdata, SyntaxError *ret_error);
 
 /* Returns -EBADMSG. */
 static inline int reading_fail(Reading *reading, const char *cause) {

@@ -1,5 +1,7 @@
 #include "syntax/span.h"
 
+#include <limits.h>
+
 #include "base/text.h"
 
 bool span_accept(Span *span, const char *prefix) {
@@ -13,9 +15,12 @@ bool span_accept(Span *span, const char *prefix) {
 }
 
 size_t span_find(Span span, const char *set) {
+        bool stops[UCHAR_MAX + 1] = {0};
         size_t n = 0;
 
-        while (n < span.size && !byte_in((unsigned char) span.data[n], set))
+        for (; *set; set++)
+                stops[(unsigned char) *set] = true;
+        while (n < span.size && !stops[(unsigned char) span.data[n]])
                 n++;
         return n;
 }

@@ -6,7 +6,10 @@
 
 #include "base/cleanup.h"
 
-#define SYNTAX_SIZE_MAX ((size_t) 1 << 20)
+/* Programs keep their history in JSON, beside their settings. Every other syntax is written by hand. */
+#define SYNTAX_SIZE_MAX ((size_t) 64 << 20)
+#define SYNTAX_TOO_LARGE "larger than 64 MiB"
+#define SYNTAX_HANDWRITTEN_SIZE_MAX ((size_t) 4 << 20)
 #define SYNTAX_DEPTH_MAX 64
 #define SYNTAX_KEY_MAX 8192 /* all parts of a key together */
 

@@ -7,7 +7,7 @@
 
 #define CORE_TAG "tag:yaml.org,2002:"
 #define DIRECTIVES_MAX 64
-#define EXPANSION_MAX (4 * SYNTAX_SIZE_MAX)
+#define EXPANSION_MAX (4 * SYNTAX_HANDWRITTEN_SIZE_MAX)
 /* What a visit to a node counts for, beside its text. A node takes at least a byte, so no file without aliases
  * reaches the limit. */
 #define NODE_COST 2
@@ -191,7 +191,7 @@ static int enter(Yaml *yaml, const Node **node, unsigned level) {
         yaml->reading->line = (*node)->line;
         yaml->expanded += NODE_COST + (*node)->size;
         if (yaml->expanded > EXPANSION_MAX)
-                return reading_fail(yaml->reading, "aliases that expand past 4 MiB");
+                return reading_fail(yaml->reading, "aliases that expand past 16 MiB");
         return level > 2 * SYNTAX_DEPTH_MAX ? reading_fail(yaml->reading, "merged more than 64 deep") : 0;
 }
 

@@ -191,7 +191,7 @@ def test_a_file_of_the_users_is_unhooked_and_not_removed(box, host, agent, rejec
     assert host("git config core.hooksPath", check=False).returncode == 1
 
 
-@pytest.mark.parametrize("make", ["mkfifo", "truncate -s 2M"])
+@pytest.mark.parametrize("make", ["mkfifo", "truncate -s 65M"])
 def test_what_cannot_be_kept_is_moved_aside(box, agent, handoff, reject, make):
     agent(f"{make} {HOOK}; chmod +x {HOOK}")
     inode = box.path(HOOK).stat().st_ino

@@ -304,7 +304,7 @@ START_TEST(survives_a_flood) {
         _cleanup_(buffer_done) Buffer data = {0};
 
         buffer_puts(&data, floods[_i].head);
-        while (data.size + strlen(floods[_i].repeated) <= SYNTAX_SIZE_MAX)
+        while (data.size + strlen(floods[_i].repeated) <= SYNTAX_HANDWRITTEN_SIZE_MAX)
                 buffer_puts(&data, floods[_i].repeated);
         ck_assert_int_eq(syntax_find(floods[_i].syntax)(data.data, data.size, ignore, NULL, NULL),
                          floods[_i].refused ? -EBADMSG : 0);
@@ -327,7 +327,7 @@ START_TEST(bounds_yaml_aliases) {
                 buffer_printf(&doubling, "- &a%d [*a%d, *a%d]\n", i, i - 1, i - 1);
                 buffer_printf(&chain, "- &a%d {<<: *a%d}\n", i, i - 1);
         }
-        check_refusal("yaml", &doubling, "aliases that expand past 4 MiB");
+        check_refusal("yaml", &doubling, "aliases that expand past 16 MiB");
         check_refusal("yaml", &chain, "merged more than 64 deep");
 }
 END_TEST
@@ -338,9 +338,12 @@ START_TEST(limits_keys_and_files) {
         buffer_printf(&data, "{\"%0*d\": 1}", SYNTAX_KEY_MAX, 0);
         check_refusal("jsonc", &data, "a key longer than 8 KiB");
 
-        buffer_printf(&data, "%*s", (int) SYNTAX_SIZE_MAX, "");
+        buffer_printf(&data, "%*s", (int) SYNTAX_HANDWRITTEN_SIZE_MAX, "");
+        check_refusal("toml", &data, "larger than 4 MiB");
+
+        buffer_printf(&data, "%*s", (int) (SYNTAX_SIZE_MAX - SYNTAX_HANDWRITTEN_SIZE_MAX), "");
         for (size_t i = 0; syntax_name(i); i++) {
-                check_refusal(syntax_name(i), &data, "larger than 1 MiB");
+                check_refusal(syntax_name(i), &data, "larger than 64 MiB");
                 ck_assert_int_eq(syntax_find(syntax_name(i))(NULL, 0, refuse, NULL, NULL), 0);
         }
         ck_assert(!syntax_find("xml"));

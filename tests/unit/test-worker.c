@@ -243,7 +243,7 @@ START_TEST(too_long_an_answer_is_opaque) {
         _cleanup_(rig_done) Rig rig;
 
         rig_start(&rig, "families: {novel: {why: x, paths: [.x], syntax: lines, rules: [{keys: line, why: y}]}}");
-        for (unsigned i = 0; i < 500; i++) {
+        for (unsigned i = 0; i < 1000; i++) {
                 buffer_printf(&data, "%u", i);
                 for (unsigned j = 0; j < 800; j++)
                         buffer_putc(&data, '\x01');
@@ -251,7 +251,7 @@ START_TEST(too_long_an_answer_is_opaque) {
         }
         ck_assert_str_eq(ask_patiently(&rig, "novel", data.data), "");
         ck_assert_uint_eq(rig.directives.count, 1);
-        ck_assert_ptr_nonnull(strstr(rig.directives.items[0].value, "2 MiB"));
+        ck_assert_ptr_nonnull(strstr(rig.directives.items[0].value, "4 MiB"));
 }
 END_TEST
 
