@@ -72,6 +72,7 @@ cli_sources += files(
         'verb-runs.c',
         'verb-scan.c',
         'verb-shell-hook.c',
+        'verb-sleep-hook.c',
         'verb-status.c',
         'verb-trust.c',
         'verb-why.c',

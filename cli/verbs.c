@@ -19,6 +19,7 @@ extern const Verb verb_run;
 extern const Verb verb_runs;
 extern const Verb verb_scan;
 extern const Verb verb_shell_hook;
+extern const Verb verb_sleep_hook;
 extern const Verb verb_status;
 extern const Verb verb_trust;
 extern const Verb verb_why;
@@ -48,6 +49,7 @@ const Verb *const verbs[] = {
         &verb_doctor,
         &verb_pause,
         &verb_resume,
+        &verb_sleep_hook,
         NULL,
 };
 /* clang-format on */

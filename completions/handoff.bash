@@ -26,7 +26,7 @@ _handoff_words() {
 
 _handoff() {
     local verbs='status review pending why diff approve reject restore approvals revoke trust run runs files log
-        scan check-policy doctor notify shell-hook pause resume'
+        scan check-policy doctor notify shell-hook pause resume sleep-hook'
     local current=${COMP_WORDS[COMP_CWORD]} verb='' i
 
     COMPREPLY=()

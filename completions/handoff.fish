@@ -39,6 +39,7 @@ complete -c handoff -n __handoff_verb -a notify -d 'Show desktop notifications'
 complete -c handoff -n __handoff_verb -a shell-hook -d 'Print a hook for the prompt'
 complete -c handoff -n __handoff_verb -a pause -d 'Turn all holds into flags'
 complete -c handoff -n __handoff_verb -a resume -d 'End a pause'
+complete -c handoff -n __handoff_verb -a sleep-hook -d 'Say that the machine sleeps or wakes'
 
 complete -c handoff -n '__handoff_verb status pending why diff approvals runs files log scan check-policy doctor' -l json -d 'Print JSON'
 complete -c handoff -n '__handoff_verb status' -l prompt -d 'Print only a count'

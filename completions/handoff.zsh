@@ -28,6 +28,7 @@ verbs=(
     'shell-hook:print a hook for the prompt'
     'pause:turn all holds into flags'
     'resume:end a pause'
+    'sleep-hook:say that the machine sleeps or wakes'
 )
 common=("--socket=[the daemon's socket]:socket:_files" '(- *)--help[show help]')
 
@@ -57,6 +58,7 @@ case $words[1] in
                   '1:directory:_directories') ;;
     (notify) specs=('--terminal=[the terminal to open]:program:_command_names -e') ;;
     (shell-hook) specs=('--seen=[for the hook itself]:state' '1:shell:(bash zsh fish)') ;;
+    (sleep-hook) specs=('1:phase:(pre post)') ;;
     (pause) specs=("1:duration:$durations") ;;
 esac
 _arguments -S $common $specs

@@ -253,3 +253,22 @@ int call_pause(Call *call) {
         judge_reconsider(manager->judge);
         return call_reply(call, json_pack("{s:o}", "until", json_from_time(until)));
 }
+
+int call_sleep(Call *call) {
+        const json_t *sleeping = json_object_get(call->parameters, "sleeping");
+        Manager *manager = call->manager;
+
+        if (!json_is_boolean(sleeping))
+                return call_invalid(call, "sleeping");
+        if (!call_is_person(call, "announce a sleep", NULL))
+                return CALL_DONE;
+        if (call->uid != 0)
+                return call_fail(call, ERROR_REFUSED, "only root may announce a sleep");
+
+        manager->sleeping = json_is_true(sleeping);
+        if (!manager->sleeping || !judge_is_asking(manager->judge))
+                return call_reply(call, json_object());
+
+        judge_reconsider(manager->judge);
+        return -EAGAIN;
+}

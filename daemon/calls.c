@@ -49,6 +49,7 @@ const Method *calls_find(const char *name) {
                 {VARLINK_INTERFACE ".Rejected", call_rejected, .freshness = FRESHNESS_ALL},
                 {VARLINK_INTERFACE ".Trust", call_trust, .freshness = FRESHNESS_EVENTS},
                 {VARLINK_INTERFACE ".Pause", call_pause, .freshness = FRESHNESS_EVENTS},
+                {VARLINK_INTERFACE ".Sleep", call_sleep, .freshness = FRESHNESS_EVENTS},
                 {VARLINK_INTERFACE ".Notices", call_notices, .freshness = FRESHNESS_NONE},
         };
 

@@ -100,3 +100,4 @@ int call_revoke(Call *call);
 int call_reject(Call *call);
 int call_trust(Call *call);
 int call_pause(Call *call);
+int call_sleep(Call *call);

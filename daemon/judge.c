@@ -62,6 +62,13 @@ void judge_stop_asking(Judge *judge, int64_t slot) {
                         trial->may_ask = false;
 }
 
+bool judge_is_asking(const Judge *judge) {
+        for (const Trial *trial = judge->first; trial; trial = trial->next)
+                if (trial->asking)
+                        return true;
+        return false;
+}
+
 static bool is_watched(Manager *manager, const char *path) {
         return mounts_backend(volumes_mounts(manager->volumes), path) == BACKEND_FANOTIFY;
 }

@@ -16,3 +16,5 @@ usec_t judge_work(Manager *manager);
 void judge_reconsider(Judge *judge);
 /* The user has rejected what is in this slot, so no open waits for it any longer. */
 void judge_stop_asking(Judge *judge, int64_t slot);
+/* Whether any open waits for its user. */
+bool judge_is_asking(const Judge *judge);

@@ -66,6 +66,7 @@ typedef struct Manager {
         Counters counters;
         usec_t paused_until; /* wall time */
         usec_t drained;      /* the wall time before which every event has been read */
+        bool sleeping;       /* a suspend is under way, which an open that waits would abort */
         bool stopping;
 } Manager;
 

@@ -27,6 +27,7 @@ typedef struct Told {
         pid_t job;
         bool by_pipe;
         bool waiting;
+        bool sleeping;
 } Told;
 
 struct Notices {
@@ -144,6 +145,9 @@ static const char *advice(const Notice *notice) {
         if (notice->waiting)
                 return INDENT "to see it and decide, in another terminal: handoff review\n" INDENT
                               "(or use the desktop notification); waiting, Ctrl-C gives up\n";
+        if (notice->sleeping)
+                return INDENT "it cannot wait for a decision, because the machine is going to sleep\n" INDENT
+                              "to see it and decide: handoff review\n";
         return INDENT "to see it and decide: handoff review\n";
 }
 
@@ -162,7 +166,7 @@ static bool was_told(const Notices *notices, const Told *news) {
         for (const Told *told = notices->told; told < notices->told + TOLD_MAX; told++)
                 if (told->time != 0 && news->time - told->time < FOLD_TIME && told->reader == news->reader &&
                     told->file == news->file && (told->waiting || !news->waiting) &&
-                    (news->job == 0 || told->job == news->job))
+                    (told->sleeping || !news->sleeping) && (news->job == 0 || told->job == news->job))
                         return true;
         return false;
 }
@@ -230,6 +234,7 @@ bool notices_post(Notices *notices, const Notice *notice) {
                 .time = clock_monotonic(),
                 .file = map_hash(notices->seed, notice->path, strlen(notice->path)),
                 .waiting = notice->waiting,
+                .sleeping = notice->sleeping,
         };
 
         if (!notice->loader_in_run)

@@ -14,8 +14,9 @@ typedef struct Notice {
         const char *loader_exe;
         bool loader_in_run;
         bool executing;
-        bool writing; /* `protect` refused a run's write-open */
-        bool waiting; /* the loader waits for the user's decision */
+        bool writing;  /* `protect` refused a run's write-open */
+        bool waiting;  /* the loader waits for the user's decision */
+        bool sleeping; /* it may not wait, because the machine is going to sleep */
         const char *path;
         const char *home; /* shown as "~", or NULL */
         uid_t owner;

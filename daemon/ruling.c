@@ -77,6 +77,7 @@ static bool tell(const Ruling *ruling, const Slot *slot, Verdict verdict) {
                                     .executing = ruling->trial->access == ACCESS_EXECUTE,
                                     .writing = verdict == VERDICT_PROTECT,
                                     .waiting = verdict == VERDICT_ASK,
+                                    .sleeping = manager->sleeping,
                                     .path = slot->path,
                                     .home = home_length ? path_prefix(slot->path, home_length, home) : NULL,
                                     .owner = slot->uid,
@@ -90,7 +91,7 @@ static bool tell(const Ruling *ruling, const Slot *slot, Verdict verdict) {
 static bool may_ask(const Ruling *ruling) {
         const Trial *trial = ruling->trial;
 
-        return trial->may_ask && !ruling->away &&
+        return trial->may_ask && !ruling->away && !ruling->manager->sleeping &&
                (trial->spent_group == 0 || getpgid(trial->request->tid) != trial->spent_group);
 }
 

@@ -4,9 +4,14 @@ paths = {
         'bindir' : get_option('prefix') / get_option('bindir'),
         'sbindir' : get_option('prefix') / get_option('sbindir'),
 }
+unit_dir = get_option('unitdir') == '' ? systemd_dir / 'system' : get_option('unitdir')
 
-configure_file(input : 'handoff.service.in', output : 'handoff.service', configuration : paths,
-               install_dir : get_option('unitdir') == '' ? systemd_dir / 'system' : get_option('unitdir'))
+foreach unit : ['handoff.service', 'handoff-sleep.service']
+        configure_file(input : unit + '.in', output : unit, configuration : paths, install_dir : unit_dir)
+endforeach
+# It does nothing without the daemon, so it needs no enabling.
+install_symlink('handoff-sleep.service', pointing_to : '../handoff-sleep.service',
+                install_dir : unit_dir / 'sleep.target.wants')
 configure_file(input : 'handoff-notify.service.in', output : 'handoff-notify.service', configuration : paths,
                install_dir : systemd_dir / 'user')
 install_data('handoff.catalog', install_dir : systemd_dir / 'catalog')

@@ -154,6 +154,11 @@ A process in a run cannot decide, and neither can a container or another user.
 *resume*
 	End a pause. For root.
 
+*sleep-hook* *pre*|*post*
+	From *pre* until *post*, stop a command at a held file instead of letting
+	it wait for a decision. *pre* returns once no command waits. For root:
+	handoff-sleep.service runs it around each suspend.
+
 # EXIT STATUS
 
 0 if done, 1 if refused or failed, and 2 for wrong usage. *run* exits with its

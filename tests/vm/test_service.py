@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import socket
+import subprocess
 import time
 from pathlib import Path
 
@@ -183,6 +184,48 @@ def test_an_alert_reaches_a_remote_journal_whole():
     assert {name: received.get(name) for name in ours} == {name: sent[name] for name in ours}
 
 
+def suspend_while_a_commit_waits(project):
+    """Returns whether the machine slept, and what the terminal showed. The clock's alarm wakes it."""
+    screen, statistics = project.path / "screen", Path("/sys/power/suspend_stats")
+
+    def count(name):
+        return int((statistics / name).read_text())
+
+    command = ["runuser", "-u", "dev", "--", "script", "-qfc", "git commit --allow-empty -m x", screen]
+    screen.unlink(missing_ok=True)
+    with subprocess.Popen(command, cwd=project.path, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as terminal:
+        wait_for(lambda: screen.exists() and "Ctrl-C gives up" in screen.read_text(), "the commit to wait")
+        slept, failed = count("success"), count("fail")
+        run("systemctl start suspend.target", check=False)
+        wait_for(lambda: count("success") + count("fail") > slept + failed, "the suspend")
+        wait_for(lambda: run("systemctl list-jobs --quiet").stdout == "", "the units to stop")
+        if count("success") == slept:
+            terminal.stdin.write(b"\x03")
+    return count("success") > slept, screen.read_text()
+
+
+@pytest.mark.short
+def test_a_command_that_waits_does_not_keep_the_machine_awake():
+    daemon, project = service("MainPID"), Project(HOME / "asleep").plant()
+    run(
+        """mkdir -p /run/systemd/sleep.conf.d /run/systemd/system/systemd-suspend.service.d
+        printf '[Sleep]\\nSuspendState=freeze\\n' >/run/systemd/sleep.conf.d/test.conf
+        printf '[Service]\\nExecStartPre=rtcwake --mode no --seconds 10\\n' \\
+            >/run/systemd/system/systemd-suspend.service.d/test.conf
+        echo 2000 >/sys/power/pm_freeze_timeout
+        systemctl mask --runtime handoff-sleep"""
+    )
+    assert not suspend_while_a_commit_waits(project)[0], "it sleeps even without the unit, so this proves nothing"
+
+    run("systemctl unmask --runtime handoff-sleep")
+    for _ in range(2):  # the second commit waits only if the daemon has heard of the waking
+        slept, screen = suspend_while_a_commit_waits(project)
+        assert slept and "the machine is going to sleep" in screen
+    assert not (project.path / "canary").exists() and project.why()["state"] == "held"
+    assert service("MainPID") == daemon
+
+
+@pytest.mark.short
 def test_the_exposure_is_what_the_unit_says():
     claimed = re.search(r"exposure of (\d\.\d)", run("systemctl cat handoff").stdout)[1]
     assert f"handoff.service: {claimed} " in run("systemd-analyze security handoff.service").stdout

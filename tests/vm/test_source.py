@@ -13,6 +13,7 @@ def test_it_works_with_the_checkout_deleted_and_uninstalls_cleanly():
 
     project = check_main_job(HOME / "app")
     assert "decide with: handoff review" in run("journalctl -x HANDOFF_KIND=denied").stdout
+    assert "handoff-sleep.service" in run("systemctl show --property=Wants sleep.target").stdout
     assert Path("/usr/local/share/man/man8/handoffd.8").exists()
 
     run("./dev uninstall")
