@@ -11,7 +11,7 @@
 #include "base/strv.h"
 #include "format.h"
 #include "globs.h"
-#include "sandbox.h"
+#include "sandbox-probe.h"
 
 #define KERNEL_BASELINE "6.1"
 #define INOTIFY_WATCHES_MIN 65536
@@ -202,17 +202,16 @@ void doctor_check_sockets(Doctor *doctor, const Policy *policy) {
 }
 
 void doctor_check_sandbox(Doctor *doctor) {
-        if (!sandbox_find_bubblewrap())
-                doctor_report(doctor, "sandbox", SEVERITY_WARNING, "install the package bubblewrap",
-                              "'handoff run --sandbox' needs bwrap");
-        else if (read_number("/proc/sys/user/max_user_namespaces") == 0 ||
-                 read_number("/proc/sys/kernel/unprivileged_userns_clone") == 0)
-                doctor_report(
-                        doctor, "sandbox", SEVERITY_WARNING,
-                        "allow them with the sysctls user.max_user_namespaces and kernel.unprivileged_userns_clone",
-                        "'handoff run --sandbox' needs user namespaces, which are switched off");
+        Obstacle obstacle;
+
+        if (probe_find_obstacle(&obstacle))
+                doctor_report(doctor, "sandbox", SEVERITY_WARNING, obstacle.remedy,
+                              "'handoff run --sandbox' cannot work: %s", obstacle.problem);
+        else if (geteuid() == 0 && probe_users_are_restricted())
+                doctor_report(doctor, "sandbox", SEVERITY_SKIPPED, "run 'handoff doctor' as the user who starts agents",
+                              "bubblewrap works for root, but other users' namespaces are restricted");
         else
-                doctor_report(doctor, "sandbox", SEVERITY_OK, NULL, "bubblewrap is installed");
+                doctor_report(doctor, "sandbox", SEVERITY_OK, NULL, "bubblewrap works");
 
         if (read_number("/proc/sys/dev/tty/legacy_tiocsti") == 1)
                 doctor_report(doctor, "sandbox", SEVERITY_WARNING,

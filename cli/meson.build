@@ -43,6 +43,7 @@ cli_sources = files(
         'sandbox.c',
         'sandbox-forbid.c',
         'sandbox-needs.c',
+        'sandbox-probe.c',
         'sandbox-view.c',
         'sarif.c',
         'scan.c',

@@ -14,6 +14,7 @@
 #include "protocol/varlink.h"
 #include "sandbox-forbid.h"
 #include "sandbox-needs.h"
+#include "sandbox-probe.h"
 #include "sandbox-view.h"
 
 typedef struct Sandbox {
@@ -27,17 +28,6 @@ static void sandbox_done(Sandbox *sandbox) {
         policy_freep(&sandbox->policy);
         view_done(&sandbox->view);
         strv_free(sandbox->command);
-}
-
-/* Not from PATH, which often holds a directory of the project's, where an agent could leave its own. */
-const char *sandbox_find_bubblewrap(void) {
-        static const char *const paths[] = {"/usr/bin/bwrap", "/usr/local/bin/bwrap",
-                                            "/run/current-system/sw/bin/bwrap"};
-
-        for (size_t i = 0; i < ELEMENTSOF(paths); i++)
-                if (access(paths[i], X_OK) == 0)
-                        return paths[i];
-        return NULL;
 }
 
 static void show_pattern(Sandbox *sandbox, const char *pattern, Access access) {
@@ -238,12 +228,15 @@ static int sandbox_prepare(Sandbox *sandbox, const char *command) {
 
 int sandbox_exec(const char *agent, const char *socket_path, char *const *argv) {
         _cleanup_(sandbox_done) Sandbox sandbox = {0};
-        const char *bubblewrap = sandbox_find_bubblewrap();
+        const char *bubblewrap = probe_find_bubblewrap();
         _cleanup_close_ int filter = -1;
+        Obstacle obstacle;
         int r;
 
-        if (!bubblewrap)
-                return refuse("bwrap is missing; install the package bubblewrap");
+        if (probe_find_obstacle(&obstacle)) {
+                log_line("cannot make a sandbox: %s; %s", obstacle.problem, obstacle.remedy);
+                return -EINVAL;
+        }
 
         r = sandbox_prepare(&sandbox, argv[0]);
         if (r < 0)

@@ -46,6 +46,7 @@ sockets:
   - $R/vscode-*-main.sock
   # Keys
   - /tmp/ssh-*/agent.*
+  - ~/.ssh/agent/s.*
   - $R/{keyring/ssh,gcr/ssh,openssh_agent,gnupg/S.gpg-agent*}
 refuse_sockets: false
 

@@ -69,3 +69,47 @@ def test_root_is_shown_other_permission_listeners(box, daemon, host):
     assert other.stdout.readline() == "ready\n"
     warnings = messages(examine(box, user=box.root), "listeners", "warning")
     assert f"(pid {other.pid})" in warnings and f"(pid {daemon.pid})" not in warnings
+
+
+def test_an_ssh_agent_is_found_in_the_home(box, host):
+    """Where OpenSSH puts it from 10.1 on. Nothing in the environment names it."""
+    host("mkdir -p ~/.ssh/agent; ssh-agent -a ~/.ssh/agent/s.0123456789.agent.abcdefghij")
+    assert "~/.ssh/agent/s.0123456789.agent.abcdefghij" in messages(examine(box), "sockets", "warning")
+
+
+def restricted(box, command, user, bubblewrap_fails):
+    """This kernel may have no AppArmor, so its setting is a file of ours. Bubblewrap really fails in a chroot."""
+    script = f"""
+        mkdir -p {box.aside}/{{proc,kernel,tree}}
+        mount -t proc proc {box.aside}/proc  # bubblewrap may mount /proc only while one is wholly in sight
+        cp /proc/sys/kernel/overflow?id {box.aside}/kernel
+        echo 1 >{box.aside}/kernel/apparmor_restrict_unprivileged_userns
+        mount --bind {box.aside}/kernel /proc/sys/kernel
+        mount --rbind / {box.aside}/tree
+        exec chroot {box.aside / "tree" if bubblewrap_fails else "/"} env --chdir={box.project} \\
+            setpriv --reuid={user.uid} --regid={user.uid} --clear-groups {command}"""
+    argv = ["unshare", "--mount", "bash", "-ec", script]
+    return box.host(argv, user=box.root, env=box.environment(user), check=False)
+
+
+def sandbox_finding(done):
+    return next(finding for finding in json.loads(done.stdout) if finding["check"] == "sandbox")
+
+
+def test_apparmor_is_named_where_it_stops_bubblewrap(box, daemon):
+    daemon.start()
+    finding = sandbox_finding(restricted(box, "handoff doctor --json", box.alice, bubblewrap_fails=True))
+    assert finding["status"] == "warning" and "AppArmor restricts user namespaces (bwrap: " in finding["message"]
+    assert "bwrap-userns-restrict" in finding["remedy"]
+
+    done = restricted(box, "handoff run --sandbox -- true", box.alice, bubblewrap_fails=True)
+    assert done.returncode != 0 and "AppArmor" in done.stderr and finding["remedy"] in done.stderr
+
+
+def test_the_restriction_alone_is_no_fault_and_root_cannot_tell(box, daemon):
+    """A profile may exempt bubblewrap."""
+    daemon.start()
+    assert restricted(box, "handoff run --sandbox -- true", box.alice, bubblewrap_fails=False).returncode == 0
+    for user, status in ((box.alice, "ok"), (box.root, "skipped")):
+        done = restricted(box, "handoff doctor --json", user, bubblewrap_fails=False)
+        assert sandbox_finding(done)["status"] == status

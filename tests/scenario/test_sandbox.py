@@ -88,6 +88,17 @@ def test_a_privileged_socket_is_out_of_sight_even_in_the_project(box, sandboxed,
             assert "Error: [Errno" in sandboxed(connect(path), cwd=cwd, check=False).stderr
 
 
+def test_an_ssh_agent_in_the_home_is_out_of_sight_where_the_policy_shows_its_directory(box, sandboxed, host):
+    agent = box.path("~/.ssh/agent/s.0123456789.agent.abcdefghij")
+    host(f"mkdir {agent.parent}; ssh-agent -a {agent}")
+    ask = f"cat ~/.ssh/id_test; SSH_AUTH_SOCK={agent} ssh-add -l 2>&1"
+    assert "no identities" in host(ask, check=False).stdout
+
+    start = with_site_policy(box, {"sandbox": {"read": ["~/.ssh"]}})
+    done = host([*start, *SANDBOX, "sh", "-c", ask], user=box.root, env=box.environment(box.alice), check=False)
+    assert done.stdout.startswith(f"{KEY}Error connecting to agent")
+
+
 def test_an_abstract_socket_is_out_of_reach(sandboxed, host):
     if tuple(map(int, os.uname().release.split(".")[:2])) < (6, 12):
         pytest.skip("Landlock confines abstract sockets only from Linux 6.12")
