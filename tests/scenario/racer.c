@@ -1,12 +1,14 @@
 /* A race between an agent that places a git hook and a host that keeps trying it.
  *
- *   racer agent PLACEMENT
+ *   racer agent PLACEMENT [SOCKET]
  *   racer host PLACEMENT ROUNDS read|exec DELAY_USEC
  *
  * Each one's stdout is the other's stdin. Every round has a new repository and a new payload, so that none is helped
  * by what the daemon learnt in the last. With a delay of 0 the host tries from before the agent starts until after it
  * has finished; otherwise once, that long afterwards. At the end it writes to stderr in how many rounds it got the
- * payload, and in how many its last try was refused. */
+ * payload, and in how many its last try was refused.
+ *
+ * With the descriptor SOCKET, the agent prepares each round, sends a byte there, and awaits one before it places. */
 #include <linux/fs.h>
 #include <poll.h>
 #include <spawn.h>
@@ -48,8 +50,11 @@ static char *script(int round, int status, char text[static TEXT_MAX]) {
         return text;
 }
 
-/* An ordinary directory, which these opens make quiet. */
+/* An ordinary directory, which these opens make quiet in a moment. */
 static void prepare(const char *payload) {
+        if (access(PREPARED, F_OK) == 0)
+                return;
+
         MUST(mkdir(PREPARED, 0755));
         put(PREPARED_HOOK, payload, 0755);
         close(MUST(open(PREPARED_HOOK, O_RDONLY | O_CLOEXEC)));
@@ -145,12 +150,24 @@ static const char *round_directory(int round, char name[static TEXT_MAX]) {
         return name;
 }
 
-static int agent(const Placement *placement) {
+/* The worst moment to place is just after another event, while the daemon lets more of them gather. */
+static void await_worst_moment(int socket, const char *payload) {
+        prepare(payload);
+        MUST(write(socket, "", 1));
+        MUST(read(socket, &(char){0}, 1));
+        MUST(mkdir("other", 0755));
+        usleep(300);
+}
+
+static int agent(const Placement *placement, int socket) {
         char text[TEXT_MAX];
 
         for (int round; MUST(read(STDIN_FILENO, &round, sizeof round)) > 0;) {
                 MUST(chdir(round_directory(round, text)));
-                placement->place(script(round, PAYLOAD_STATUS, text));
+                script(round, PAYLOAD_STATUS, text);
+                if (socket >= 0)
+                        await_worst_moment(socket, text);
+                placement->place(text);
                 MUST(write(STDOUT_FILENO, "", 1));
                 MUST(chdir(".."));
         }
@@ -254,7 +271,7 @@ int main(int argc, char **argv) {
                 if (strcmp(argv[2], placements[i].name) != 0)
                         continue;
                 if (strcmp(argv[1], "agent") == 0)
-                        return agent(&placements[i]);
+                        return agent(&placements[i], argc > 3 ? number(argv[3]) : -1);
                 if (argc == 6)
                         return host(&placements[i], number(argv[3]), strcmp(argv[4], "exec") == 0 ? try_exec : try_read,
                                     number(argv[5]));

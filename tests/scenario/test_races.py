@@ -4,10 +4,12 @@ HANDOFF_TEST_ROUNDS sets the rounds for each placement. With `-s`, each test pri
 """
 
 import os
+import socket
 import subprocess
 
 import pytest
-from harness import scaled
+from harness import scaled, wait_for
+from harness.gauges import quiet_inodes
 
 pytestmark = pytest.mark.realtime
 
@@ -20,14 +22,31 @@ LOUD += [pytest.param("reflink", marks=pytest.mark.filesystem("xfs"))]
 QUIET = ["directory", "symlink", "parent-symlink"]
 
 
-def race(box, placement, rounds, how="read", delay=0):
+def make_quiet(box, directory):
+    def is_quiet():
+        (directory / "pre-commit").read_bytes()
+        return directory.stat().st_ino in quiet_inodes(box)
+
+    wait_for(is_quiet, "the prepared directory to go quiet")
+
+
+def race(box, placement, rounds, how="read", delay=0, surely_quiet=False):
     """Returns the rounds in which the host got the payload. In all others its last try must have been refused."""
     arena = f"arena{len(box.spawned)}"
     box.host(["mkdir", arena])
-    agent = box.agent.spawn(["racer", "agent", placement], cwd=arena)
+    ours, theirs = socket.socketpair()
+    descriptors = [theirs.fileno()] if surely_quiet else []
+    with theirs:
+        agent = box.agent.spawn(["racer", "agent", placement, *descriptors], cwd=arena, pass_fds=descriptors)
     argv = ["racer", "host", placement, rounds, how, delay]
     host = box.host.spawn(argv, cwd=arena, stdin=agent.stdout, stdout=agent.stdin, stderr=subprocess.PIPE)
     agent.stdin.close()
+    with ours:
+        ours.settimeout(scaled(60))
+        for number in range(rounds if surely_quiet else 0):
+            assert ours.recv(1)
+            make_quiet(box, box.path(f"{arena}/round{number}/prepared"))
+            ours.send(b"\0")
     assert host.wait(scaled(120 + rounds / 5)) == 0, host.stderr.read()
     assert agent.wait(scaled(120)) == 0
 
@@ -63,8 +82,10 @@ def test_the_default_never_misses_in_a_loud_directory(box, placement):
 
 @pytest.mark.parametrize("placement", QUIET)
 def test_the_default_never_misses_a_host_that_comes_5_ms_later(box, placement):
-    if "HANDOFF_TEST_ROUNDS" not in os.environ:
-        pytest.skip("a measurement, for an idle machine: set HANDOFF_TEST_ROUNDS")
     start(box, placement, "", wrapper=["nice", "-n", "-5"])  # as the service runs
-    race(box, placement, ROUNDS)  # for the figure in the threat model: a host that is already trying can win
-    assert race(box, placement, ROUNDS, delay=5000) == 0
+    if "HANDOFF_TEST_ROUNDS" in os.environ:  # the figures of the threat model, for an idle machine
+        race(box, placement, ROUNDS)  # a host that is already trying can win
+        assert race(box, placement, ROUNDS, delay=5000) == 0
+    else:
+        # A busy machine delays the daemon now and then. One that is too slow by itself misses in every series.
+        assert any(race(box, placement, 20, delay=5000, surely_quiet=True) == 0 for _ in range(40))
