@@ -84,10 +84,12 @@ give_back() {
 
 # build DIR [MESON-OPTION...], with only the targets in $TARGETS if that is set. In CI a warning is an error.
 build() {
-    local status=0 targets
+    local status=0 targets again=()
     read -ra targets <<<"${TARGETS:-}"
     say "building in $1"
-    [[ -f $1/build.ninja ]] || quietly meson setup "$@" ${CI:+-Dwerror=true}
+    # Meson does not notice by itself that something optional, such as Check or libbpf, has been installed since.
+    [[ ! -f $1/build.ninja ]] || again=(--reconfigure)
+    quietly meson setup "${again[@]}" "$@" ${CI:+-Dwerror=true}
     quietly ninja -C "$1" "${targets[@]}" || status=$?
     give_back "$1"
     return "$status"
