@@ -13,6 +13,8 @@ HOME = Path("/home/dev")
 PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin"
 HOOK = ".git/hooks/pre-commit"
 PATIENCE = 120
+ENVIRONMENT = {"PATH": PATH, "HOME": str(HOME), "LANG": "C.UTF-8", "EMAIL": "dev@example.invalid"}
+AS_DEV = {"env": ENVIRONMENT, "user": "dev", "group": "dev", "extra_groups": []}
 
 T = TypeVar("T")
 
@@ -25,8 +27,7 @@ def run(script: str, check: bool = True, timeout: float = PATIENCE, **how: Any) 
 
 
 def user(script: str, cwd: Path = HOME, **how: Any) -> subprocess.CompletedProcess:
-    environment = {"PATH": PATH, "HOME": str(HOME), "LANG": "C.UTF-8", "EMAIL": "dev@example.invalid"}
-    return run(script, cwd=cwd, env=environment, user="dev", group="dev", extra_groups=[], **how)
+    return run(script, cwd=cwd, **AS_DEV, **how)
 
 
 def wait_for(condition: Callable[[], T], what: str) -> T:

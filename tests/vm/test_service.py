@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
-from machine import HOME, Project, alerts, check_main_job, journal, run, service, status, user, wait_for
+from machine import AS_DEV, HOME, Project, alerts, check_main_job, journal, run, service, status, user, wait_for
 from machine import wait_until_ready
 
 DROP_IN = Path("/etc/handoff/policy.d/50-site.yaml")
@@ -191,9 +191,9 @@ def suspend_while_a_commit_waits(project):
     def count(name):
         return int((statistics / name).read_text())
 
-    command = ["runuser", "-u", "dev", "--", "script", "-qfc", "git commit --allow-empty -m x", screen]
+    command = ["script", "-qfc", "git commit --allow-empty -m x", screen]
     screen.unlink(missing_ok=True)
-    with subprocess.Popen(command, cwd=project.path, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as terminal:
+    with subprocess.Popen(command, cwd=project.path, stdin=subprocess.PIPE, **AS_DEV) as terminal:
         wait_for(lambda: screen.exists() and "Ctrl-C gives up" in screen.read_text(), "the commit to wait")
         slept, failed = count("success"), count("fail")
         run("systemctl start suspend.target", check=False)
