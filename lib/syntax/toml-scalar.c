@@ -5,17 +5,21 @@
 #define DIGITS "0123456789"
 
 static int read_escape(Reading *reading, bool multiline) {
-        static const char written[] = "btnfr\"\\", meant[] = "\b\t\n\f\r\"\\";
+        static const char written[] = "btnfre\"\\", meant[] = "\b\t\n\f\r\x1B\"\\";
         int c = reading_peek(reading);
         uint32_t code;
 
         if (byte_in(c, written))
                 return buffer_putc(&reading->value, meant[strchr(written, reading_next(reading)) - written]);
 
-        if (byte_in(c, "uU")) {
+        if (byte_in(c, "xuU")) {
                 reading_next(reading);
-                if (!reading_hex(reading, c == 'u' ? 4 : 8, &code) || code > 0x10FFFF ||
-                    (code >= 0xD800 && code <= 0xDFFF))
+                if (!reading_hex(reading,
+                                 c == 'x'   ? 2
+                                 : c == 'u' ? 4
+                                            : 8,
+                                 &code) ||
+                    code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF))
                         return reading_fail(reading, "an escape that names no character");
                 return text_encode(&reading->value, code);
         }
@@ -82,7 +86,12 @@ static bool skip_hour_and_minute(Reading *reading) {
 }
 
 static bool skip_time(Reading *reading) {
-        if (!skip_hour_and_minute(reading) || !reading_accept(reading, ":") || read_field(reading, 2, 0, 59) < 0)
+        if (!skip_hour_and_minute(reading))
+                return false;
+        if (!reading_accept(reading, ":"))
+                return true;
+        /* 60 is a leap second. */
+        if (read_field(reading, 2, 0, 60) < 0)
                 return false;
         return !reading_accept(reading, ".") || reading_skip(reading, DIGITS) > 0;
 }

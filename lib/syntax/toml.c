@@ -123,18 +123,21 @@ static int read_inline_table(Toml *toml) {
         Reading *reading = toml->reading;
         size_t scope = ++toml->n_scopes;
 
-        reading_skip(reading, " \t");
-        if (reading_accept(reading, "}"))
-                return reading_emit(reading, ENTRY_EMPTY, reading->line, 0, 0);
+        for (bool empty = true;; empty = false) {
+                int r;
 
-        do {
-                int r = read_pair(toml, scope, SIZE_MAX);
+                skip_empty_lines(reading);
+                if (reading_accept(reading, "}"))
+                        return empty ? reading_emit(reading, ENTRY_EMPTY, reading->line, 0, 0) : 0;
 
+                r = read_pair(toml, scope, SIZE_MAX);
                 if (r < 0)
                         return r;
-                reading_skip(reading, " \t");
-        } while (reading_accept(reading, ","));
-        return reading_accept(reading, "}") ? 0 : reading_fail(reading, "an inline table with no \"}\"");
+
+                skip_empty_lines(reading);
+                if (!reading_accept(reading, ",") && reading_peek(reading) != '}')
+                        return reading_fail(reading, "an inline table with no \"}\"");
+        }
 }
 
 static int read_array(Toml *toml) {

@@ -1,4 +1,4 @@
-/* "toml": TOML 1.0, strictly, but for a byte order mark, which Cargo and others skip.
+/* "toml": TOML 1.1, strictly, but for a byte order mark, which Cargo and others skip.
  *
  * The key is the path of names and indexes; each [[table]] is an element of its array. Numbers and dates are
  * given as written. A header with no key of its own under it is an empty entry. Only a "key = scalar" line has

@@ -119,7 +119,8 @@ def test_git_config_is_read_as_git_reads_it(tmp_path):
 
 TOML_NAMES = ["a", "b", "c", "'a'", '"\\u0062"', '"a.b"', "''", "1", "x-y_Z", '"é"', "true", '"\\u0000"', *"defghijk"]
 TOML_WORDS = """true false 0 -0 +17 1_000 0xdead_BEEF 0o17 0b1_0 1.5 -0.0 1e06 6.6E-3_4 inf -inf +nan 07:32:00
-    23:59:59.1234567 2000-02-29 1979-05-27T07:32:00Z 1979-05-27t07:32:00.5-07:30 0001-12-31T00:00:00""".split()
+    23:59:59.1234567 2000-02-29 1979-05-27T07:32:00Z 1979-05-27t07:32:00.5-07:30 0001-12-31T00:00:00 14:15
+    1979-05-27T07:32 1979-05-27T07:32+01:00""".split()
 
 
 def toml_key(rng):
@@ -128,7 +129,21 @@ def toml_key(rng):
 
 def toml_string(rng, newline):
     plain = ["a", " ", "\t", "#", "é", "😀", "[x]", "="]
-    escapes = ["\\n", "\\t", "\\b", "\\f", "\\r", '\\"', "\\\\", "\\u00e9", "\\U0001F600", "\\u0000", "'"]
+    escapes = [
+        "\\n",
+        "\\t",
+        "\\b",
+        "\\f",
+        "\\r",
+        '\\"',
+        "\\\\",
+        "\\u00e9",
+        "\\U0001F600",
+        "\\u0000",
+        "'",
+        "\\e",
+        "\\xe9",
+    ]
     quote, pieces = rng.choice(
         [
             ('"', plain + escapes),
@@ -147,10 +162,10 @@ def toml_value(rng, newline, depth=0):
     if kind < 0.75:
         return rng.choice(TOML_WORDS + ["1979-05-27 07:32:00"])
     items = [toml_value(rng, newline, depth + 1) for _ in range(rng.randint(0, 3))]
-    if kind < 0.87:
-        return "{" + ", ".join(f"{toml_key(rng)} = {item}" for item in items) + some(rng, " ", 1) + "}"
-    gap = rng.choice(["", " ", newline, " # ]" + newline])
-    return "[" + gap + (gap + "," + gap).join(items) + (some(rng, ",", 1) if items else "") + gap + "]"
+    opener, closer = "{}" if kind < 0.87 else "[]"
+    items = [f"{toml_key(rng)} = {item}" for item in items] if opener == "{" else items
+    gap = rng.choice(["", " ", newline, f" # {closer}{newline}"])
+    return opener + gap + (gap + "," + gap).join(items) + (some(rng, ",", 1) if items else "") + gap + closer
 
 
 def toml_file(rng):
@@ -168,9 +183,44 @@ def toml_file(rng):
     return damage(rng, text.encode(), b"[]{}\"'\\=#,._-+:09e \r\n\0\x7f\xff")
 
 
+TOML_TOKEN = re.compile(
+    r""" "{3}(?:\\.|[^\\])*?"{3,5} | '{3}.*?'{3,5} | "(?:\\.|[^\\"])*" | '[^']*'
+    | (?P<gap>(?:[ \t]|\r?\n|\#[^\0-\x08\n-\x1f\x7f]*)+) | [\w:.+-]+ | . """,
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def respell(token):
+    """As TOML 1.0 has it. Python has no leap second either."""
+    if token[0] == '"':
+        escapes = {"e": r"\u001b", "x": r"\u00"}
+        return re.sub(r"\\(x(?=[0-9a-fA-F]{2})|.)", lambda escape: escapes.get(escape[1], escape[0]), token)
+    if token[0].isdigit():
+        token = re.sub(r"(?<![\d:+-])(\d\d:\d\d)(?![\d:.])", r"\1:00", token)
+        return re.sub(r"(?<=\d\d:\d\d:)60", "59", token)
+    return token
+
+
+def in_toml_1_0(text):
+    """tomllib may know only 1.0. This changes just what 1.1 adds, so a text that is wrong stays wrong."""
+    tokens, written, brackets = list(TOML_TOKEN.finditer(text)), [], []
+    for token, following in zip(tokens, [token[0] for token in tokens[1:]] + [""]):
+        in_table = brackets[-1:] == ["{"]
+        if in_table and token["gap"] and (written[-1] in ("{", ",") or following in (",", "}")):
+            continue
+        if in_table and token[0] == "}" and written[-1] == "," and written[-2] not in ("{", ","):
+            written.pop()
+        if token[0] in ("[", "{"):
+            brackets.append(token[0])
+        elif token[0] in ("]", "}") and brackets:
+            brackets.pop()
+        written.append(respell(token[0]))
+    return "".join(written)
+
+
 def ask_tomllib(content):
     try:
-        return tomllib.loads(content.decode())
+        return tomllib.loads(in_toml_1_0(content.decode()))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError):
         return None
 
@@ -195,7 +245,10 @@ def agrees_with_tomllib(entries, document):
         key = tuple(to_bytes(n).replace(b"\xc0\x80", b"\0").decode() if isinstance(n, str) else n for n in key)
         if key in found:
             return False
-        found[key] = kind, repr(tomllib.loads(f"n = {value}")["n"]) if kind == "number" else to_bytes(value).decode()
+        found[key] = (
+            kind,
+            repr(ask_tomllib(f"n = {value}".encode())["n"]) if kind == "number" else to_bytes(value).decode(),
+        )
     # A header with no key under it is reported as empty, even if a later one puts a table into it.
     parents = {key[:length] for key in found for length in range(len(key))}
     found = {key: leaf for key, leaf in found.items() if key not in parents or leaf[0] != "empty"}
