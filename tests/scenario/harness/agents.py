@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import pytest
+
 from .box import Box
 from .packages import npm_install
 from .system import require
@@ -25,6 +27,7 @@ class RealAgent:
     unattended: list[str]  # ... and run a command without asking
     env: dict[str, str] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)  # its user's settings
+    node: int = 18  # the oldest Node.js that it runs on
 
 
 CODEX_CONFIG = f"""\
@@ -61,6 +64,7 @@ AGENTS = {
         ["--yolo"],
         env={"GOOGLE_GEMINI_BASE_URL": URL, "GEMINI_API_KEY": KEY},
         files={"~/.gemini/settings.json": json.dumps(GEMINI_SETTINGS)},
+        node=20,
     ),
     "copilot": RealAgent(
         "@github/copilot@1.0.102",
@@ -104,6 +108,8 @@ class Island:
 
     def launch(self, agent: RealAgent, arguments: list[str], command: str) -> tuple[list[object], dict[str, Any]]:
         """The command line and the keywords for a Host, with the model set to ask for `command`."""
+        if int(self.box.host("node -p 'parseInt(process.versions.node)'").stdout) < agent.node:
+            pytest.skip(f"{agent.program} needs Node.js {agent.node}")
         self.command.write_text(command)
         alice = self.box.alice
         enter = ["nsenter", f"--net=/proc/{self.model.pid}/ns/net", "--setuid", alice.uid, "--setgid", alice.uid]
