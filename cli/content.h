@@ -2,7 +2,13 @@
 #pragma once
 
 #include "client.h"
+#include "policy/action.h"
 #include "version.h"
+
+typedef struct ContentEdit {
+        Origin origin;
+        Version version; /* empty in the last, which left the current one */
+} ContentEdit;
 
 typedef struct Content {
         json_t *reply;
@@ -10,6 +16,11 @@ typedef struct Content {
         json_t *undo; /* likewise, or NULL */
         char *path;
         Version current, trusted, planted;
+
+        /* After content_fetch_edits(): what led from the trusted version to the current one. */
+        ContentEdit *edits;
+        size_t n_edits;
+        bool edits_overlap; /* the daemon has no record of them, and the first may have the host's lines in it */
 } Content;
 
 /* `json` may be NULL. */
@@ -20,4 +31,9 @@ int version_fetch_large(Client *client, json_t *path, Version *version);
 /* `file` is an object of the daemon's with a path. If it has a digest too, -ESTALE unless the file still has that.
  * Failures are logged. */
 int content_fetch(Client *client, const json_t *file, Content *ret);
+int content_fetch_edits(Client *client, Content *content);
 void content_done(Content *content);
+
+const Version *content_after_edit(const Content *content, size_t index);
+/* The origin of one of its directives or edits. */
+Origin content_origin(const Content *content, const json_t *object);

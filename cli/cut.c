@@ -10,7 +10,7 @@
 typedef struct Setting {
         Digest key, meaning;
         Cut place;
-        bool empty;
+        bool empty, listed;
         struct Setting *next; /* with the same key */
 } Setting;
 
@@ -33,9 +33,11 @@ static int add_setting(const Entry *entry, void *userdata) {
         if (!setting)
                 return -ENOMEM;
 
-        for (size_t i = 0; i < entry->depth; i++)
+        for (size_t i = 0; i < entry->depth; i++) {
+                setting->listed |= entry->key[i].is_index;
                 buffer_printf(&text, "%c%s%c", entry->key[i].is_index ? '[' : '.',
                               entry->key[i].is_index ? "" : entry->key[i].name, 0);
+        }
         setting->key = digest_of(buffer_string(&text), text.size);
         buffer_putc(&text, (char) entry->type);
         buffer_append(&text, entry->value, entry->value_size);
@@ -165,27 +167,15 @@ int cut_out(SyntaxReader reader, Slice trusted, Slice current, Cut *cuts, size_t
         return buffer_reserve(result, 0);
 }
 
-bool cut_is_tidy(Slice current, const Cut *cuts, size_t n_cuts) {
-        if (!cuts_fit(current, cuts, n_cuts))
-                return false;
-
-        for (size_t i = 0; i < n_cuts; i++) {
-                size_t start = cuts[i].offset, end = start + cuts[i].length;
-
-                if ((start > 0 && current.data[start - 1] != '\n') ||
-                    (end < current.size && current.data[end - 1] != '\n'))
-                        return false;
-        }
-        return true;
-}
-
-int cut_keeps_meaning(SyntaxReader reader, Slice trusted, Slice planted, Slice current, Slice result) {
-        _cleanup_(document_done) Document t = {0}, p = {0}, c = {0}, made = {0};
+int cut_keeps_meaning(SyntaxReader reader, Slice trusted, Slice before, Slice after, Slice current, Slice result) {
+        _cleanup_(document_done) Document t = {0}, b = {0}, a = {0}, c = {0}, made = {0};
         int r;
 
         r = document_read(reader, trusted, &t);
         if (r >= 0)
-                r = document_read(reader, planted, &p);
+                r = document_read(reader, before, &b);
+        if (r >= 0)
+                r = document_read(reader, after, &a);
         if (r >= 0)
                 r = document_read(reader, current, &c);
         if (r >= 0)
@@ -193,11 +183,30 @@ int cut_keeps_meaning(SyntaxReader reader, Slice trusted, Slice planted, Slice c
         if (r < 0)
                 return r == -EBADMSG ? false : r;
 
-        for (const Setting *s = c.settings; s && s < c.settings + c.count; s++)
-                if (!s->empty && !document_has(&p, s) && !document_has(&made, s))
+        for (const Setting *s = a.settings; s && s < a.settings + a.count; s++)
+                if (!s->empty && !document_has(&b, s) && document_has(&c, s) && !document_has(&made, s))
                         return false;
         for (const Setting *s = made.settings; s && s < made.settings + made.count; s++)
                 if (!s->empty && !document_has(&c, s) && !document_has(&t, s))
                         return false;
         return true;
+}
+
+int cut_compare(SyntaxReader reader, Slice from, Slice to, CutBalance *ret) {
+        _cleanup_(document_done) Document old = {0}, new = {0};
+        _cleanup_(map_done) Map replaced = {0};
+        int r = document_read(reader, from, &old);
+
+        *ret = (CutBalance){0};
+        if (r >= 0)
+                r = document_read(reader, to, &new);
+
+        for (Setting *s = new.settings; r >= 0 && s &&s < new.settings + new.count; s++)
+                if (!s->empty && !document_has(&old, s)) {
+                        ret->gained++;
+                        r = s->listed ? 0 : map_put(&replaced, &s->key, sizeof(Digest), s);
+                }
+        for (const Setting *s = old.settings; r >= 0 && s && s < old.settings + old.count; s++)
+                ret->lost += !s->empty && !document_has(&new, s) && !map_remove(&replaced, &s->key, sizeof(Digest));
+        return r < 0 ? r : 0;
 }

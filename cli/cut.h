@@ -13,9 +13,15 @@ typedef struct Cut {
  * entry of `trusted`, that one is put back; this needs a `reader`. -ENOTUNIQ if a cut has no length or lies outside. */
 int cut_out(SyntaxReader reader, Slice trusted, Slice current, Cut *cuts, size_t n_cuts, Buffer *result);
 
-/* Whether every cut is of whole lines, so that it leaves no empty shell behind. */
-bool cut_is_tidy(Slice current, const Cut *cuts, size_t n_cuts);
+/* Whether `result` has each entry that an edit from `before` to `after` added and that `current` still has, under the
+ * same key, and none that is neither in `current` nor in `trusted`. Taking out a line such as "[alias]" can move the
+ * entries that follow it. */
+int cut_keeps_meaning(SyntaxReader reader, Slice trusted, Slice before, Slice after, Slice current, Slice result);
 
-/* Whether `result` has each entry that `current` added to `planted`, under the same key, and none that is neither in
- * `current` nor in `trusted`. Taking out a line such as "[alias]" can move the entries that follow it. */
-int cut_keeps_meaning(SyntaxReader reader, Slice trusted, Slice planted, Slice current, Slice result);
+typedef struct CutBalance {
+        size_t gained; /* entries that are new, or have a new value */
+        size_t lost;   /* keys that are gone, and values that are gone from a list */
+} CutBalance;
+
+/* -EBADMSG if either cannot be read. */
+int cut_compare(SyntaxReader reader, Slice from, Slice to, CutBalance *ret);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/path.h"
+#include "base/text.h"
 
 const char *format_path(const char *path, char text[static FORMAT_PATH_MAX]) {
         char home[PATH_MAX];
@@ -104,4 +105,35 @@ int format_word(Buffer *buffer, const char *word) {
                 else
                         buffer_putc(buffer, *word);
         return buffer_putc(buffer, '\'');
+}
+
+int format_visible_word(Buffer *buffer, const char *word, bool no_blanks) {
+        _cleanup_(buffer_done) Buffer visible = {0};
+        size_t length = strlen(word), end;
+
+        if (text_visible(&visible, word, length) < 0)
+                return -ENOMEM;
+        if (streq(buffer_string(&visible), word) && !(no_blanks && strchr(word, ' ')))
+                return format_word(buffer, word);
+
+        if (startswith(word, "~/")) {
+                buffer_puts(buffer, "~/");
+                word += 2;
+                length -= 2;
+        }
+        for (end = length; end > 0 && word[end - 1] == '\n';)
+                end--;
+
+        buffer_puts(buffer, "\"$(printf '");
+        for (size_t i = 0; i < end; i++)
+                if ((isascii(word[i]) && isalnum((unsigned char) word[i])) || strchr(i > 0 ? "_./-" : "_./", word[i]))
+                        buffer_putc(buffer, word[i]);
+                else
+                        buffer_printf(buffer, "\\%03o", (unsigned char) word[i]);
+        buffer_puts(buffer, "')\"");
+
+        /* A command's output loses its last newlines, and the shells have no other spelling in common. */
+        for (; end < length; end++)
+                buffer_puts(buffer, streq(path_name(getenv("SHELL") ?: ""), "fish") ? "\\n" : "$'\\n'");
+        return buffer_error(buffer);
 }

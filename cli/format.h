@@ -31,3 +31,6 @@ const char *format_size(long long bytes, char text[static FORMAT_MAX]);
 
 /* Appends a word that is safe to paste into bash, zsh or fish. A leading "~/" stays outside the quotes. */
 int format_word(Buffer *buffer, const char *word);
+/* The same for a word that is shown to be copied: what a terminal would not show as it is gets spelled out for
+ * printf(1). With `no_blanks`, so does a space. */
+int format_visible_word(Buffer *buffer, const char *word, bool no_blanks);

@@ -3,8 +3,11 @@
 #include <sys/stat.h>
 
 #include "base/log.h"
+#include "base/path.h"
 #include "oom.h"
 #include "place.h"
+
+#define LINKS_MAX 40
 
 bool file_is_pending(const json_t *file) {
         return reply_is(file, "state", "held") || reply_is(file, "state", "flagged");
@@ -26,6 +29,14 @@ const char *item_path(json_t *item) {
         const char *path = item_count(item) == 1 ? reply_text(item_file(item, 0), "path") : reply_text(item, "group");
 
         return path ?: reply_text(item, "path") ?: "?";
+}
+
+int item_log_none(const json_t *item, const char *given) {
+        log_line("nothing is pending at %s; %s", given,
+                 reply_is(item, "state", "approved") ? "it is approved, see 'handoff revoke'"
+                 : reply_is(item, "type", "link")    ? "it is a symbolic link, see 'handoff why' for its target"
+                                                     : "see 'handoff pending'");
+        return -ENOENT;
 }
 
 static int why(Client *client, json_t *path, json_t **ret) {
@@ -102,6 +113,44 @@ int item_recheck(Client *client, json_t *path, json_t **ret) {
 
         log_line("%s", client->error);
         return r;
+}
+
+/* Replaces `path` with that of the link's target. */
+static bool follow_link(char path[static PATH_MAX]) {
+        char target[PATH_MAX], joined[PATH_MAX];
+        ssize_t n = readlink(path, target, sizeof target - 1);
+
+        if (n <= 0)
+                return false;
+
+        target[n] = 0;
+        return path_join(target[0] == '/' ? "" : path_parent(path, joined), target, joined) >= 0 &&
+               place_resolve(joined, path) >= 0;
+}
+
+int item_find_behind_links(Client *client, const char *given, json_t **ret) {
+        char path[PATH_MAX];
+        int r = item_find(client, given, ret);
+
+        if (r < 0 || file_is_pending(*ret) || place_resolve(given, path) < 0)
+                return r;
+
+        for (unsigned links = 0; links < LINKS_MAX && follow_link(path); links++) {
+                _cleanup_json_ json_t *name = json_from_text(path), *target = NULL;
+
+                r = name ? item_recheck(client, name, &target) : oom_log();
+                if (r < 0)
+                        return r;
+                if (!file_is_pending(target))
+                        continue;
+                if (json_object_set(target, "link", reply_get(*ret, "path")) < 0)
+                        return oom_log();
+
+                json_decref(*ret);
+                *ret = TAKE_PTR(target);
+                break;
+        }
+        return 0;
 }
 
 int item_refresh(Client *client, json_t *item, json_t **ret) {

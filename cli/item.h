@@ -13,10 +13,16 @@ json_t *item_file(json_t *item, size_t index);
 /* What to call it: its one file's path, or its group's directory. */
 const char *item_path(json_t *item);
 
+/* Logs that nothing is pending at a path that the user gave, and where to look. Returns -ENOENT. */
+int item_log_none(const json_t *item, const char *given);
+
 /* Asks Why about a path as the user gave it. Failures are logged. */
 int item_ask(Client *client, const char *given, json_t **ret);
 /* The same, but a group's directory gives that group's item. */
 int item_find(Client *client, const char *given, json_t **ret);
+/* The same, but a symbolic link that is not pending gives the pending file that it leads to, if there is one, with
+ * the link's path as "link". Not for a decision: an agent's link would choose what is decided. */
+int item_find_behind_links(Client *client, const char *given, json_t **ret);
 /* Asks Why about the file at which a tool of the user's was last stopped. */
 int item_ask_last_denial(Client *client, json_t **ret);
 /* Asks Why about a path from the daemon. NULL if it knows of no such file. */

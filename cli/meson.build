@@ -9,8 +9,10 @@ cli_logic_sources = files(
         'revert.c',
         'rows.c',
         'slice.c',
+        'tracked.c',
         'version.c',
         'when.c',
+        'words.c',
         'wrap.c',
 )
 
@@ -36,6 +38,7 @@ cli_sources = files(
         'notify-terminal.c',
         'output.c',
         'pause.c',
+        'plan.c',
         'present.c',
         'reject.c',
         'rewrite.c',

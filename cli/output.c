@@ -128,6 +128,19 @@ void output_newline(Output *out) {
                 (void) output_flush(out);
 }
 
+bool output_fits(const Output *out, const char *text) {
+        return out->width == 0 || wrap_columns(buffer_string(&out->line)) + wrap_columns(text) <= out->width;
+}
+
+void output_newline_unwrapped(Output *out) {
+        size_t width = out->width, columns = wrap_columns(buffer_string(&out->line));
+
+        out->width = 0;
+        output_newline(out);
+        out->width = width;
+        out->rows += width > 0 && columns > 0 ? (columns - 1) / width : 0;
+}
+
 int output_prompt(Output *out) {
         end_line(out);
         return output_flush(out);

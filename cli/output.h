@@ -44,6 +44,10 @@ void output_pad(Output *out, size_t column);
 /* If this line wraps, its further rows start at the present column. */
 void output_hang(Output *out);
 void output_newline(Output *out);
+/* Whether the line has room for this text, which must be visible as it is. */
+bool output_fits(const Output *out, const char *text);
+/* Ends the line, and leaves it to the terminal to wrap: for a command that is to be copied. */
+void output_newline_unwrapped(Output *out);
 /* output_printf() and output_newline(). */
 void output_line(Output *out, const char *format, ...) _printf_(2, 3);
 /* Ends the line with no newline, and flushes: for a question. */

@@ -1,85 +1,52 @@
 #include "reject.h"
 
+#include "ask.h"
+#include "base/log.h"
 #include "diff.h"
 #include "format.h"
 #include "item.h"
 #include "oom.h"
-#include "revert.h"
 #include "rewrite.h"
 #include "show.h"
-#include "vet.h"
 
-typedef struct Plan {
-        Content pending;
-        Content referrer; /* where the pending file is the user's own, and this one points a loader at it */
-        Content *changed; /* one of the two */
-        Version result;
-} Plan;
+#define REPORT_ROWS 40
 
-static void plan_done(Plan *plan) {
-        content_done(&plan->pending);
-        content_done(&plan->referrer);
-        version_done(&plan->result);
+void rejection_done(Rejection *rejection) {
+        policy_freep(&rejection->policy);
 }
 
-static int work_out(Plan *plan, const json_t *directives, bool discard_edits) {
-        const Content *content = plan->changed;
-        _cleanup_free_ Cut *cuts = calloc(json_array_size(directives) + 1, sizeof *cuts);
-        _cleanup_(vet_done) Vet vet = {0};
-        Revert revert = {
-                .trusted = &content->trusted,
-                .current = &content->current,
-                .planted = discard_edits ? &(Version){0} : &content->planted,
-                .cuts = cuts,
-                .n_cuts = json_array_size(directives),
-                .referrer = content == &plan->referrer,
-                .vet = vet_text,
-                .userdata = &vet,
-        };
-        int r;
+static int load_policy(Rejection *rejection) {
+        _cleanup_free_ char *error = NULL, *again = NULL;
+        int r = rejection->policy ? 0 : policy_load(POLICY_DROP_IN_DIR, NULL, &rejection->policy, &error);
 
-        r = cuts ? vet_init(&vet, content, directives) : oom_log();
+        /* The drop-ins need not be readable by users. */
         if (r < 0)
-                return r;
+                r = policy_parse(NULL, 0, &rejection->policy, &again);
+        return r < 0 ? log_errno(r, "cannot load the policy") : 0;
+}
 
-        for (size_t i = 0; i < revert.n_cuts; i++)
-                cuts[i] = vet_cut(&vet, json_array_get(directives, i));
-        revert.reader = vet_reader(&vet);
-        r = revert_plan(&revert, &plan->result);
+static int prepare(Rejection *rejection, const json_t *file, Plan *ret) {
+        return output_flush(rejection->out) ?: load_policy(rejection)
+               ?: plan_make(rejection->client, rejection->policy, file, rejection->discard_edits, ret);
+}
+
+/* Says on stderr what to type to go further. */
+static void advise(const char *advice, const char *option, const Plan *plan) {
+        _cleanup_(output_close) Output err;
+
+        output_open(&err, STDERR_FILENO);
+        output_printf(&err, "handoff: %s: ", advice);
+        show_command(&err, option, plan->pending.path);
+}
+
+static int prepare_or_explain(Rejection *rejection, const json_t *file, Plan *ret) {
+        int r = prepare(rejection, file, ret);
+
         if (r == -ENOTUNIQ) {
-                log_line("cannot tell your edits of %s from the agent's", FORMAT_PATH(content->path));
-                log_line("take the agent's part out yourself, or drop both with 'handoff reject --discard-edits'");
-        } else if (r < 0 && r != -ELIBACC)
-                log_with_errno(r, "cannot work out how to change %s", FORMAT_PATH(content->path));
-        return r;
-}
-
-/* Returns 0 with nothing to change if an earlier file's rejection has already cleared this one. */
-static int plan_make(Client *client, const json_t *file, bool discard_edits, Plan *plan) {
-        _cleanup_(content_done) Content again = {0};
-        const json_t *undo;
-        int r;
-
-        r = content_fetch(client, file, &plan->pending);
-        if (r < 0 || !file_is_pending(plan->pending.file))
-                return r;
-
-        undo = plan->pending.undo;
-        plan->changed = undo ? &plan->referrer : &plan->pending;
-        if (!undo)
-                return work_out(plan, reply_get(plan->pending.file, "directives"), discard_edits);
-
-        /* The directives' places must be those in the very bytes that we got, so they are asked for once more. */
-        r = content_fetch(client, undo, &plan->referrer);
-        if (r >= 0)
-                r = content_fetch(client, file, &again);
-        if (r < 0)
-                return r;
-        if (!json_equal(undo, again.undo)) {
-                log_line("%s has just changed", FORMAT_PATH(plan->referrer.path));
-                return -ESTALE;
+                log_line("cannot tell your edits of %s from the agent's", FORMAT_PATH(ret->changed->path));
+                advise("take the agent's part out yourself, or drop both", "reject --discard-edits", ret);
         }
-        return work_out(plan, reply_get(undo, "directives"), discard_edits);
+        return r;
 }
 
 static bool goes_aside(const Plan *plan) {
@@ -92,22 +59,68 @@ static void describe(Output *out, const Plan *plan, bool done) {
 
         if (plan->result.type == VERSION_ABSENT)
                 output_printf(out, done ? "removed %s" : "remove %s", path);
-        else if (content->trusted.kept && slice_equal(slice_of(&plan->result.data), slice_of(&content->trusted.data)))
+        else if (version_equal(&plan->result, &content->trusted))
                 output_printf(out, "put %s back to its last trusted version", path);
         else
-                output_printf(out, "%s the agent's change out of %s, keeping the rest", done ? "took" : "take", path);
+                output_printf(out, "%s the %s change out of %s, keeping the rest", done ? "took" : "take",
+                              plan->agent_only ? "agent's" : "pending", path);
 
         if (goes_aside(plan))
-                output_printf(out, "; the agent's file %s in " REWRITE_ASIDE " beside it", done ? "is" : "will be");
-        if (content->trusted.type != VERSION_ABSENT && !content->trusted.kept)
-                output_printf(out, "; the earlier version was too large to keep");
+                output_printf(out, "; the present file %s in " REWRITE_ASIDE " beside it", done ? "is" : "will be");
 }
 
-int reject_preview(Output *out, Client *client, json_t *item, bool discard_edits) {
+static const char *loss_text(const Plan *plan, Loss loss) {
+        if (loss == LOSS_TRACKED)
+                return "this file is tracked by git, which will show that as a change";
+        if (loss == LOSS_MAYBE_TRACKED)
+                return "git's index cannot be read, so this file may be tracked";
+        if (loss == LOSS_EARLIER)
+                return "the earlier version was too large to keep, so all that was in the file goes too";
+        if (plan->other == ORIGIN_MIXED)
+                return "this takes out what an editor saved, which may be your own work";
+        if (plan->other == ORIGIN_DEPUTY)
+                return "this takes out what a container or a job wrote, which may be your own work";
+        return "this takes out content of unknown origin, which may be your own work";
+}
+
+/* The words for the removal of a file are in describe(). */
+static void show_losses(Output *out, const Plan *plan) {
+        static const Loss losses[] = {LOSS_OTHERS, LOSS_TRACKED, LOSS_MAYBE_TRACKED, LOSS_EARLIER};
+
+        for (size_t i = 0; i < ELEMENTSOF(losses); i++)
+                if (plan->losses & losses[i]) {
+                        output_styled(out, STYLE_ALARM, "Warning: ");
+                        output_hang(out);
+                        output_line(out, "%s", loss_text(plan, losses[i]));
+                }
+}
+
+int reject_foresee(Rejection *rejection, json_t *item, unsigned *ret_losses, size_t *ret_removed) {
+        *ret_losses = 0;
+        *ret_removed = 0;
         for (size_t i = 0; i < item_count(item); i++) {
                 _cleanup_(plan_done) Plan plan = {0};
-                int r = output_flush(out) ?: plan_make(client, item_file(item, i), discard_edits, &plan);
+                int r = prepare(rejection, item_file(item, i), &plan);
 
+                if (r < 0 && r != -ENOTUNIQ)
+                        return r;
+                if (r >= 0) {
+                        *ret_losses |= plan.losses;
+                        *ret_removed += (plan.losses & LOSS_FILE) != 0;
+                }
+        }
+        return 0;
+}
+
+int reject_confirm(Rejection *rejection, json_t *item) {
+        Output *out = rejection->out;
+        unsigned shown = 0;
+        int r;
+
+        for (size_t i = 0; i < item_count(item); i++) {
+                _cleanup_(plan_done) Plan plan = {0};
+
+                r = prepare_or_explain(rejection, item_file(item, i), &plan);
                 if (r < 0)
                         return r;
                 if (!plan.changed)
@@ -119,9 +132,16 @@ int reject_preview(Output *out, Client *client, json_t *item, bool discard_edits
                 r = diff_show(out, &plan.changed->current, &plan.result, &(DiffView){0});
                 if (r < 0)
                         return r;
+                show_losses(out, &plan);
                 output_newline(out);
+                shown |= plan.losses;
         }
-        return 0;
+
+        output_printf(out, "Go ahead?");
+        r = ask_confirm(out, "Nothing was changed.");
+        if (r >= 0)
+                rejection->agreed |= shown;
+        return r;
 }
 
 /* The daemon confirms the digest between our two looks at the file, which we may be unable to read. */
@@ -136,19 +156,40 @@ static int carry_out(Client *client, const Plan *plan) {
         if (r < 0)
                 return r;
 
-        r = client_call(
-                client, "Reject",
-                json_pack("{sOss}", "path", reply_get(content->file, "path"), "sha256", content->current.sha256), NULL);
+        r = client_call(client, "Reject",
+                        json_pack("{sOsssb}", "path", reply_get(content->file, "path"), "sha256",
+                                  content->current.sha256, "agent_only", plan->agent_only),
+                        NULL);
         if (r < 0)
                 return r;
 
         return rewrite_commit(&rewrite, &plan->result, goes_aside(plan) ? &content->current : NULL);
 }
 
-static int verify(Client *client, json_t *item) {
-        for (size_t i = 0; i < item_count(item); i++) {
+/* What was not the agent's stays pending, which is no failure. Returns whether there is any. */
+static int show_kept(Rejection *rejection, const Plan *plan) {
+        _cleanup_json_ json_t *now = NULL;
+        Output *out = rejection->out;
+        int r = item_recheck(rejection->client, reply_get(plan->pending.file, "path"), &now);
+
+        if (r < 0 || !file_is_pending_itself(now) || reply_is(now, "origin", "agent"))
+                return r;
+
+        output_printf(out, "Still %s: ", reply_text(now, "state"));
+        output_hang(out);
+        output_printf(out, "what was written by ");
+        show_author(out, now);
+        output_newline(out);
+        return true;
+}
+
+/* This comes last, since one file can be pending for the sake of another. */
+static int verify(Client *client, json_t *paths) {
+        json_t *path;
+        size_t i;
+
+        json_array_foreach(paths, i, path) {
                 _cleanup_json_ json_t *now = NULL;
-                json_t *path = reply_get(item_file(item, i), "path");
                 int r = item_recheck(client, path, &now);
 
                 if (r < 0)
@@ -161,31 +202,72 @@ static int verify(Client *client, json_t *item) {
         return 0;
 }
 
-static void report(Output *out, const Plan *plan, bool with_hint) {
+/* Directives by name, since a changed line may be a whole file. Scripts by their lines. */
+static void show_taken(Output *out, const Plan *plan) {
+        _cleanup_json_ json_t *file = json_pack("{sO}", "directives", plan->directives);
+        DiffView view = {.last_row = out->rows + REPORT_ROWS};
+
+        if (!reply_flag(json_array_get(plan->directives, 0), "whole"))
+                show_directives(out, file, plan->changed, REPORT_ROWS);
+        if (diff_show(out, &plan->changed->current, &plan->result, &view) >= 0 && view.hidden > 0)
+                output_line(out, "  Not shown in full: %s", FORMAT_COUNT((long long) view.hidden, "changed line"));
+}
+
+static void report(Output *out, const Plan *plan) {
         output_styled(out, STYLE_GREEN, "Rejected: ");
         output_hang(out);
         describe(out, plan, true);
         output_newline(out);
-        if (!with_hint)
-                return;
-
+        show_taken(out, plan);
+        show_losses(out, plan);
         output_printf(out, "To undo:  ");
-        output_hang(out);
         show_command(out, "restore", plan->changed->path);
-        output_newline(out);
 }
 
-int reject_item(Output *out, Client *client, json_t *item, bool discard_edits) {
-        for (size_t i = 0; i < item_count(item); i++) {
-                _cleanup_(plan_done) Plan plan = {0};
-                int r = output_flush(out) ?: plan_make(client, item_file(item, i), discard_edits, &plan);
+static int refuse(const Plan *plan) {
+        _cleanup_(output_close) Output err;
 
-                if (r >= 0 && plan.changed)
-                        r = carry_out(client, &plan);
+        output_open(&err, STDERR_FILENO);
+        output_printf(&err, "handoff: not rejected, since you must agree to this first: it would ");
+        describe(&err, plan, false);
+        output_newline(&err);
+        show_losses(&err, plan);
+        (void) output_flush(&err);
+        advise("use --yes --force, or see the change and be asked in a terminal", "reject", plan);
+        return -EPERM;
+}
+
+/* Returns whether the file is meant to stay pending. */
+static int reject_file(Rejection *rejection, const json_t *file, int *refusal) {
+        _cleanup_(plan_done) Plan plan = {0};
+        int r = prepare_or_explain(rejection, file, &plan);
+
+        if (r < 0 || !plan.changed)
+                return r;
+        if (plan.losses & ~rejection->agreed) {
+                *refusal = refuse(&plan);
+                return true;
+        }
+
+        r = carry_out(rejection->client, &plan);
+        if (r < 0)
+                return r;
+
+        report(rejection->out, &plan);
+        return plan.agent_only && plan.other != ORIGIN_HOST ? show_kept(rejection, &plan) : false;
+}
+
+int reject_item(Rejection *rejection, json_t *item) {
+        _cleanup_json_ json_t *cleared = json_array();
+        int refusal = 0;
+
+        for (size_t i = 0; i < item_count(item); i++) {
+                int r = reject_file(rejection, item_file(item, i), &refusal);
+
                 if (r < 0)
                         return r;
-                if (plan.changed)
-                        report(out, &plan, i + 1 == item_count(item));
+                if (r == 0 && json_array_append(cleared, reply_get(item_file(item, i), "path")) < 0)
+                        return oom_log();
         }
-        return output_flush(out) ?: verify(client, item);
+        return output_flush(rejection->out) ?: verify(rejection->client, cleared) ?: refusal;
 }

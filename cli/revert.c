@@ -1,6 +1,7 @@
 #include "revert.h"
 
 #include "merge.h"
+#include "words.h"
 
 typedef int (*Method)(const Revert *revert, Buffer *result);
 
@@ -8,53 +9,107 @@ static bool is_text(const Version *version) {
         return version->type == VERSION_FILE && version->kept;
 }
 
-/* A trusted version that was not kept cannot be put back, but the agent's can still go. */
-static int to_trusted(const Revert *revert, Version *ret) {
-        *ret = (Version){0};
-        return revert->trusted->kept ? version_copy(revert->trusted, ret) : 0;
+static const Version *before_edit(const Revert *revert, size_t index) {
+        return index > 0 ? revert->edits[index - 1].version : revert->trusted;
+}
+
+static size_t first_unwanted(const Revert *revert) {
+        size_t i = 0;
+
+        while (i < revert->n_edits && !revert->edits[i].unwanted)
+                i++;
+        return i;
+}
+
+const Version *revert_base(const Revert *revert) {
+        size_t first = first_unwanted(revert);
+
+        return before_edit(revert, first < revert->n_edits ? first : 0);
+}
+
+static bool has_later_wanted(const Revert *revert) {
+        for (size_t i = first_unwanted(revert); i < revert->n_edits; i++)
+                if (!revert->edits[i].unwanted)
+                        return true;
+        return false;
 }
 
 static int by_cutting(const Revert *revert, Buffer *result) {
-        return cut_out(revert->reader, slice_of(&revert->trusted->data), slice_of(&revert->current->data), revert->cuts,
-                       revert->n_cuts, result);
+        return cut_out(revert->reader, slice_of(&revert_base(revert)->data), slice_of(&revert->current->data),
+                       revert->cuts, revert->n_cuts, result);
 }
 
+/* Undoes each stretch of unwanted edits, the newest first. */
 static int by_merging(const Revert *revert, Buffer *result) {
-        if (!is_text(revert->planted) || (revert->trusted->type != VERSION_ABSENT && !is_text(revert->trusted)))
-                return -ENOTUNIQ;
+        int r = buffer_append(result, buffer_string(&revert->current->data), revert->current->data.size);
 
-        return merge_undo(slice_of(&revert->trusted->data), slice_of(&revert->planted->data),
-                          slice_of(&revert->current->data), result);
+        for (size_t end = revert->n_edits, start; r >= 0 && end > 0; end = start < end ? start : end - 1) {
+                const Version *before, *after = revert->edits[end - 1].version;
+                Buffer earlier = {0};
+
+                for (start = end; start > 0 && revert->edits[start - 1].unwanted;)
+                        start--;
+                if (start == end)
+                        continue;
+
+                before = before_edit(revert, start);
+                if (!is_text(after) || (before->type != VERSION_ABSENT && !is_text(before)))
+                        return -ENOTUNIQ;
+
+                r = merge_undo(slice_of(&before->data), slice_of(&after->data), slice_of(result), &earlier);
+                buffer_done(result);
+                *result = earlier;
+        }
+        return r;
 }
 
-static int is_acceptable(const Revert *revert, Slice text) {
-        Slice current = slice_of(&revert->current->data);
-        Slice planted = is_text(revert->planted) ? slice_of(&revert->planted->data) : current;
-        int r = cut_keeps_meaning(revert->reader, slice_of(&revert->trusted->data), planted, current, text);
+/* Whether `text` has all that the wanted edits added and that is still in the file: each word, and each entry under
+ * its key. */
+static int keeps_wanted(const Revert *revert, Slice text) {
+        Slice base = slice_of(&revert_base(revert)->data), current = slice_of(&revert->current->data);
+        _cleanup_(words_done) Words words = {0};
+        int r = cut_keeps_meaning(revert->reader, base, current, current, current, text);
 
-        return r > 0 && revert->vet ? revert->vet(text, revert->userdata) : r;
+        for (size_t i = 0; r > 0 && i < revert->n_edits; i++) {
+                Slice before = slice_of(&before_edit(revert, i)->data),
+                      after = slice_of(&revert->edits[i].version->data);
+
+                if (revert->edits[i].unwanted)
+                        words_forget_removed(&words, after);
+                else if (revert->edits[i].version->type == VERSION_FILE && !revert->edits[i].version->kept)
+                        r = false;
+                else
+                        r = words_add_edit(&words, before, after)
+                                    ?: cut_keeps_meaning(revert->reader, base, before, after, current, text);
+        }
+        return r > 0 ? words_are_in(&words, text) : r;
 }
 
 static bool executable_after(const Revert *revert) {
-        if (is_text(revert->trusted) && is_text(revert->planted) &&
-            revert->trusted->executable != revert->planted->executable)
-                return revert->trusted->executable;
+        for (size_t i = first_unwanted(revert); i < revert->n_edits; i++) {
+                const Version *before = before_edit(revert, i), *after = revert->edits[i].version;
+
+                if (revert->edits[i].unwanted && is_text(before) && before->executable != after->executable)
+                        return before->executable;
+        }
         return revert->current->executable;
 }
 
 static int attempt(const Revert *revert, Method method, Version *ret) {
         _cleanup_(buffer_done) Buffer text = {0};
-        int r = method(revert, &text);
+        int r = is_text(revert->current) ? method(revert, &text) : -ENOTUNIQ;
 
         if (r < 0)
                 return r;
 
-        r = is_acceptable(revert, slice_of(&text));
+        r = keeps_wanted(revert, slice_of(&text));
+        if (r > 0 && revert->vet)
+                r = revert->vet(slice_of(&text), revert->userdata);
         if (r <= 0)
                 return r ?: -ENOTUNIQ;
 
         *ret = (Version){0};
-        if (text.size == 0 && revert->trusted->type == VERSION_ABSENT)
+        if (text.size == 0 && revert_base(revert)->type == VERSION_ABSENT)
                 return 0;
 
         *ret = (Version){VERSION_FILE, executable_after(revert), true, (long long) text.size, text};
@@ -62,33 +117,53 @@ static int attempt(const Revert *revert, Method method, Version *ret) {
         return 0;
 }
 
-/* Cutting loses the least, but in a nested syntax it leaves the shell of what it cut, which merging does not. */
-static bool cuts_first(const Revert *revert) {
-        Slice current = slice_of(&revert->current->data);
+/* The file as if the unwanted edits had not been made. A version that was not kept cannot be put back, but the
+ * present one can still go. */
+static int undo(const Revert *revert, Version *ret) {
+        const Version *base = revert_base(revert);
 
-        return revert->referrer || cut_is_tidy(current, revert->cuts, revert->n_cuts) ||
-               slice_equal(current, slice_of(&revert->planted->data));
+        if (revert->referrer && !has_later_wanted(revert) && version_equal(base, revert->current))
+                return revert->current->type == VERSION_LINK ? 0 : -ENOTUNIQ; /* A link does nothing but point. */
+        if (revert->cut_only || (revert->n_edits > 0 && first_unwanted(revert) == revert->n_edits))
+                return -ENOTUNIQ;
+        if (has_later_wanted(revert))
+                return attempt(revert, by_merging, ret);
+        return base->kept ? version_copy(base, ret) : 0;
+}
+
+/* Cutting keeps an unwanted edit's harmless entries. Undoing brings back what it removed, and leaves no empty shell. */
+static int cut_is_better(const Revert *revert, const Version *cut, const Version *undone) {
+        CutBalance balance, taken;
+        int r = cut_compare(revert->reader, slice_of(&undone->data), slice_of(&cut->data), &balance);
+
+        if (r < 0 || balance.lost > 0 || balance.gained == 0)
+                return r < 0 && r != -EBADMSG ? r : false;
+        if (undone->type != VERSION_ABSENT || revert->keeps_file || revert_base(revert)->type != VERSION_ABSENT)
+                return true;
+
+        /* A new file that is mostly there for its directives goes with them. */
+        r = cut_compare(revert->reader, slice_of(&cut->data), slice_of(&revert->current->data), &taken);
+        return r < 0 ? r : balance.gained > taken.gained;
 }
 
 int revert_plan(const Revert *revert, Version *ret) {
-        bool edited = revert->planted->type != VERSION_ABSENT, cut = cuts_first(revert);
-        int r = -ENOTUNIQ;
+        _cleanup_(version_done) Version cut = {0}, undone = {0};
+        int r, cutting = attempt(revert, by_cutting, &cut);
+        Version *chosen;
 
-        if (!edited && !revert->referrer)
-                return to_trusted(revert, ret);
+        if (cutting < 0 && cutting != -ENOTUNIQ)
+                return cutting;
 
-        if (is_text(revert->current))
-                r = attempt(revert, cut ? by_cutting : by_merging, ret);
-        if (is_text(revert->current) && r == -ENOTUNIQ)
-                r = attempt(revert, cut ? by_merging : by_cutting, ret);
-        if (r != -ENOTUNIQ || edited)
+        r = cutting >= 0 && revert->referrer ? -ENOTUNIQ : undo(revert, &undone);
+        if (cutting >= 0 && r >= 0)
+                r = cut_is_better(revert, &cut, &undone);
+        else if (cutting >= 0 && r == -ENOTUNIQ)
+                r = true;
+        if (r < 0)
                 return r;
 
-        if (revert->trusted->type != revert->current->type ||
-            !slice_equal(slice_of(&revert->trusted->data), slice_of(&revert->current->data)))
-                return to_trusted(revert, ret);
-
-        /* A link does nothing but point. */
-        *ret = (Version){0};
-        return revert->current->type == VERSION_LINK ? 0 : -ENOTUNIQ;
+        chosen = r > 0 ? &cut : &undone;
+        *ret = *chosen;
+        *chosen = (Version){0};
+        return 0;
 }

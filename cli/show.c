@@ -16,9 +16,19 @@
 
 void show_command(Output *out, const char *verb, const char *path) {
         _cleanup_(buffer_done) Buffer word = {0};
+        const char *shown = FORMAT_PATH(path);
 
-        format_word(&word, FORMAT_PATH(path));
-        output_styled(out, STYLE_BOLD, "handoff %s %s", verb, buffer_string(&word));
+        output_styled(out, STYLE_BOLD, "handoff %s ", verb);
+        format_visible_word(&word, shown, false);
+
+        /* A line break of ours would be copied with it, so the terminal wraps this line. Without blanks, a name cannot
+         * put a sentence at the left margin. */
+        if (!output_fits(out, buffer_string(&word))) {
+                buffer_truncate(&word, 0);
+                format_visible_word(&word, shown, true);
+        }
+        output_styled(out, STYLE_BOLD, "%s", buffer_string(&word));
+        output_newline_unwrapped(out);
 }
 
 void show_author(Output *out, const json_t *object) {

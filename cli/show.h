@@ -6,7 +6,7 @@
 
 #define SHOW_ALL SIZE_MAX
 
-/* "handoff VERB PATH", quoted so that it can be pasted. */
+/* Ends the line with "handoff VERB PATH", quoted so that it can be pasted. `path` has the name's own bytes. */
 void show_command(Output *out, const char *verb, const char *path);
 
 /* These add to the present line. "codex (run 12)", for a File or an Event. */

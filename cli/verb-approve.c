@@ -39,10 +39,8 @@ static int approve_one(const Invocation *invocation, Output *out, Client *client
         bool everywhere = invocation_has(invocation, "everywhere");
         int r;
 
-        if (item_count(item) == 0 && !reply_is(item, "state", "approved")) {
-                log_line("nothing is pending at %s; see 'handoff pending'", given);
-                return -ENOENT;
-        }
+        if (item_count(item) == 0 && !reply_is(item, "state", "approved"))
+                return item_log_none(item, given);
         if (item_count(item) == 0 && !everywhere) {
                 output_line(out, "%s is approved already", FORMAT_PATH(item_path(item)));
                 return 0;

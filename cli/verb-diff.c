@@ -53,7 +53,7 @@ static int run(const Invocation *invocation) {
         output_open(&out, STDOUT_FILENO);
         r = client_connect(&client, invocation->socket);
         if (r >= 0)
-                r = item_find(&client, invocation->args[0], &item);
+                r = item_find_behind_links(&client, invocation->args[0], &item);
         if (r < 0)
                 return r;
         if (invocation_has(invocation, "json"))

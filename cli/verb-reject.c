@@ -1,42 +1,32 @@
 #include "ask.h"
-#include "base/log.h"
 #include "item.h"
 #include "reject.h"
 #include "verb.h"
 
-static int confirm(Output *out, Client *client, json_t *item, bool discard_edits) {
-        int r = reject_preview(out, client, item, discard_edits);
-
-        if (r < 0)
-                return r;
-
-        output_printf(out, "Go ahead?");
-        return ask_confirm(out, "Nothing was changed.");
-}
-
-static int reject_one(const Invocation *invocation, Output *out, Client *client, const char *given) {
-        bool discard_edits = invocation_has(invocation, "discard-edits");
+static int reject_one(const Invocation *invocation, Rejection *rejection, const char *given) {
+        bool yes = invocation_has(invocation, "yes");
         _cleanup_json_ json_t *item = NULL;
         int r;
 
-        r = item_find(client, given, &item);
+        r = item_find(rejection->client, given, &item);
         if (r < 0)
                 return r;
-        if (item_count(item) == 0) {
-                log_line("nothing is pending at %s; %s", given,
-                         reply_is(item, "state", "approved") ? "it is approved, see 'handoff revoke'"
-                                                             : "see 'handoff pending'");
-                return -ENOENT;
-        }
+        if (item_count(item) == 0)
+                return item_log_none(item, given);
 
+        /* Whoever wrote --yes into a script could not know that the file would hold more than an agent's work. */
+        rejection->agreed = !yes                                                              ? 0
+                            : rejection->discard_edits || invocation_has(invocation, "force") ? LOSS_ANY
+                                                                                              : LOSS_FILE;
         item_narrow(item);
-        r = invocation_has(invocation, "yes") ? 0 : confirm(out, client, item, discard_edits);
-        return r < 0 ? r : reject_item(out, client, item, discard_edits);
+        r = yes ? 0 : reject_confirm(rejection, item);
+        return r < 0 ? r : reject_item(rejection, item);
 }
 
 static int run(const Invocation *invocation) {
         _cleanup_(client_done) Client client = CLIENT_INIT;
         _cleanup_(output_close) Output out;
+        _cleanup_(rejection_done) Rejection rejection = {&out, &client, invocation_has(invocation, "discard-edits")};
         int r;
 
         output_open(&out, STDOUT_FILENO);
@@ -47,7 +37,7 @@ static int run(const Invocation *invocation) {
                 return r;
 
         for (char **given = invocation->args; *given; given++)
-                if (reject_one(invocation, &out, &client, *given) < 0 || output_flush(&out) < 0)
+                if (reject_one(invocation, &rejection, *given) < 0 || output_flush(&out) < 0)
                         r = EXIT_FAILURE;
         return r;
 }
@@ -56,9 +46,10 @@ const Verb verb_reject = {
         .name = "reject",
         .arguments = "PATH...",
         .summary = "Take an agent's change out again",
-        .details = "Your own later edits stay, and 'handoff restore' brings the change back. For all the files of a "
-                   "group, give its directory.",
+        .details = "Your own later edits stay, and 'handoff restore' brings the change back. What may be yours, such "
+                   "as an editor's save, goes only after a warning. For all the files of a group, give its directory.",
         .options = {OPTION_YES,
+                    {"force", NULL, "With --yes, also take out what may be yours, or what git tracks"},
                     {"discard-edits", NULL, "Go back to the last trusted version, without your later edits"}},
         .min_args = 1,
         .max_args = VERB_ARGS_ANY,

@@ -7,12 +7,13 @@
 #include "show.h"
 #include "verb.h"
 
-/* The ledger has the trusted version, but not one that is still pending. */
-static int check_replaceable(Client *client, json_t *path) {
+/* The ledger has the trusted version, but not one that is still pending. What a rejection left is all in the
+ * rejected version too. */
+static int check_replaceable(Client *client, json_t *path, const char *remainder) {
         _cleanup_json_ json_t *file = NULL;
         int r = item_recheck(client, path, &file);
 
-        if (r < 0 || !file_is_pending_itself(file))
+        if (r < 0 || !file_is_pending_itself(file) || (remainder && reply_is(file, "sha256", remainder)))
                 return r;
 
         log_line("%s has a pending change, which would be lost; decide on that first",
@@ -53,7 +54,7 @@ static int restore_one(Output *out, Client *client, const char *given) {
         if (r >= 0)
                 r = rewrite_begin(path, &rewrite);
         if (r >= 0)
-                r = check_replaceable(client, name);
+                r = check_replaceable(client, name, reply_text(reply, "remainder"));
         if (r < 0)
                 return r;
 

@@ -6,19 +6,21 @@
 #include "reject.h"
 #include "verb.h"
 
-/* Around an item: the counter, the note of what was left out, blank lines and the question. */
-#define FRAME_ROWS 7
+/* Around an item: the counter, the note of what was left out, that of a removal, blank lines and the question. */
+#define FRAME_ROWS 8
 #define ITEM_ROWS_MIN 12
 #define CHANGES_MAX 3
 
 typedef struct Review {
         Client client;
         Output out;
+        Rejection rejection;
         size_t approved, rejected;
         bool failed;
 } Review;
 
 static void review_done(Review *review) {
+        rejection_done(&review->rejection);
         client_done(&review->client);
         output_close(&review->out);
 }
@@ -29,10 +31,14 @@ static void offer(Output *out, char key, const char *rest) {
         output_printf(out, "]%s", rest);
 }
 
-static int ask_decision(Output *out, bool partial) {
+static int ask_decision(Output *out, bool partial, size_t removed, size_t count) {
         int key;
 
         output_newline(out);
+        if (removed > 0 && count == 1)
+                output_line(out, "Rejecting removes the file.");
+        else if (removed > 0)
+                output_line(out, "Rejecting removes %zu of these %zu files.", removed, count);
         if (partial)
                 offer(out, 'v', "iew all to approve, ");
         else
@@ -46,17 +52,39 @@ static int ask_decision(Output *out, bool partial) {
         return partial && key == 'a' ? 'v' : key;
 }
 
+/* The key agrees to the removal that the question named. Any other loss has a question of its own. */
+static int reject(Review *review, json_t *item, unsigned losses, size_t removed) {
+        Rejection *rejection = &review->rejection;
+        int r;
+
+        rejection->agreed = removed > 0 ? LOSS_FILE : 0;
+        r = losses & ~rejection->agreed ? reject_confirm(rejection, item) : 0;
+        if (r < 0)
+                return r == -ECANCELED ? 0 : r;
+
+        r = reject_item(rejection, item);
+        review->rejected += r >= 0;
+        return r;
+}
+
 /* -ECANCELED to quit, -ESTALE if the item has changed since it was fetched. */
 static int decide(Review *review, json_t *item) {
         Output *out = &review->out;
         size_t rows = out->height > FRAME_ROWS + ITEM_ROWS_MIN ? out->height - FRAME_ROWS : ITEM_ROWS_MIN;
+        unsigned losses;
+        size_t removed;
         int key = 'v', r;
+
+        /* An item for which there is no plan can still be approved or skipped. */
+        r = reject_foresee(&review->rejection, item, &losses, &removed);
+        if (r == -ESTALE || r == -ECONNRESET || r == -ETIMEDOUT)
+                return r;
 
         for (; key == 'v'; rows = 0) {
                 r = present_item(out, &review->client, item, rows);
                 if (r < 0)
                         return r;
-                key = ask_decision(out, r > 0);
+                key = ask_decision(out, r > 0, removed, item_count(item));
         }
 
         r = output_flush(out);
@@ -66,10 +94,8 @@ static int decide(Review *review, json_t *item) {
         if (key == 'a') {
                 r = approve_item(out, &review->client, item, false);
                 review->approved += r >= 0;
-        } else if (key == 'r') {
-                r = reject_item(out, &review->client, item, false);
-                review->rejected += r >= 0;
-        }
+        } else if (key == 'r')
+                r = reject(review, item, losses, removed);
         return r;
 }
 
@@ -123,6 +149,7 @@ static int run(const Invocation *invocation) {
         int r;
 
         output_open(&review.out, STDOUT_FILENO);
+        review.rejection = (Rejection){&review.out, &review.client};
         r = client_connect(&review.client, invocation->socket);
         if (r >= 0)
                 r = client_collect(&review.client, "Pending", json_object(), "files", &items);

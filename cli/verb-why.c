@@ -52,21 +52,20 @@ static void show_pending(Output *out, Client *client, json_t *file) {
 static void show_history(Output *out, const json_t *file) {
         const json_t *history = reply_get(file, "history");
         size_t count = json_array_size(history), first = count > HISTORY_SHOWN ? count - HISTORY_SHOWN : 0;
+        _cleanup_free_ char *path = NULL;
 
         if (count == 0)
                 return;
 
         output_newline(out);
-        output_printf(out, "History");
-        if (first > 0) {
-                output_printf(out, " (for all of it: ");
-                show_command(out, "log --path", reply_text(file, "path"));
-                output_printf(out, ")");
-        }
-        output_line(out, ":");
+        output_line(out, "History:");
         for (size_t i = first; i < count; i++) {
                 output_printf(out, "  ");
                 event_show(out, json_array_get(history, i), false);
+        }
+        if (first > 0 && json_to_text(reply_get(file, "path"), &path) >= 0) {
+                output_printf(out, "  For all of it: ");
+                show_command(out, "log --path", path);
         }
 }
 
@@ -74,6 +73,8 @@ static int show_file(Client *client, json_t *file) {
         _cleanup_(output_close) Output out;
 
         output_open(&out, STDOUT_FILENO);
+        if (reply_text(file, "link"))
+                output_printf(&out, "%s is a symbolic link to ", FORMAT_PATH(reply_text(file, "link")));
         output_styled(&out, STYLE_BOLD, "%s", FORMAT_PATH(reply_text(file, "path")));
         output_newline(&out);
         show_facts(&out, file);
@@ -95,7 +96,7 @@ static int run(const Invocation *invocation) {
         if (r < 0)
                 return r;
 
-        r = invocation->n_args > 0 ? item_find(&client, invocation->args[0], &file)
+        r = invocation->n_args > 0 ? item_find_behind_links(&client, invocation->args[0], &file)
                                    : item_ask_last_denial(&client, &file);
         if (r < 0)
                 return r;

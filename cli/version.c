@@ -11,6 +11,11 @@ void version_done(Version *version) {
         *version = (Version){0};
 }
 
+bool version_equal(const Version *a, const Version *b) {
+        return a->type == b->type && a->kept && b->kept && a->executable == b->executable &&
+               slice_equal(slice_of(&a->data), slice_of(&b->data));
+}
+
 bool version_is_program(const Version *version) {
         return startswith(buffer_string(&version->data), "\177ELF");
 }

@@ -23,6 +23,8 @@ typedef struct Version {
 int version_copy(const Version *version, Version *ret);
 void version_done(Version *version);
 
+/* By type, bytes and execute bit. What was not kept equals nothing. */
+bool version_equal(const Version *a, const Version *b);
 bool version_is_program(const Version *version);
 /* Its lines: empty for what is no file, was not kept, or is a compiled program. */
 Slice version_text(const Version *version);

@@ -1,6 +1,5 @@
 #include "vet.h"
 
-#include "base/log.h"
 #include "base/path.h"
 
 SyntaxReader vet_reader(const Vet *vet) {
@@ -23,32 +22,21 @@ static int inspect_text(const Vet *vet, Slice text, Directives *ret) {
         return inspect(NULL, &subject, ret);
 }
 
-int vet_init(Vet *vet, const Content *content, const json_t *unwanted) {
-        _cleanup_free_ char *error = NULL, *again = NULL;
+int vet_init(Vet *vet, const Policy *policy, const Content *content, const Version *base, const json_t *unwanted) {
         int r;
 
-        *vet = (Vet){.content = content, .unwanted = unwanted};
-        /* The drop-ins need not be readable by users. */
-        r = policy_load(POLICY_DROP_IN_DIR, NULL, &vet->policy, &error);
-        if (r < 0)
-                r = policy_parse(NULL, 0, &vet->policy, &again);
-        if (r < 0)
-                return log_errno(r, "cannot load the policy");
-
-        vet->family = policy_family(vet->policy, reply_text(content->file, "family") ?: "");
+        *vet = (Vet){.content = content, .base = base, .unwanted = unwanted};
+        vet->family = policy_family(policy, reply_text(content->file, "family") ?: "");
         if (!vet_reader(vet))
                 return 0;
 
-        r = inspect_text(vet, slice_of(&content->trusted.data), &vet->trusted);
-        if (r >= 0)
-                r = inspect_text(vet, slice_of(&content->current.data), &vet->current);
-        return r < 0 ? log_errno(r, "cannot inspect %s", content->path) : 0;
+        r = inspect_text(vet, slice_of(&base->data), &vet->earlier);
+        return r < 0 ? r : inspect_text(vet, slice_of(&content->current.data), &vet->current);
 }
 
 void vet_done(Vet *vet) {
-        directives_done(&vet->trusted);
+        directives_done(&vet->earlier);
         directives_done(&vet->current);
-        policy_freep(&vet->policy);
 }
 
 static bool is_unwanted(const Vet *vet, const Directive *directive) {
@@ -72,11 +60,11 @@ static const Directive *find(const Directives *directives, const Digest *id) {
 Cut vet_cut(const Vet *vet, const json_t *unwanted) {
         Cut cut = {(size_t) reply_number(unwanted, "offset"), (size_t) reply_number(unwanted, "length")};
 
-        for (size_t i = 0; i < vet->trusted.count && !cut.former.data; i++) {
-                const Directive *old = &vet->trusted.items[i];
+        for (size_t i = 0; i < vet->earlier.count && !cut.former.data; i++) {
+                const Directive *old = &vet->earlier.items[i];
 
                 if (!old->whole && reply_is(unwanted, "name", old->name) && !find(&vet->current, &old->id))
-                        cut.former = (Slice){vet->content->trusted.data.data + old->offset, old->length};
+                        cut.former = (Slice){vet->base->data.data + old->offset, old->length};
         }
         return reply_flag(unwanted, "whole") ? (Cut){0} : cut;
 }
@@ -99,7 +87,7 @@ int vet_text(Slice text, void *userdata) {
         for (size_t i = 0; i < made.count; i++) {
                 const Directive *was = find(&vet->current, &made.items[i].id);
 
-                if (was ? is_unwanted(vet, was) : !find(&vet->trusted, &made.items[i].id))
+                if (was ? is_unwanted(vet, was) : !find(&vet->earlier, &made.items[i].id))
                         return false;
         }
         return true;

@@ -7,20 +7,20 @@
 #include "inspect/inspect.h"
 
 typedef struct Vet {
-        Policy *policy;
         const Family *family; /* NULL if only the daemon's own overlays have it */
         const Content *content;
+        const Version *base;
         const json_t *unwanted;
-        Directives trusted, current;
+        Directives earlier, current;
 } Vet;
 
-/* `unwanted` are directives of the current version. Failures are logged. */
-int vet_init(Vet *vet, const Content *content, const json_t *unwanted);
+/* `unwanted` are directives of the current version, and `base` is the last version with none of them. */
+int vet_init(Vet *vet, const Policy *policy, const Content *content, const Version *base, const json_t *unwanted);
 void vet_done(Vet *vet);
 
 SyntaxReader vet_reader(const Vet *vet);
 /* Where an unwanted directive is, and what it replaced. */
 Cut vet_cut(const Vet *vet, const json_t *unwanted);
-/* Whether each directive of `text` is in the trusted version, or is in the current one and not unwanted.
+/* Whether each directive of `text` is in the base version, or is in the current one and not unwanted.
  * `userdata` is the Vet. */
 int vet_text(Slice text, void *userdata);

@@ -8,7 +8,7 @@ _handoff_options() {
     pending) echo --json --run ;;
     why | diff | approvals | runs | files | doctor | check-policy) echo --json ;;
     approve) echo --yes --digest --everywhere ;;
-    reject) echo --yes --discard-edits ;;
+    reject) echo --yes --force --discard-edits ;;
     revoke) echo --digest ;;
     trust) echo --for ;;
     run) echo --name --sandbox ;;

@@ -44,7 +44,7 @@ case $words[1] in
     (pending) specs=($json '--run=[only what this run left]:run') ;;
     (why|diff) specs=($json '1:path:_files') ;;
     (approve) specs=($yes '--digest=[only at this digest]:SHA-256' '--everywhere[at any path]' '*:path:_files') ;;
-    (reject) specs=($yes '--discard-edits[drop your later edits too]' '*:path:_files') ;;
+    (reject) specs=($yes '--force[take out what may be yours too]' '--discard-edits[drop your later edits too]' '*:path:_files') ;;
     (restore) specs=('*:path:_files') ;;
     (check-policy) specs=($json '*:policy:_files') ;;
     (approvals|runs|doctor) specs=($json) ;;

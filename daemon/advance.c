@@ -1,6 +1,7 @@
 #include "base/path.h"
 #include "base/strv.h"
 #include "coverage.h"
+#include "edits.h"
 #include "feed.h"
 #include "hearing.h"
 #include "ledger/decisions.h"
@@ -74,10 +75,14 @@ static Succession matter_succession(Matter *matter, const Directives *directives
                 succession.approved |= !slot_is_pending(slot) && marks_approved(&slot->marks);
         }
 
-        if (matter->changed && !suspect && follows_rejection(hearing, slot))
-                for (size_t i = 0; i < slot->marks.count; i++)
-                        if (slot->marks.items[i].standing == STANDING_SUSPECT)
-                                slot->marks.items[i].action = ACTION_RECORD;
+        matter->rejected = matter->changed && !suspect && follows_rejection(hearing, slot);
+        if (!matter->rejected)
+                return succession;
+
+        for (size_t i = 0; i < slot->marks.count; i++)
+                if (slot->marks.items[i].standing == STANDING_SUSPECT)
+                        slot->marks.items[i].action = ACTION_RECORD;
+        edits_find_spared(matter, &succession.stamp);
         return succession;
 }
 
@@ -167,12 +172,16 @@ static void slot_take_snapshot(const Matter *matter, const Stamp *stamp) {
 
 /* Keeps the bytes that `diff` and `reject` need. An agent's harmless change is the new trusted version, unless it
  * took away something that the user had there. */
-static void keep_versions(const Matter *matter, const Stamp *stamp, bool was_pending) {
+static void keep_versions(const Matter *matter, const Stamp *stamp, const Slot *before) {
         const Snapshot *snapshot = &matter->hearing->snapshot;
         const Buffer *data = snapshot->data.data ? &snapshot->data : NULL;
         Ledger *ledger = matter->hearing->manager->ledger;
         const Slot *slot = matter->slot;
         bool host = !stamp_is_suspect(stamp), empty = snapshot->version.size == 0;
+        bool was_pending = before->action > ACTION_SKIP || before->gone;
+
+        if (matter->rejected)
+                ledger_save_version(ledger, slot->id, ROLE_REMAINDER, &snapshot->version, NULL);
 
         if (slot->action == ACTION_RECORD && !marks_have_suspect(&slot->marks, true) &&
             (host ? !(empty && snapshot->busy) : !empty && !marks_lost_trusted(&slot->marks))) {
@@ -180,6 +189,7 @@ static void keep_versions(const Matter *matter, const Stamp *stamp, bool was_pen
                 return;
         }
 
+        edits_record(matter, stamp, before);
         if (!ledger_has_version(ledger, slot->id, ROLE_PLANTED)) {
                 if (host && was_pending && matter->changed)
                         ledger_copy_version(ledger, slot->id, ROLE_CURRENT, ROLE_PLANTED);
@@ -204,7 +214,7 @@ static void slot_commit(const Matter *matter, const Stamp *stamp, const Pointers
         if (changed_hands)
                 ledger_drop_versions(manager->ledger, slot->id);
         if (reworded || was_pending != slot_is_pending(slot) || !matter->known || before->gone || changed_hands)
-                keep_versions(matter, stamp, before->action > ACTION_SKIP || before->gone);
+                keep_versions(matter, stamp, before);
         if (!marks_approved(&slot->marks) && marks_approved(&before->marks) && !snapshot->busy)
                 ledger_drop_slot_approval(manager->ledger, slot->id);
 
@@ -215,7 +225,8 @@ static void slot_commit(const Matter *matter, const Stamp *stamp, const Pointers
             mounts_backend(volumes_mounts(manager->volumes), slot->path) == BACKEND_FANOTIFY)
                 feed_follow(manager->feed, snapshot->fd);
 
-        if (slot_is_pending(slot) && (!was_pending || (matter->changed && stamp_is_suspect(stamp)))) {
+        if (slot_is_pending(slot) &&
+            (!was_pending || (matter->changed && stamp_is_suspect(stamp) && !matter->rejected))) {
                 review_taint(manager, slot);
                 trail_planted(manager, slot);
         }
@@ -223,8 +234,10 @@ static void slot_commit(const Matter *matter, const Stamp *stamp, const Pointers
 
 /* Long gone, or long no trigger: its suspects are forgotten, and its inode's author counts afresh. */
 static void slot_expire(const Hearing *hearing, Slot *slot) {
-        if (slot->gone && slot->gone < hearing->drained - VACANCY_GRACE)
+        if (slot->gone && slot->gone < hearing->drained - VACANCY_GRACE) {
                 marks_vacate(&slot->marks, true);
+                ledger_drop_edits(hearing->manager->ledger, slot->id);
+        }
 }
 
 int advance_slot(Hearing *hearing, const Claim *claim, Slot *slot) {
@@ -288,6 +301,8 @@ void advance_vacant(Hearing *hearing, Slot *slot, bool orphan) {
         if (slot->pointers)
                 references_install(hearing->manager, slot->id, &(Pointers){0});
 
+        if (rejected)
+                ledger_drop_untrusted(ledger, slot->id);
         marks_vacate(&slot->marks, rejected);
         slot->action = ACTION_RECORD;
         slot->gone = unmounted ? SLOT_UNMOUNTED : hearing->drained;

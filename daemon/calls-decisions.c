@@ -134,6 +134,7 @@ int call_approve(Call *call) {
 
 int call_reject(Call *call) {
         _cleanup_(findings_done) Findings findings = {0};
+        bool agent_only = json_is_true(json_object_get(call->parameters, "agent_only"));
         int r;
 
         if (!call_is_person(call, "reject", json_string_value(json_object_get(call->parameters, "path"))))
@@ -144,7 +145,7 @@ int call_reject(Call *call) {
                 return r;
 
         for (size_t i = 0; i < findings.count; i++) {
-                review_reject(call->manager, &findings.slots[i], call_peer(call));
+                review_reject(call->manager, &findings.slots[i], agent_only, call_peer(call));
                 judge_stop_asking(call->manager->judge, findings.slots[i].id);
         }
         return call_commit(call, json_object());

@@ -125,13 +125,37 @@ int call_content(Call *call) {
                 return call_fail(call, ERROR_NOT_FOUND, "%s does not exist", path);
 
         return call_reply(
-                call, json_pack("{s:o, s:o, s:o, s:o, s:o}", "file", file, "current",
+                call, json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "file", file, "current",
                                 report_version(manager, id,
                                                ledger_has_version(manager->ledger, id, ROLE_CURRENT) ? ROLE_CURRENT
                                                                                                      : ROLE_TRUSTED),
                                 "trusted", report_version(manager, id, ROLE_TRUSTED), "planted",
                                 report_version(manager, id, ROLE_PLANTED), "undo",
-                                slot ? report_undo(manager, slot) : json_null()));
+                                slot ? report_undo(manager, slot) : json_null(), "edits",
+                                slot ? report_edits(manager, slot) : json_null()));
+}
+
+int call_edited(Call *call) {
+        _cleanup_(findings_done) Findings findings = {0};
+        Manager *manager = call->manager;
+        Edit edits[EDITS_MAX];
+        char path[PATH_MAX];
+        const Slot *slot;
+        Digest digest;
+        int r;
+
+        if (!call_path(call, call->parameters, true, path) || !call_digest(call, call->parameters, true, &digest))
+                return CALL_DONE;
+        r = call_examine(call, path, &findings);
+        if (r <= 0)
+                return r;
+
+        slot = worst_slot(&findings);
+        for (size_t i = slot ? ledger_edits(manager->ledger, slot->id, edits) : 0; i-- > 0;)
+                if (digest_equal(&edits[i].version.digest, &digest))
+                        return call_reply(
+                                call, json_pack("{s:o}", "version", report_version(manager, slot->id, edits[i].role)));
+        return call_fail(call, ERROR_CHANGED, "%s has just changed", path);
 }
 
 int call_rejected(Call *call) {
@@ -139,6 +163,7 @@ int call_rejected(Call *call) {
         Manager *manager = call->manager;
         int64_t newest = 0;
         usec_t latest = 0;
+        Version remainder = {0};
         char path[PATH_MAX];
 
         if (!call_path(call, call->parameters, true, path))
@@ -159,8 +184,11 @@ int call_rejected(Call *call) {
 
         if (!newest)
                 return call_fail(call, ERROR_NOT_FOUND, "nothing of yours has been rejected at %s", path);
-        return call_reply(call, json_pack("{s:o, s:o}", "version", report_version(manager, newest, ROLE_REJECTED),
-                                          "time", json_from_time(latest)));
+
+        ledger_version(manager->ledger, newest, ROLE_REMAINDER, &remainder, NULL, NULL);
+        return call_reply(call,
+                          json_pack("{s:o, s:o, s:o}", "version", report_version(manager, newest, ROLE_REJECTED),
+                                    "time", json_from_time(latest), "remainder", json_from_digest(&remainder.digest)));
 }
 
 int call_read_version(Call *call) {

@@ -7,6 +7,7 @@
 #include "gate.h"
 #include "ledger/events.h"
 #include "ledger/gaps.h"
+#include "review.h"
 #include "survey.h"
 #include "volumes.h"
 #include "watcher.h"
@@ -68,14 +69,14 @@ static json_t *report_counters(Manager *manager) {
                          (json_int_t) c->denied, "discarded", (json_int_t) c->discarded);
 }
 
-static void count_pending(const Call *call, int64_t *held, int64_t *flagged) {
-        Manager *manager = call->manager;
+static bool is_relaxed(const char *path, uid_t owner, void *userdata) {
+        Manager *manager = userdata;
 
-        ledger_count_pending(manager->ledger, call->uid, held, flagged);
-        if (manager_flag_only(manager) || !manager->gate || clock_wall() < manager->paused_until) {
-                *flagged += *held;
-                *held = 0;
-        }
+        return !manager->gate || review_is_relaxed_at(manager, path, owner);
+}
+
+static void count_pending(const Call *call, int64_t *held, int64_t *flagged) {
+        ledger_count_pending(call->manager->ledger, call->uid, is_relaxed, call->manager, held, flagged);
 }
 
 int call_status(Call *call) {

@@ -41,6 +41,7 @@ const Method *calls_find(const char *name) {
                 {VARLINK_INTERFACE ".Files", call_files, .freshness = FRESHNESS_ALL},
                 {VARLINK_INTERFACE ".Log", call_log, .freshness = FRESHNESS_ALL},
                 {VARLINK_INTERFACE ".Content", call_content, .freshness = FRESHNESS_ALL},
+                {VARLINK_INTERFACE ".Edited", call_edited, .freshness = FRESHNESS_EVENTS},
                 {VARLINK_INTERFACE ".Approve", call_approve, .freshness = FRESHNESS_EVENTS},
                 {VARLINK_INTERFACE ".Revoke", call_revoke, .freshness = FRESHNESS_ALL},
                 {VARLINK_INTERFACE ".Approvals", call_approvals, .freshness = FRESHNESS_ALL},

@@ -90,6 +90,7 @@ int call_log(Call *call);
 int call_why(Call *call);
 int call_pending(Call *call);
 int call_content(Call *call);
+int call_edited(Call *call);
 int call_rejected(Call *call);
 int call_read_version(Call *call);
 int call_approvals(Call *call);

@@ -27,8 +27,9 @@ typedef struct Matter {
         Hearing *hearing;
         const Claim *claim;
         Slot *slot;
-        bool known;   /* the slot has a record that has been kept up */
-        bool changed; /* the content is not what the record says */
+        bool known;    /* the slot has a record that has been kept up */
+        bool changed;  /* the content is not what the record says */
+        bool rejected; /* the change carries out a rejection */
         Repository repository;
         char **links; /* that lead to the file */
         Stamp excess; /* of a link that is not the host's, if there are too many to follow */

@@ -49,6 +49,7 @@ core_sources = files(
         'copies.c',
         'coverage.c',
         'directories.c',
+        'edits.c',
         'examine.c',
         'feed.c',
         'gate.c',

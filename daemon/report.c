@@ -50,12 +50,13 @@ json_t *report_directives(const Slot *slot, const Digest *id) {
                 if (id ? !digest_equal(id, &d->id) : !mark || !mark_is_pending(mark) || mark->action < ACTION_FLAG)
                         continue;
                 if (json_array_append_new(
-                            list, json_pack("{s:o, s:o, s:i, s:o, s:s, s:o, s:b, s:I, s:I}", "name",
+                            list, json_pack("{s:o, s:o, s:i, s:o, s:s, s:o, s:b, s:I, s:I, s:s}", "name",
                                             json_from_text(d->name ?: ""), "value", json_from_text(d->value ?: ""),
                                             "line", (int) d->line, "why", json_from_text(d->why ?: ""), "action",
                                             action_to_string(id ? d->action : mark->action), "id",
                                             json_from_digest(&d->id), "whole", d->whole, "offset",
-                                            (json_int_t) d->offset, "length", (json_int_t) d->length)) < 0)
+                                            (json_int_t) d->offset, "length", (json_int_t) d->length, "origin",
+                                            origin_to_string(mark ? mark->stamp.origin : ORIGIN_UNKNOWN))) < 0)
                         return NULL;
         }
         return TAKE_PTR(list);
@@ -281,4 +282,22 @@ json_t *report_version(Manager *manager, int64_t slot, Role role) {
         return json_pack("{s:s, s:o, s:I, s:b, s:o}", "type", type_to_string(version.type), "sha256",
                          json_from_digest(&version.digest), "size", (json_int_t) version.size, "executable",
                          version.executable, "data", json_from_base64(data.data, data.size));
+}
+
+json_t *report_edits(Manager *manager, const Slot *slot) {
+        _cleanup_json_ json_t *list = json_array();
+        Edit edits[EDITS_MAX];
+        size_t count = ledger_edits(manager->ledger, slot->id, edits);
+
+        /* An earlier release may have run since, which does not keep them up. */
+        if (count == 0 || !digest_equal(&edits[count - 1].version.digest, &slot->version.digest))
+                return json_null();
+
+        for (size_t i = 0; i < count; i++)
+                if (json_array_append_new(list,
+                                          json_pack("{s:s, s:o, s:b}", "origin", origin_to_string(edits[i].origin),
+                                                    "sha256", json_from_digest(&edits[i].version.digest), "executable",
+                                                    edits[i].version.executable)) < 0)
+                        return NULL;
+        return TAKE_PTR(list);
 }

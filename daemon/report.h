@@ -29,3 +29,5 @@ int report_collect_event(const Event *event, void *userdata);
 json_t *report_directives(const Slot *slot, const Digest *id);
 /* JSON null if the slot has no such version. */
 json_t *report_version(Manager *manager, int64_t slot, Role role);
+/* The versions since the trusted one. JSON null if they are not known. */
+json_t *report_edits(Manager *manager, const Slot *slot);

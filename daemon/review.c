@@ -30,8 +30,7 @@ static bool has_pending_twin(Manager *manager, const Slot *slot) {
 
 void review_trust_version(Manager *manager, const Slot *slot, const Buffer *data) {
         ledger_save_version(manager->ledger, slot->id, ROLE_TRUSTED, &slot->version, data);
-        ledger_drop_version(manager->ledger, slot->id, ROLE_CURRENT);
-        ledger_drop_version(manager->ledger, slot->id, ROLE_PLANTED);
+        ledger_drop_untrusted(manager->ledger, slot->id);
 
         /* Content in which an agent points somewhere is harmless only while that pointer is known as the agent's. */
         if (slot->repository && !marks_have_suspect(&slot->marks, false) && !has_pending_twin(manager, slot))
@@ -75,8 +74,7 @@ void review_approve(Manager *manager, Slot *slot, uid_t user, bool everywhere, P
 
                 ledger_copy_version(ledger, slot->id, ROLE_TRUSTED, ROLE_FORMER);
                 ledger_copy_version(ledger, slot->id, ROLE_CURRENT, ROLE_TRUSTED);
-                ledger_drop_version(ledger, slot->id, ROLE_CURRENT);
-                ledger_drop_version(ledger, slot->id, ROLE_PLANTED);
+                ledger_drop_untrusted(ledger, slot->id);
                 make_familiar(manager, slot);
                 untaint(manager, slot);
         } else if (!everywhere)
@@ -113,6 +111,7 @@ bool review_revoke(Manager *manager, Slot *slot, Process *by) {
                 ledger_copy_version(ledger, slot->id, ROLE_TRUSTED, ROLE_CURRENT);
         if (worst && !worst->whole)
                 ledger_copy_version(ledger, slot->id, ROLE_CURRENT, ROLE_PLANTED);
+        ledger_drop_edits(ledger, slot->id);
         ledger_drop_version(ledger, slot->id, ROLE_TRUSTED);
         ledger_copy_version(ledger, slot->id, ROLE_FORMER, ROLE_TRUSTED);
 
@@ -120,7 +119,7 @@ bool review_revoke(Manager *manager, Slot *slot, Process *by) {
         return true;
 }
 
-void review_reject(Manager *manager, const Slot *slot, Process *by) {
+void review_reject(Manager *manager, const Slot *slot, bool agent_only, Process *by) {
         Ledger *ledger = manager->ledger;
         Role role = ledger_has_version(ledger, slot->id, ROLE_CURRENT) ? ROLE_CURRENT : ROLE_TRUSTED;
         Stamp stamp = slot->stamp;
@@ -129,17 +128,30 @@ void review_reject(Manager *manager, const Slot *slot, Process *by) {
                 if (slot->marks.items[i].standing == STANDING_SUSPECT)
                         stamp = slot->marks.items[i].stamp;
 
+        /* What `restore` brings back is then the agent's again, whoever wrote to the file last. */
+        for (size_t i = 0; agent_only && i < slot->marks.count && stamp.origin != ORIGIN_AGENT; i++)
+                if (mark_is_pending(&slot->marks.items[i]) && slot->marks.items[i].stamp.origin == ORIGIN_AGENT)
+                        stamp = slot->marks.items[i].stamp;
+
         ledger_copy_version(ledger, slot->id, role, ROLE_REJECTED);
+        if (agent_only)
+                ledger_save_version(ledger, slot->id, ROLE_AGENT_ONLY, &slot->version, NULL);
+        else
+                ledger_drop_version(ledger, slot->id, ROLE_AGENT_ONLY);
         if (stamp_is_suspect(&stamp))
                 ledger_add_taint(ledger, TAINT_ANYWHERE, digest_short(&slot->version.digest), &stamp);
         ledger_drop_taint(ledger, slot->repository, review_name_key(slot->path));
         trail_decided(manager, slot, DECISION_REJECTED, by, NULL);
 }
 
-bool review_is_relaxed(Manager *manager, const Slot *slot) {
+bool review_is_relaxed_at(Manager *manager, const char *path, uid_t owner) {
         usec_t now = clock_wall();
 
         return manager_flag_only(manager) || now < manager->paused_until ||
-               mounts_backend(volumes_mounts(manager->volumes), slot->path) == BACKEND_INOTIFY ||
-               ledger_is_trusted(manager->ledger, slot->path, slot->uid, now);
+               mounts_backend(volumes_mounts(manager->volumes), path) == BACKEND_INOTIFY ||
+               ledger_is_trusted(manager->ledger, path, owner, now);
+}
+
+bool review_is_relaxed(Manager *manager, const Slot *slot) {
+        return review_is_relaxed_at(manager, slot->path, slot->uid);
 }

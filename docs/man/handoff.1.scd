@@ -59,12 +59,15 @@ A process in a run cannot decide, and neither can a container or another user.
 	that file, and only if it has that digest. With *--everywhere*, trust the
 	content at any path of its family.
 
-*reject* [*--yes*] [*--discard-edits*] _path_...
+*reject* [*--yes*] [*--force*] [*--discard-edits*] _path_...
 	Take the agent's change out of a file, or out of all the files of an item
-	whose directory is given. Your own later edits stay, unless
-	*--discard-edits* is given. It follows no symbolic link, and root acts with
-	the rights of the file's owner. A special file, or one too large to keep, is moved
-	to _.handoff-rejected_ in the same directory.
+	whose directory is given. Your own edits stay, unless *--discard-edits* is
+	given. It warns before it takes out what may be yours, such as an editor's
+	save, or changes a tracked file of which it has no earlier version. With
+	*--yes* it does those only if *--force* or *--discard-edits* is given too.
+	It follows no symbolic link, and root acts with the rights of the file's
+	owner. A special file, or one too large to keep, is moved to
+	_.handoff-rejected_ in the same directory.
 
 *restore* _path_...
 	Bring back a file as it was just before it was last rejected. It is pending

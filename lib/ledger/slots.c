@@ -174,15 +174,34 @@ void ledger_pending_items(Ledger *ledger, uid_t uid, int64_t run, SlotList *list
         query_slot_list(&q, list);
 }
 
-void ledger_count_pending(Ledger *ledger, uid_t uid, int64_t *ret_held, int64_t *ret_flagged) {
+void ledger_count_pending(Ledger *ledger, uid_t uid, RelaxedTest relaxed, void *userdata, int64_t *ret_held,
+                          int64_t *ret_flagged) {
+        /* What raises no open is held only if another file is held in its place. */
         QUERY(q, ledger,
-              "SELECT total(held), total(NOT held) FROM (SELECT max(action) > 2 AS held"
-              " FROM slot INDEXED BY slot_pending WHERE action > 1 AND ?1 IN (0, uid) GROUP BY item)",
-              as_int(uid));
-        bool found = query_next(&q);
+              "SELECT item, path, uid, action > 2 AND (type = ?2 OR blocks IS NOT NULL)"
+              " FROM slot INDEXED BY slot_item WHERE action > 1 AND ?1 IN (0, uid) ORDER BY item",
+              as_int(uid), as_int(FILE_REGULAR));
+        char last[PATH_MAX] = "";
+        int64_t items = 0, held = 0;
+        bool counted = false;
 
-        *ret_held = found ? query_int(&q) : 0;
-        *ret_flagged = found ? query_int(&q) : 0;
+        while (query_next(&q)) {
+                const char *item = query_text(&q) ?: "", *path = query_text(&q);
+                uid_t owner = (uid_t) query_int(&q);
+
+                if (items == 0 || !streq(item, last)) {
+                        path_prefix(item, strlen(item), last);
+                        counted = false;
+                        items++;
+                }
+                if (!counted && query_int(&q) && !(relaxed && relaxed(path, owner, userdata))) {
+                        counted = true;
+                        held++;
+                }
+        }
+
+        *ret_held = held;
+        *ret_flagged = items - held;
 }
 
 int64_t ledger_count_slots(Ledger *ledger) {
@@ -242,6 +261,30 @@ void ledger_drop_version(Ledger *ledger, int64_t slot, Role role) {
 
 void ledger_drop_versions(Ledger *ledger, int64_t slot) {
         query_run(ledger, "DELETE FROM version WHERE slot = ?", as_int(slot));
+}
+
+size_t ledger_edits(Ledger *ledger, int64_t slot, Edit ret[static EDITS_MAX]) {
+        QUERY(q, ledger,
+              "SELECT role, type, digest, size, executable FROM version WHERE slot = ? AND role >= ? ORDER BY role",
+              as_int(slot), as_int(ROLE_EDITS));
+        size_t count = 0;
+
+        for (; count < EDITS_MAX && query_next(&q); count++) {
+                int64_t role = query_int(&q), origin = role % EDIT_ORIGINS;
+
+                ret[count] = (Edit){(Role) role, origin > ORIGIN_AGENT ? ORIGIN_UNKNOWN : (Origin) origin,
+                                    query_version(&q)};
+        }
+        return count;
+}
+
+void ledger_drop_edits(Ledger *ledger, int64_t slot) {
+        query_run(ledger, "DELETE FROM version WHERE slot = ? AND role >= ?", as_int(slot), as_int(ROLE_EDITS));
+}
+
+void ledger_drop_untrusted(Ledger *ledger, int64_t slot) {
+        query_run(ledger, "DELETE FROM version WHERE slot = ? AND (role IN (?, ?) OR role >= ?)", as_int(slot),
+                  as_int(ROLE_CURRENT), as_int(ROLE_PLANTED), as_int(ROLE_EDITS));
 }
 
 bool ledger_has_version(Ledger *ledger, int64_t slot, Role role) {

@@ -20,7 +20,19 @@ typedef enum Role {
         ROLE_PLANTED = 2, /* the last version that no host process wrote, once one has edited it */
         ROLE_REJECTED = 3,
         ROLE_FORMER = 4, /* what was trusted before the last approval */
+        /* These two have a digest and no data. */
+        ROLE_AGENT_ONLY = 5, /* the rejected version, if only an agent's part was taken out of it */
+        ROLE_REMAINDER = 6,  /* what the last rejection left */
+        ROLE_EDITS = 64,     /* and upwards: see role_of_edit() */
 } Role;
+
+#define EDITS_MAX 16
+#define EDIT_ORIGINS 8
+
+/* Each version since the trusted one has a role that says its place in their order, and whose it is. */
+static inline Role role_of_edit(size_t index, Origin origin) {
+        return (Role) (ROLE_EDITS + index * EDIT_ORIGINS + origin);
+}
 
 typedef struct Version {
         FileType type;
@@ -28,6 +40,12 @@ typedef struct Version {
         int64_t size;
         bool executable;
 } Version;
+
+typedef struct Edit {
+        Role role;
+        Origin origin;
+        Version version;
+} Edit;
 
 /* For Slot.gone: its filesystem is not mounted, so the time does not count towards forgetting it. */
 #define SLOT_UNMOUNTED INT64_MAX
@@ -87,8 +105,10 @@ void ledger_slots_blocking(Ledger *ledger, const char *path, SlotList *list);
 void ledger_slots_in_item(Ledger *ledger, uid_t uid, const char *item, size_t limit, SlotList *list);
 /* One pending slot for each item, the most dangerous first; with a run, only of what that run left. */
 void ledger_pending_items(Ledger *ledger, uid_t uid, int64_t run, SlotList *list);
-/* The items that are held, and those that are only flagged. */
-void ledger_count_pending(Ledger *ledger, uid_t uid, int64_t *ret_held, int64_t *ret_flagged);
+/* The items that are held, and those that are only flagged. `relaxed` says where holds are flags, and may be NULL. */
+typedef bool (*RelaxedTest)(const char *path, uid_t owner, void *userdata);
+void ledger_count_pending(Ledger *ledger, uid_t uid, RelaxedTest relaxed, void *userdata, int64_t *ret_held,
+                          int64_t *ret_flagged);
 int64_t ledger_count_slots(Ledger *ledger);
 /* A few of a user's slots of this name that hold this content, or last did. It reads the whole table. */
 void ledger_slots_like(Ledger *ledger, const char *name, const char *family, uid_t uid, const Digest *digest,
@@ -106,6 +126,11 @@ void ledger_save_version(Ledger *ledger, int64_t slot, Role role, const Version 
 void ledger_copy_version(Ledger *ledger, int64_t slot, Role from, Role to);
 void ledger_drop_version(Ledger *ledger, int64_t slot, Role role);
 void ledger_drop_versions(Ledger *ledger, int64_t slot);
+/* Returns how many, the oldest first. */
+size_t ledger_edits(Ledger *ledger, int64_t slot, Edit ret[static EDITS_MAX]);
+void ledger_drop_edits(Ledger *ledger, int64_t slot);
+/* Drops every version that is kept only while a change is not trusted. */
+void ledger_drop_untrusted(Ledger *ledger, int64_t slot);
 bool ledger_has_version(Ledger *ledger, int64_t slot, Role role);
 /* `data` and `ret_time` may be NULL. `data` is left with a NULL pointer if the content was not kept, or is
  * one of the large versions. */

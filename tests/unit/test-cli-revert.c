@@ -4,6 +4,7 @@
 #include "merge.h"
 #include "revert.h"
 #include "rows.h"
+#include "tracked.h"
 #include "unit.h"
 
 #define CUTS_MAX 8
@@ -36,7 +37,9 @@ static int add_cut(const Entry *entry, void *userdata) {
 
 static void play(const Story *story) {
         Version trusted = file(story->trusted), planted = file(story->planted), current = file(story->current);
-        Revert revert = {&trusted, &current, &planted, (Cut[CUTS_MAX]){{0}}, .referrer = story->referrer};
+        RevertEdit edits[] = {{story->planted ? &planted : &current, true}, {&current, false}};
+        size_t n_edits = story->planted ? 2 : !story->referrer;
+        Revert revert = {&trusted, &current, edits, n_edits, (Cut[CUTS_MAX]){{0}}, .referrer = story->referrer};
         _cleanup_(version_done) Version result = {0};
         SyntaxError error;
         int r;
@@ -88,6 +91,14 @@ static const Story keys[] = {
         {"jsonc", "{\"p\": \"sh\"}", "{\"p\": \"evil\"}", "{\"p\": \"evil\", \"b\": 2}", "{\"p\": \"sh\", \"b\": 2}"},
         {"jsonc", "{}", "{\"p\": \"evil\", \"q\": \"evil\"}", "{\"b\": 2, \"p\": \"evil\", \"q\": \"evil\"}",
          "{\"b\": 2}"},
+        /* Harmless entries stay, unless the same edit removed some of the user's. */
+        {"gitconfig", "[a]\nb = 1\n", NULL, "[a]\nb = 2\nc = evil\nd = 3\n", "[a]\nb = 2\nd = 3\n"},
+        {"gitconfig", "[a]\nb = 1\n", NULL, "[a]\nc = evil\nd = 3\n", "[a]\nb = 1\n"},
+        {"jsonc", "{\"no\": [1]}", NULL, "{\"no\": [2], \"p\": \"evil\"}", "{\"no\": [1]}"},
+        {"gitconfig", NULL, NULL, "[a]\nb = 1\nc = evil\n", NULL},
+        {"gitconfig", NULL, NULL, "[a]\nb = 1\nc = evil\nd = 3\n", "[a]\nb = 1\nd = 3\n"},
+        /* The user's comment would go with the agent's line. */
+        {"gitconfig", "[a]\n", "[a]\nb = evil\n", "[a]\nb = evil # ask Bob\n", conflict},
         /* Merging leaves no empty shell of the agent's. */
         {"jsonc", "{\n\"a\": 1,\n\"z\": 1\n}\n", "{\n\"s\": {\n  \"c\": \"evil\"\n},\n\"a\": 1,\n\"z\": 1\n}\n",
          "{\n\"s\": {\n  \"c\": \"evil\"\n},\n\"a\": 1,\n\"z\": 2\n}\n", "{\n\"a\": 1,\n\"z\": 2\n}\n"},
@@ -106,7 +117,8 @@ static int refuse(Slice made, void *calls) {
 START_TEST(what_fails_the_check_is_not_written) {
         Version trusted = file("a\n"), planted = file("a\nevil\n"), current = file("a\nevil\nmine\n"), result;
         int calls = 0;
-        Revert revert = {&trusted, &current, &planted, &(Cut){2, 5}, 1, .vet = refuse, .userdata = &calls};
+        RevertEdit edits[] = {{&planted, true}, {&current, false}};
+        Revert revert = {&trusted, &current, edits, 2, &(Cut){2, 5}, 1, .vet = refuse, .userdata = &calls};
 
         ck_assert_int_eq(revert_plan(&revert, &result), -ENOTUNIQ);
         ck_assert_int_eq(calls, 2);
@@ -125,9 +137,10 @@ END_TEST
 START_TEST(an_agents_mode_goes_and_the_users_edit_stays) {
         Version trusted = file("a\n"), planted = file("a\n"), current = file("a\nmine\n");
         _cleanup_(version_done) Version result = {0};
+        RevertEdit edits[] = {{&planted, true}, {&current, false}};
 
         planted.executable = current.executable = true;
-        ck_assert_int_eq(revert_plan(&(Revert){&trusted, &current, &planted}, &result), 0);
+        ck_assert_int_eq(revert_plan(&(Revert){&trusted, &current, edits, 2}, &result), 0);
         ck_assert(!result.executable);
         ck_assert_str_eq(result.data.data, "a\nmine\n");
 }
@@ -155,6 +168,30 @@ START_TEST(random_additions_are_told_apart) {
                 ck_assert_int_eq(merge_undo(slice_of(&trusted), slice_of(&planted), slice_of(&current), &result), 0);
                 ck_assert_str_eq(buffer_string(&result), buffer_string(&expected));
         }
+}
+END_TEST
+
+/* An agent can write the index. Under a sanitizer, this also shows that no read goes past its end. */
+START_TEST(a_damaged_index_never_says_untracked) {
+        char index[12 + 64 + 20] = "DIRC\0\0\0\2\0\0\0\1";
+
+        index[12 + 61] = 1;
+        index[12 + 62] = 'a';
+        for (char version = 2; version <= 3; version++) {
+                index[7] = version;
+                ck_assert_int_eq(tracking_in_index((Slice){index, sizeof index}, "a"), TRACKING_YES);
+                ck_assert_int_eq(tracking_in_index((Slice){index, sizeof index}, "b"), TRACKING_NO);
+        }
+
+        for (char version = 1; version <= 5; version++)
+                for (size_t size = 1; size < sizeof index; size++) {
+                        _cleanup_free_ char *part = malloc(size);
+
+                        index[7] = version;
+                        ck_assert_ptr_nonnull(part);
+                        memcpy(part, index, size);
+                        ck_assert_int_eq(tracking_in_index((Slice){part, size}, "b"), TRACKING_UNKNOWN);
+                }
 }
 END_TEST
 
@@ -200,6 +237,7 @@ void unit_add(TCase *tests) {
         tcase_add_test(tests, cuts_outside_the_text_are_refused);
         tcase_add_test(tests, an_agents_mode_goes_and_the_users_edit_stays);
         tcase_add_test(tests, random_additions_are_told_apart);
+        tcase_add_test(tests, a_damaged_index_never_says_untracked);
         tcase_add_test(tests, rows_hold_both_texts);
         tcase_add_test(tests, rows_keep_only_near_context);
 }

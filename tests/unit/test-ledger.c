@@ -187,7 +187,7 @@ START_TEST(pending_items_are_ranked_and_private) {
         ledger_pending_items(ledger, ALICE, 0, &alice);
         ledger_pending_items(ledger, BOB, 0, &bob);
         ledger_pending_items(ledger, UID_ALL, 5, &of_run);
-        ledger_count_pending(ledger, ALICE, &n_held, &n_flagged);
+        ledger_count_pending(ledger, ALICE, NULL, NULL, &n_held, &n_flagged);
         ck_assert(alice.count == 2 && alice.ids[0] == held && bob.count == 0 && of_run.count == 1);
         ck_assert(n_held == 1 && n_flagged == 1);
 }
