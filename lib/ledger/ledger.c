@@ -150,13 +150,22 @@ bool ledger_wants_checkpoint(Ledger *ledger) {
         return true;
 }
 
+static int open_for_checkpoint(const char *path, sqlite3 **ret) {
+        return sqlite3_open_v2(path, ret, SQLITE_OPEN_READWRITE, LEDGER_VFS)
+                       ?: sqlite3_db_config(*ret, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+}
+
+/* Before 3.51.3, a checkpoint does not notice that another connection has started the log over since it read the
+ * log's header, and then marks commits as copied that are not. An open read transaction rules that out. If it uses
+ * the log, no writer can start that over, and one that would like to just appends. If it does not, because all was
+ * copied already, no checkpoint can copy or mark anything. */
 void ledger_checkpoint(const char *path) {
-        sqlite3 *db = NULL;
+        sqlite3 *reader = NULL, *db = NULL;
 
         /* A failure needs no report: the log stays whole, and the next commit meets the same trouble. */
-        if (sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE, LEDGER_VFS) == SQLITE_OK) {
-                sqlite3_db_config(db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+        if (open_for_checkpoint(path, &reader) == SQLITE_OK && open_for_checkpoint(path, &db) == SQLITE_OK &&
+            sqlite3_exec(reader, "BEGIN; SELECT 1 FROM number LIMIT 1", NULL, NULL, NULL) == SQLITE_OK)
                 sqlite3_exec(db, "PRAGMA wal_checkpoint(PASSIVE)", NULL, NULL, NULL);
-        }
         sqlite3_close(db);
+        sqlite3_close(reader);
 }

@@ -6,6 +6,7 @@ endif
 # One program for each test-NAME.c. Keep the list sorted.
 unit_tests = [
         'base',
+        'checkpoint',
         'directive',
         'families',
         'inspect',
