@@ -5,6 +5,7 @@
 #include "feed.h"
 #include "hearing.h"
 #include "ledger/decisions.h"
+#include "ledger/elapsed.h"
 #include "ledger/events.h"
 #include "references.h"
 #include "review.h"
@@ -234,7 +235,8 @@ static void slot_commit(const Matter *matter, const Stamp *stamp, const Pointers
 
 /* Long gone, or long no trigger: its suspects are forgotten, and its inode's author counts afresh. */
 static void slot_expire(const Hearing *hearing, Slot *slot) {
-        if (slot->gone && slot->gone < hearing->drained - VACANCY_GRACE) {
+        if (slot->gone &&
+            slot->gone < ledger_discount_unseen(hearing->manager->ledger, hearing->drained - VACANCY_GRACE)) {
                 marks_vacate(&slot->marks, true);
                 ledger_drop_edits(hearing->manager->ledger, slot->id);
         }

@@ -3,6 +3,7 @@
 #include "copies.h"
 #include "hearing.h"
 #include "ledger/decisions.h"
+#include "ledger/elapsed.h"
 #include "ledger/gaps.h"
 #include "objects.h"
 #include "recent.h"
@@ -257,7 +258,7 @@ bool blame_directive(const Directive *directive, Stamp *ret, void *userdata) {
         else if (!matter->tree || !is_checkout(hearing) ||
                  !(ledger_taint(ledger, matter->tree, digest_short(&directive->id), &stamp) ||
                    (directive->whole && ledger_taint(ledger, matter->tree, review_name_key(hearing->path), &stamp) &&
-                    stamp.time > hearing->drained - MERGE_MEMORY)))
+                    stamp.time > ledger_discount_unseen(ledger, hearing->drained - MERGE_MEMORY))))
                 return false;
 
         *ret = stamp;

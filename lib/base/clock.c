@@ -19,6 +19,10 @@ usec_t clock_monotonic(void) {
         return clock_read(CLOCK_MONOTONIC);
 }
 
+usec_t clock_boottime(void) {
+        return clock_read(CLOCK_BOOTTIME);
+}
+
 usec_t clock_wall(void) {
         return clock_read(CLOCK_REALTIME);
 }

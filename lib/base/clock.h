@@ -15,6 +15,8 @@ typedef int64_t usec_t;
 #define CLOCK_TEXT_MAX 32
 
 usec_t clock_monotonic(void);
+/* The same, but it counts while the machine sleeps. */
+usec_t clock_boottime(void);
 usec_t clock_wall(void);
 usec_t clock_from_timespec(const struct timespec *ts);
 

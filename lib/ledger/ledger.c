@@ -2,6 +2,7 @@
 
 #include <sys/statvfs.h>
 
+#include "ledger/elapsed.h"
 #include "ledger/large-versions.h"
 #include "ledger/query.h"
 
@@ -51,7 +52,7 @@ int ledger_commit(Ledger *ledger, bool durable) {
                 return durable ? -ENOSPC : ledger_error(ledger);
 
         if (changed)
-                ledger_set_number(ledger, "clock", ledger->now);
+                ledger_save_clock(ledger, false);
         if (ledger_in_transaction(ledger) && !ledger_exec(ledger, "COMMIT"))
                 return ledger_error(ledger);
         ledger->committed_changes = sqlite3_total_changes64(ledger->db);

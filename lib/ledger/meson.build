@@ -2,6 +2,7 @@ lib_sources += files(
         'authors.c',
         'decisions.c',
         'doubts.c',
+        'elapsed.c',
         'events.c',
         'file-id.c',
         'gaps.c',

@@ -4,6 +4,7 @@
 
 #include "base/io.h"
 #include "base/path.h"
+#include "ledger/elapsed.h"
 #include "ledger/large-versions.h"
 #include "ledger/query.h"
 #include "ledger/usage.h"
@@ -144,7 +145,7 @@ static int ledger_connect(Ledger *ledger, const char *path) {
 
         if (format == 0 && (ledger->opened || !ledger->first))
                 ledger_set_number(ledger, "lost", 1);
-        ledger_set_number(ledger, "clock", ledger_now(ledger));
+        ledger_save_clock(ledger, true);
         ledger_exec(ledger, "COMMIT");
         ledger->committed_changes = sqlite3_total_changes64(ledger->db);
 

@@ -2,6 +2,7 @@
  * returns whether it has more to do. */
 #include "ledger/retention.h"
 
+#include "ledger/elapsed.h"
 #include "ledger/query.h"
 #include "ledger/slots.h"
 #include "ledger/usage.h"
@@ -14,7 +15,7 @@ static bool is_oversized(Ledger *ledger, const Retention *retention) {
 
 /* The time before which history goes now. */
 static usec_t horizon(Ledger *ledger, const Retention *retention) {
-        return is_oversized(ledger, retention) ? retention->began : retention->before;
+        return is_oversized(ledger, retention) ? retention->began : retention->history_before;
 }
 
 static usec_t later(usec_t a, usec_t b) {
@@ -23,6 +24,13 @@ static usec_t later(usec_t a, usec_t b) {
 
 static bool begin(Ledger *ledger, Retention *retention) {
         retention->began = ledger_now(ledger);
+        retention->history_before = ledger_discount_jumps(ledger, retention->before);
+        retention->evidence_before = ledger_discount_unseen(ledger, retention->before);
+        retention->grace_before = ledger_discount_unseen(ledger, retention->began - RETENTION_GRACE);
+        ledger_forget_stretches(ledger, retention->evidence_before < retention->grace_before
+                                                ? retention->evidence_before
+                                                : retention->grace_before);
+
         retention->last_process = ledger->last_process;
         retention->last_directory = query_one(ledger, "SELECT max(id) FROM directory");
 
@@ -36,7 +44,7 @@ static bool begin(Ledger *ledger, Retention *retention) {
 }
 
 static bool sweep_authors(Ledger *ledger, Retention *retention) {
-        usec_t before = later(retention->before, retention->began - RETENTION_GRACE);
+        usec_t before = later(retention->evidence_before, retention->grace_before);
         FileId after = retention->at.file, *file = &retention->at.file;
         QUERY(q, ledger, "SELECT file, time FROM author WHERE file > ? ORDER BY file LIMIT ?", as_file(&after),
               as_int(BATCH));
@@ -77,8 +85,8 @@ static bool sweep_slots(Ledger *ledger, Retention *retention) {
               "SELECT id, gone > 0 AND NOT EXISTS (SELECT 1 FROM approval WHERE slot = id) AND (gone < ?3 OR gone < ?4"
               " AND NOT EXISTS (SELECT 1 FROM version WHERE slot = id AND role IN (?5, ?6)))"
               " FROM slot WHERE id > ?1 ORDER BY id LIMIT ?2",
-              as_int(after), as_int(BATCH / 4), as_int(retention->before),
-              as_int(is_oversized(ledger, retention) ? retention->began - RETENTION_GRACE : 0), as_int(ROLE_REJECTED),
+              as_int(after), as_int(BATCH / 4), as_int(retention->evidence_before),
+              as_int(is_oversized(ledger, retention) ? retention->grace_before : 0), as_int(ROLE_REJECTED),
               as_int(ROLE_TRUSTED));
 
         while (query_next(&q)) {
@@ -103,7 +111,7 @@ static bool sweep_objects(Ledger *ledger, Retention *retention) {
 
         for (; query_next(&q); found = true) {
                 retention->at.row = query_int(&q);
-                if (query_int(&q) < retention->before)
+                if (query_int(&q) < retention->evidence_before)
                         query_run(ledger, "DELETE FROM object WHERE id = ?", as_int(retention->at.row));
         }
         return found;
@@ -119,7 +127,7 @@ static bool sweep_taints(Ledger *ledger, Retention *retention) {
         for (; query_next(&q); found = true) {
                 retention->at.row = query_int(&q);
                 retention->at.key = query_int(&q);
-                if (query_int(&q) < retention->before)
+                if (query_int(&q) < retention->evidence_before)
                         query_run(ledger, "DELETE FROM taint WHERE scope = ? AND key = ?", as_int(retention->at.row),
                                   as_int(retention->at.key));
         }
@@ -131,7 +139,7 @@ static bool sweep_doubts(Ledger *ledger, Retention *retention) {
         return query_run(ledger,
                          "DELETE FROM doubt WHERE path IN (SELECT path FROM doubt WHERE urgency = 0 AND queued < ?"
                          " AND NOT EXISTS (SELECT 1 FROM slot WHERE slot.path = doubt.path) LIMIT ?)",
-                         as_int(retention->before), as_int(4 * (int64_t) BATCH)) > 0;
+                         as_int(retention->evidence_before), as_int(4 * (int64_t) BATCH)) > 0;
 }
 
 static bool sweep_trusts(Ledger *ledger, Retention *retention) {

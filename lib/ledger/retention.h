@@ -13,7 +13,7 @@
 typedef bool (*FileProbe)(const FileId *file, void *userdata);
 
 typedef struct Retention {
-        usec_t before;    /* what is older goes */
+        usec_t before;    /* what is older goes, less the time that ledger/elapsed.h does not count */
         int64_t size_max; /* while the ledger is larger, so does the oldest history of any age */
         FileProbe exists;
         void *userdata;
@@ -21,6 +21,7 @@ typedef struct Retention {
         /* Where the pass stands. Zero to begin. */
         unsigned stage;
         usec_t began;
+        usec_t history_before, evidence_before, grace_before;
         int64_t last_process, last_directory; /* as it began: later ones are left to the next pass */
         struct {
                 int64_t row, key;

@@ -19,6 +19,11 @@ static void retain(Ledger *ledger, usec_t before, int64_t size_max) {
         }
 }
 
+static void let_time_pass(Ledger *ledger, usec_t span) {
+        ledger->now += span;
+        ledger_set_number(ledger, "boottime", ledger_number(ledger, "boottime") - span);
+}
+
 /* All that a run can leave behind, in a repository that is then deleted. */
 static void add_history(Ledger *ledger, int i) {
         int64_t run = add_run(ledger, ALICE), key = (i % 2 ? 1 : -1) * (int64_t) (i + 1);
@@ -129,7 +134,7 @@ START_TEST(size_does_not_launder_or_lose_the_only_copy) {
         ck_assert_int_eq(ROWS(ledger, "slot"), MANY);
         ck_assert_int_eq(ROWS(ledger, "touch"), 0);
 
-        ledger->now += RETENTION_GRACE + USEC_PER_SEC;
+        let_time_pass(ledger, RETENTION_GRACE + USEC_PER_SEC);
         retain(ledger, 0, 1);
         ck_assert_int_eq(ROWS(ledger, "author"), 0);
         ck_assert_int_eq(ROWS(ledger, "slot"), 2);
@@ -186,7 +191,7 @@ START_TEST(what_matters_outlasts_any_limit) {
         ledger_add_touch(ledger, &(Touch){going, dir, "a", HOW_CREATED, current.process});
         add_much_history(ledger);
 
-        ledger->now += USEC_PER_DAY;
+        let_time_pass(ledger, USEC_PER_DAY);
         retain(ledger, ledger_now(ledger), _i);
         ck_assert(ledger_author(ledger, &file, &found));
         assert_named(ledger, author, false);
@@ -255,9 +260,50 @@ START_TEST(gaps_are_joined_and_never_forgotten) {
                   !ledger_in_gap(ledger, ledger_installed(ledger) - 1));
 }
 
+/* While the daemon runs, and while it does not. The ledger's clock follows the wall clock forward. */
+START_TEST(a_jump_of_the_clock_ages_no_evidence) {
+        STATE(state, ledger);
+        usec_t age = 90 * USEC_PER_DAY;
+
+        add_history(ledger, 0);
+        add_history(ledger, 1);
+        ck_assert_int_eq(ledger_commit(ledger, false), 0);
+        if (_i) {
+                /* To the next start, a clock that is a year ahead is the same as rows that are a year old. */
+                static const char *const statements[] = {
+                        "UPDATE number SET value = value - ? WHERE name = 'clock'",
+                        "UPDATE author SET time = time - ?",
+                        "UPDATE object SET time = time - ?",
+                        "UPDATE taint SET time = time - ?",
+                        "UPDATE slot SET gone = gone - ?",
+                        "UPDATE doubt SET queued = queued - ?",
+                };
+
+                for (size_t i = 0; i < ELEMENTSOF(statements); i++)
+                        query_run(ledger, statements[i], as_int(365 * USEC_PER_DAY));
+                ledger_exec(ledger, "COMMIT");
+                ledger = state_reopen(&state);
+        } else
+                ledger->now += 365 * USEC_PER_DAY;
+
+        retain(ledger, ledger_now(ledger) - age, 0);
+        ck_assert_int_eq(ROWS(ledger, "slot"), 2);
+        ck_assert_int_eq(ROWS(ledger, "author"), 2);
+        ck_assert_int_eq(ROWS(ledger, "object"), 2);
+        ck_assert_int_eq(ROWS(ledger, "taint"), 2);
+        ck_assert_int_eq(ROWS(ledger, "doubt"), 2);
+        ck_assert(_i || (ROWS(ledger, "event") == 2 && ROWS(ledger, "touch") == 2));
+
+        /* Time that does pass counts as before. */
+        retain(ledger, ledger_now(ledger), 0);
+        ck_assert_int_eq(ROWS(ledger, "taint"), 0);
+        ck_assert_int_eq(ROWS(ledger, "slot"), 0);
+}
+
 void unit_add(TCase *tests) {
         tcase_add_test(tests, age_empties_every_table);
         tcase_add_test(tests, recent_history_stays);
+        tcase_add_loop_test(tests, a_jump_of_the_clock_ages_no_evidence, 0, 2);
         tcase_add_test(tests, size_drops_the_oldest_history_and_no_more);
         tcase_add_test(tests, size_does_not_launder_or_lose_the_only_copy);
         tcase_add_loop_test(tests, what_matters_outlasts_any_limit, 0, 2);
