@@ -52,6 +52,18 @@ static bool follows_rejection(const Hearing *hearing, const Slot *slot) {
                ledger_is_rejecter(hearing->manager->ledger, hearing->path, hearing->doubt.host);
 }
 
+static int matter_set_familiar_name(Matter *matter, const Directives *directives) {
+        _cleanup_free_ Digest *ids = calloc(directives->count + 1, sizeof *ids);
+
+        if (!ids)
+                return -ENOMEM;
+
+        for (size_t i = 0; i < directives->count; i++)
+                ids[i] = directives->items[i].id;
+        familiar_name(matter->hearing->path, ids, directives->count, matter->familiar_name);
+        return 0;
+}
+
 static Succession matter_succession(Matter *matter, const Directives *directives) {
         const Hearing *hearing = matter->hearing;
         const Version *now = &hearing->snapshot.version;
@@ -68,7 +80,7 @@ static Succession matter_succession(Matter *matter, const Directives *directives
         succession.approved = ledger_approved_everywhere(ledger, slot->family, &now->digest, hearing->owner);
         succession.familiar =
                 matter->tree && !(succession.rearmed && !matter->changed) &&
-                ledger_is_familiar(ledger, &now->digest, path_name(hearing->path), hearing->owner, matter->tree);
+                ledger_is_familiar(ledger, &now->digest, matter->familiar_name, hearing->owner, matter->tree);
 
         /* A new policy can find new directives in old content, which is whose it was. */
         if (!matter->changed && !suspect && matter->known && stamp_is_suspect(&slot->stamp)) {
@@ -265,6 +277,8 @@ int advance_slot(Hearing *hearing, const Claim *claim, Slot *slot) {
                 r = matter_find_repository(&matter);
         if (r >= 0)
                 r = matter_inspect(&matter, &directives);
+        if (r >= 0)
+                r = matter_set_familiar_name(&matter, &directives);
         if (r < 0)
                 return r;
 

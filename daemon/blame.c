@@ -185,7 +185,7 @@ static int blame_content(Matter *matter) {
         if (ledger_version(manager->ledger, matter->slot->id, ROLE_TRUSTED, &trusted, NULL, NULL) &&
             digest_equal(&trusted.digest, digest))
                 return 0;
-        if (ledger_is_familiar(manager->ledger, digest, path_name(snapshot->path), matter->hearing->owner, 0))
+        if (ledger_is_familiar(manager->ledger, digest, matter->familiar_name, matter->hearing->owner, 0))
                 return 0;
         if (ledger_taint(manager->ledger, TAINT_ANYWHERE, digest_short(digest), &matter->original))
                 return 1;

@@ -6,6 +6,7 @@
 #include "claims.h"
 #include "inspect/repository.h"
 #include "ledger/authors.h"
+#include "ledger/decisions.h"
 #include "ledger/doubts.h"
 #include "snapshot.h"
 
@@ -34,6 +35,7 @@ typedef struct Matter {
         char **links; /* that lead to the file */
         Stamp excess; /* of a link that is not the host's, if there are too many to follow */
         int64_t tree; /* the repository in whose working tree the file lies, or 0 */
+        char familiar_name[FAMILIAR_NAME_MAX];
 
         /* Whether what the host wrote is a copy of someone else's: looked into once, and only if it matters. */
         bool traced;

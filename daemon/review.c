@@ -12,20 +12,18 @@ int64_t review_name_key(const char *path) {
         return ~digest_short(&digest);
 }
 
+/* Without the memory for it, the content costs another review where it turns up. */
 static void make_familiar(Manager *manager, const Slot *slot) {
-        if (slot->repository && slot->marks.count > 0)
-                ledger_add_familiar(manager->ledger, &slot->version.digest, path_name(slot->path), slot->uid,
-                                    slot->repository);
-}
+        _cleanup_free_ Digest *ids = calloc(slot->marks.count + 1, sizeof *ids);
+        char name[FAMILIAR_NAME_MAX];
+        size_t count = 0;
 
-/* A file can be in several families, and its content is trusted only if none of them objects. */
-static bool has_pending_twin(Manager *manager, const Slot *slot) {
-        _cleanup_(slot_list_done) SlotList slots = {0};
-        _cleanup_(slot_done) Slot worst = {0};
-
-        ledger_slots_at(manager->ledger, slot->path, &slots);
-        return slots.count > 0 && ledger_slot(manager->ledger, slots.ids[0], &worst) && slot_is_pending(&worst) &&
-               digest_equal(&worst.version.digest, &slot->version.digest);
+        for (size_t i = 0; ids && i < slot->marks.count; i++)
+                if (slot->marks.items[i].present)
+                        ids[count++] = slot->marks.items[i].id;
+        if (slot->repository && count > 0)
+                ledger_add_familiar(manager->ledger, &slot->version.digest, familiar_name(slot->path, ids, count, name),
+                                    slot->uid, slot->repository);
 }
 
 void review_trust_version(Manager *manager, const Slot *slot, const Buffer *data) {
@@ -33,7 +31,7 @@ void review_trust_version(Manager *manager, const Slot *slot, const Buffer *data
         ledger_drop_untrusted(manager->ledger, slot->id);
 
         /* Content in which an agent points somewhere is harmless only while that pointer is known as the agent's. */
-        if (slot->repository && !marks_have_suspect(&slot->marks, false) && !has_pending_twin(manager, slot))
+        if (slot->repository && !marks_have_suspect(&slot->marks, false))
                 make_familiar(manager, slot);
 }
 

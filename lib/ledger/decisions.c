@@ -1,5 +1,7 @@
 #include "ledger/decisions.h"
 
+#include <stdio.h>
+
 #include "base/path.h"
 #include "ledger/query.h"
 
@@ -60,9 +62,29 @@ void ledger_add_familiar(Ledger *ledger, const Digest *digest, const char *name,
                   as_int(uid), as_int(repository));
 }
 
+static int compare_digests(const void *a, const void *b) {
+        return memcmp(a, b, sizeof(Digest));
+}
+
+const char *familiar_name(const char *path, Digest *ids, size_t count, char name[static FAMILIAR_NAME_MAX]) {
+        char text[DIGEST_TEXT_MAX];
+        Digest all = {0};
+
+        if (count > 0)
+                qsort(ids, count, sizeof *ids, compare_digests);
+        for (size_t i = 0; i < count; i++)
+                if (i == 0 || !digest_equal(&ids[i], &ids[i - 1]))
+                        all = digest_of((Digest[]){all, ids[i]}, 2 * sizeof(Digest));
+
+        snprintf(name, FAMILIAR_NAME_MAX, "%s/%s", path_name(path), digest_format(&all, text));
+        return name;
+}
+
 bool ledger_is_familiar(Ledger *ledger, const Digest *digest, const char *name, uid_t uid, int64_t repository) {
+        /* A row of an older release has the file's name alone. */
         return query_one(ledger,
-                         "SELECT 1 FROM familiar WHERE digest = ? AND name = ? AND uid = ? AND ? IN (0, repository)",
+                         "SELECT 1 FROM familiar WHERE digest = ?1 AND name IN (?2, substr(?2, 1, instr(?2, '/') - 1))"
+                         " AND uid = ?3 AND ?4 IN (0, repository)",
                          as_digest(digest), as_text(name), as_int(uid), as_int(repository));
 }
 

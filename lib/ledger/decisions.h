@@ -1,6 +1,8 @@
 /* What users decided, and what is known of content wherever it turns up. */
 #pragma once
 
+#include <limits.h>
+
 #include "base/digest.h"
 #include "ledger/runs.h"
 #include "verdict/stamp.h"
@@ -29,6 +31,12 @@ int ledger_each_approval(Ledger *ledger, uid_t uid, ApprovalHandler handler, voi
 void ledger_drop_slot_approval(Ledger *ledger, int64_t slot);
 /* Returns how many there were. `paths` gets the triggers that have this content. */
 int ledger_drop_approvals_of(Ledger *ledger, uid_t uid, const Digest *digest, char ***paths);
+
+#define FAMILIAR_NAME_MAX (NAME_MAX + 1 + DIGEST_TEXT_MAX)
+
+/* The `name` for the functions below: the file's, and the ids of the directives that were found in it. Another family
+ * can find others in the same bytes, and nobody has trusted those. Sorts `ids`. */
+const char *familiar_name(const char *path, Digest *ids, size_t count, char name[static FAMILIAR_NAME_MAX]);
 
 /* Content that was trusted under this name in a repository's working tree. Repository 0 asks about any. */
 void ledger_add_familiar(Ledger *ledger, const Digest *digest, const char *name, uid_t uid, int64_t repository);

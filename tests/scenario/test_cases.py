@@ -1,0 +1,38 @@
+"""Small inputs that once went wrong. Each stands for a kind of fault."""
+
+import json
+
+from harness.stories import verdict
+
+PACKAGE = {"name": "a", "lint-staged": {"*.js": "true"}}
+
+
+def test_an_install_script_is_flagged_beside_lint_staged(box, daemon, host, agent, why):
+    box.repo()
+    daemon.start()
+    host.write("package.json", json.dumps(PACKAGE))
+    assert verdict(box, "package.json") == ("host", "clear")
+    agent.write("package.json", json.dumps({**PACKAGE, "scripts": {"postinstall": "./x"}}))
+    assert verdict(box, "package.json") == ("agent", "flagged")
+    assert [directive["name"] for directive in why("package.json")["directives"]] == ["scripts.postinstall"]
+
+
+def test_what_is_harmless_in_one_family_is_not_trusted_in_another(box, daemon, host, agent):
+    settings = {"eslint.runtime": "node"}
+    box.repo()
+    daemon.start()
+    host.write(".vscode/settings.json", json.dumps(settings))
+    assert verdict(box, ".vscode/settings.json") == ("host", "clear")
+    agent.write(".vscode/settings.json", json.dumps({**settings, "apiKeyHelper": "true"}))
+    assert verdict(box, ".vscode/settings.json") == ("agent", "clear")
+
+    agent("mkdir .claude; cp .vscode/settings.json .claude/")
+    assert verdict(box, ".claude/settings.json") == ("agent", "held")
+    assert not box.loads(".claude/settings.json")
+
+
+def test_toml_1_1_raises_nothing(box, daemon, agent, pending):
+    box.repo()
+    daemon.start()
+    agent.write(".cargo/config.toml", '[alias]\n[term]\nprogress = {\n  when = "never",\n}\n')
+    assert box.loads(".cargo/config.toml") and pending() == []
