@@ -206,6 +206,7 @@ static int inspect_job(const Scan *scan, const Job *job, Directives *ret) {
                 return -ENOMEM;
 
         subject.roots = repository.roots;
+        subject.more_roots = repository.more_roots;
         subject.data = buffer_string(&data);
         subject.size = data.size;
         return inspect(scan->stock, &subject, ret);

@@ -104,6 +104,11 @@ static void settle_actions(const Matter *matter, const Directives *directives, M
                 const Directive *directive = &directives->items[i];
                 Mark *mark = marks_find(marks, &directive->id);
 
+                /* It comes of the file's surroundings, which an agent can change without touching the file. */
+                if (directive->unguarded && !marks_find(&matter->slot->marks, &directive->id)) {
+                        mark->standing = STANDING_SUSPECT;
+                        mark->stamp = (Stamp){.origin = ORIGIN_UNKNOWN, .time = matter->hearing->drained};
+                }
                 /* We do not start to guard the targets of a file that is not in its place. */
                 if (matter->hearing->snapshot.away && directive->followed &&
                     !marks_find(&matter->slot->marks, &directive->id))

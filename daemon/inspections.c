@@ -75,6 +75,7 @@ static int subject_key(const Subject *subject, const Digest *digest, Digest *ret
         buffer_append(&text, digest, sizeof *digest);
         buffer_printf(&text, "%d%s%c%s%c%s%c", subject->shadows, subject->family->name, 0, subject->path, 0,
                       subject->base, 0);
+        buffer_putc(&text, (char) subject->more_roots);
         STRV_FOREACH(root, subject->roots)
                 buffer_append(&text, *root, strlen(*root) + 1);
         STRV_FOREACH(link, subject->links)

@@ -104,6 +104,7 @@ int inspector_put_subject(Buffer *output, const Subject *subject) {
         put_text(output, subject->base);
         put_text(output, subject->home);
         put_text(output, subject->shadows ? "" : NULL);
+        put_text(output, subject->more_roots ? "" : NULL);
         put_bytes(output, subject->data ?: "", subject->size);
         put_list(output, subject->roots);
         put_list(output, subject->links);
@@ -116,6 +117,7 @@ static int take_subject(Fields fields, const Policy *policy, Subject *subject, c
         subject->base = take_field(&fields, NULL);
         subject->home = take_field(&fields, NULL);
         subject->shadows = take_field(&fields, NULL);
+        subject->more_roots = take_field(&fields, NULL);
         subject->data = take_field(&fields, &subject->size);
         if (take_list(&fields, roots) < 0 || take_list(&fields, links) < 0)
                 return -ENOMEM;

@@ -62,6 +62,7 @@ static int inspect_snapshot(const Matter *matter, Directives *ret) {
                 .base = claim->base,
                 .home = home_length > 0 ? path_prefix(anchor, home_length, home) : NULL,
                 .roots = matter->repository.roots,
+                .more_roots = matter->repository.more_roots,
                 .links = matter->links,
                 .shadows = shadows_command(matter),
                 .data = snapshot->data.data,

@@ -66,12 +66,13 @@ static json_t *directive_to_json(const Directive *d) {
                 if (json_array_append_new(references, reference_to_json(&d->references[i])) < 0)
                         return NULL;
 
-        return json_pack("{s:o, s:o, s:o, s:o, s:I, s:I, s:I, s:s, s:b, s:b, s:b, s:b, s:O}", "id",
+        return json_pack("{s:o, s:o, s:o, s:o, s:I, s:I, s:I, s:s, s:b, s:b, s:b, s:b, s:o*, s:O}", "id",
                          json_from_digest(&d->id), "name", json_from_text(d->name ?: ""), "value",
                          json_from_text(d->value ?: ""), "why", json_from_text(d->why ?: ""), "line",
                          (json_int_t) d->line, "offset", (json_int_t) d->offset, "length", (json_int_t) d->length,
                          "action", action_to_string(d->action), "whole", d->whole, "stock", d->stock, "followed",
-                         d->followed, "replacing", d->replacing, "references", references);
+                         d->followed, "replacing", d->replacing, "unguarded", d->unguarded ? json_true() : NULL,
+                         "references", references);
 }
 
 json_t *directives_to_json(const Directives *directives) {
@@ -126,6 +127,7 @@ static bool read_numbers(const json_t *json, Directive *d) {
                 return false;
 
         d->line = (unsigned) line;
+        d->unguarded = json_is_true(json_object_get(json, "unguarded"));
 
         return (id ? digest_parse(id, &d->id) >= 0 : json_is_null(json_object_get(json, "id"))) && action &&
                action_from_string(action, &d->action) >= 0 && read_bool(json, "whole", &d->whole) &&

@@ -32,6 +32,7 @@ typedef struct Directive {
         bool stock;     /* as a known tool generates it: never pending, and its references are all expected */
         bool followed;  /* does nothing but point: `action` applies only if a reference cannot be guarded */
         bool replacing; /* counts only where the file had another of its name, as with a remote's host */
+        bool unguarded; /* stands for the references that too many working trees have crowded out */
         Reference *references;
         size_t n_references;
 } Directive;

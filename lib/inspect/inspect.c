@@ -103,8 +103,9 @@ static bool contains(const Subject *subject, char *const *texts) {
         return false;
 }
 
-/* The id covers the whole script, so past the limit it loses only further references. */
-static int follow_script(const Subject *subject, Directive *directive) {
+/* The id covers the whole script, so past a limit it loses only further references, and says so. */
+static int follow_script(const Subject *subject, Directives *list) {
+        Directive *directive = &list->items[0];
         const Referrals *referrals = &subject->family->rules->mentions;
         Referrer referrer = {.subject = subject};
         int r = 0;
@@ -114,7 +115,11 @@ static int follow_script(const Subject *subject, Directive *directive) {
                         r = refer_by_template(&referrer, directive, &referrals->items[i], ".");
         if (r >= 0 && is_shell(subject))
                 r = refer_to_scripts(&referrer, directive, subject->data, subject->size, NULL);
-        return r == -E2BIG ? 0 : r;
+        if (r == -E2BIG)
+                referrer.shortfall = REFERENCES_TOO_MANY;
+        else if (r < 0)
+                return r;
+        return refer_note_shortfall(&referrer, directive) ?: refer_add_unguarded(&referrer, list);
 }
 
 static int inspect_script(const Subject *subject, Directives *list) {
@@ -142,7 +147,7 @@ static int inspect_script(const Subject *subject, Directives *list) {
                 return r;
 
         list->items[0].line = line;
-        return follow_script(subject, &list->items[0]);
+        return follow_script(subject, list);
 }
 
 static int inspect_keyed(const Subject *subject, SyntaxReader reader, Directives *list) {

@@ -15,7 +15,8 @@ typedef struct Subject {
         char *const *links; /* symbolic links by which a loader may know it; may be empty */
         bool shadows;       /* a system command has the same name */
         const char *data;
-        size_t size; /* at most SYNTAX_SIZE_MAX */
+        size_t size;     /* at most SYNTAX_SIZE_MAX */
+        bool more_roots; /* as in a Repository */
 } Subject;
 
 /* An empty file has no directive, and one that cannot be read has one, which is `whole`. Only directives that

@@ -13,6 +13,7 @@ typedef struct Inspection {
         Tree tree;
         Referrer referrer;
         Directives *directives;
+        size_t n_flags; /* those that could be folded: they point at nothing, and can never come to be held */
         size_t surplus; /* the index of the directive that stands for the flags past FLAGS_MAX, or 0 */
 } Inspection;
 
@@ -182,6 +183,8 @@ static int fill_directive(Inspection *inspection, Item *item, Directive *directi
                 r = tree_select(tree, above, &rule->with, &parts);
         if (r >= 0)
                 r = describe(tree, &parts, directive);
+        if (r >= 0)
+                r = refer_note_shortfall(&inspection->referrer, directive);
         return r >= 0 && rule->new_host && item->value ? identify_by_host(directive, item->value) : r;
 }
 
@@ -227,7 +230,8 @@ static int add_directive(Inspection *inspection, Item *item) {
         r = directive ? fill_directive(inspection, item, directive) : -ENOMEM;
         if (r >= 0 && directive->action == ACTION_RECORD && directive->n_references == 0)
                 drop_last(directives);
-        else if (r >= 0 && directive->action == ACTION_FLAG && directives->count > FLAGS_MAX)
+        else if (r >= 0 && item->rule->action == ACTION_FLAG && directive->n_references == 0 &&
+                 ++inspection->n_flags > FLAGS_MAX)
                 r = fold_last(inspection);
         return directives->count > DIRECTIVES_MAX ? -E2BIG : r;
 }
@@ -243,8 +247,7 @@ static int compare_places(const void *a, const void *b) {
 static const char *name_limit(const Inspection *inspection) {
         if (inspection->directives->count > DIRECTIVES_MAX)
                 return "it has more than 4,096 directives";
-        return inspection->referrer.count >= REFERENCES_MAX ? "it points at more than 2,048 files"
-                                                            : "it has too many keys";
+        return inspection->referrer.count >= REFERENCES_MAX ? REFERENCES_TOO_MANY : "it has too many keys";
 }
 
 int keyed_inspect(const Subject *subject, SyntaxReader reader, Directives *directives, SyntaxError *ret_error) {
@@ -257,6 +260,10 @@ int keyed_inspect(const Subject *subject, SyntaxReader reader, Directives *direc
         for (Item *item = &tree->root; r >= 0 && item; item = item_next(item, &tree->root, true))
                 r = item->rule ? add_directive(&inspection, item) : 0;
         tree_done(tree);
+        if (r >= 0)
+                r = refer_add_unguarded(&inspection.referrer, directives);
+        if (directives->count > DIRECTIVES_MAX)
+                r = -E2BIG;
 
         if (r == -E2BIG) {
                 *ret_error = (SyntaxError){0, name_limit(&inspection)};

@@ -4,7 +4,7 @@
 
 #include "base/path.h"
 #include "base/strv.h"
-#include "inspect/repository.h"
+#include "inspect/describe.h"
 #include "policy/glob.h"
 #include "policy/match.h"
 
@@ -83,6 +83,14 @@ static bool has_reference(const Directive *directive, const char *path, const Ta
         return false;
 }
 
+/* Anyone can add working trees, so they must neither make a trusted file opaque nor hide what it points at. */
+static void crowd_out(Referrer *referrer, Directive *directive) {
+        Action action = directive->action > ACTION_RECORD ? directive->action : referrer->subject->family->action;
+
+        referrer->crowded = action > referrer->crowded ? action : referrer->crowded;
+        directive->followed = false;
+}
+
 static int add(Referrer *referrer, Directive *directive, const char *dir, const char *name, const Target *target) {
         _cleanup_(strv_freep) char **expected = NULL;
         char path[PATH_MAX], plain[PATH_MAX];
@@ -95,9 +103,10 @@ static int add(Referrer *referrer, Directive *directive, const char *dir, const 
         }
         if (has_reference(directive, path, target))
                 return 0;
-        /* Those that raise nothing must leave room for those that do. */
-        if (directive->action == ACTION_RECORD && referrer->count >= REFERENCES_MAX / 2)
+        if (referrer->count >= REFERENCES_MAX && strv_length(referrer->subject->roots) > 1) {
+                crowd_out(referrer, directive);
                 return 0;
+        }
         if (referrer->count >= REFERENCES_MAX)
                 return -E2BIG;
 
@@ -111,9 +120,8 @@ static int add(Referrer *referrer, Directive *directive, const char *dir, const 
 
 /* A file for the whole home acts in every repository, and so does one whose working trees are not all known. */
 static bool knows_roots(const Subject *subject) {
-        size_t count = strv_length(subject->roots);
-
-        return count > 0 && count < ROOTS_MAX && !(subject->home && streq(subject->base, subject->home));
+        return strv_length(subject->roots) > 0 && !subject->more_roots &&
+               !(subject->home && streq(subject->base, subject->home));
 }
 
 /* Git and a script's $0 go by the name that the file was opened under, and other loaders by where it really is. */
@@ -135,6 +143,8 @@ static int add_from(Referrer *referrer, Directive *directive, From from, const c
 
         if (name[0] == '/' || from == FROM_FILE)
                 return add_beside(referrer, directive, name, target);
+        if (in_roots && subject->more_roots && (from == FROM_ROOTS || strv_length(subject->roots) == 0))
+                crowd_out(referrer, directive);
         if (in_roots && !knows_roots(subject))
                 directive->followed = false;
         if (!in_roots || strv_length(subject->roots) == 0)
@@ -282,8 +292,48 @@ int refer_to_scripts(Referrer *referrer, Directive *directive, const char *code,
         int r;
 
         r = reader(code, size, on_shell_entry, &(ShellScan){referrer, directive, cwd}, &error);
-        directive->followed = followed;
+        directive->followed = followed && r != -EBADMSG;
+        if (r == -EBADMSG)
+                referrer->shortfall = error.cause;
         return r == -EBADMSG ? 0 : r;
+}
+
+int refer_note_shortfall(Referrer *referrer, Directive *directive) {
+        _cleanup_(buffer_done) Buffer why = {0};
+        const char *cause = TAKE_PTR(referrer->shortfall);
+
+        if (!cause)
+                return 0;
+        if (buffer_printf(&why, "%s; not all that it loads is guarded (%s)", directive->why, cause) < 0)
+                return -ENOMEM;
+
+        free(directive->why);
+        directive->why = display_copy(why.data, why.size, DIRECTIVE_VALUE_MAX);
+        return directive->why ? 0 : -ENOMEM;
+}
+
+int refer_add_unguarded(const Referrer *referrer, Directives *directives) {
+        static const char value[] = "the repository has too many working trees to guard what this file loads in each";
+        Directive *directive;
+
+        if (referrer->crowded <= ACTION_RECORD)
+                return 0;
+
+        directive = directives_add(directives);
+        if (!directive)
+                return -ENOMEM;
+
+        *directive = (Directive){
+                .id = digest_of(value, sizeof value),
+                .name = strdup("unguarded files"),
+                .value = strdup(value),
+                .why = strdup(
+                        "an agent could change one unseen; see git worktree list, and remove those that you do not need"),
+                .line = 1,
+                .action = referrer->crowded,
+                .unguarded = true,
+        };
+        return directive->name && directive->value && directive->why ? 0 : -ENOMEM;
 }
 
 int refer_to_target(const Subject *subject, Directive *directive, const char *target, const char *family,

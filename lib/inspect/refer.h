@@ -6,8 +6,12 @@
 
 typedef struct Referrer {
         const Subject *subject;
-        size_t count; /* of the whole file's references */
+        size_t count;          /* of the whole file's references */
+        Action crowded;        /* the strongest that applies to references which working trees left no room for */
+        const char *shortfall; /* the limit that the last directive's shell code ran into, or NULL */
 } Referrer;
+
+#define REFERENCES_TOO_MANY "it points at more than 2,048 files"
 
 /* The two below give -E2BIG where the file would have more than REFERENCES_MAX. */
 
@@ -18,6 +22,11 @@ int refer_to_scripts(Referrer *referrer, Directive *directive, const char *code,
 /* To where a symbolic link leads. */
 int refer_to_target(const Subject *subject, Directive *directive, const char *target, const char *family,
                     char *const *expected);
+
+/* Says in the directive that there was a `shortfall`, if there was. */
+int refer_note_shortfall(Referrer *referrer, Directive *directive);
+/* Adds the `unguarded` directive, if references were `crowded` out. */
+int refer_add_unguarded(const Referrer *referrer, Directives *directives);
 
 /* Whether a path, taken from the file's directory, is one of the repository's working trees. */
 bool refers_to_root(const Subject *subject, const char *value);

@@ -7,8 +7,8 @@
 #include "base/path.h"
 #include "base/strv.h"
 
-#define CONFIG_SIZE_MAX ((size_t) 64 << 10)
-#define WORKTREES_LOOKED_AT_MAX 256
+#define CONFIG_SIZE_MAX ((size_t) 1 << 20)
+#define WORKTREES_LOOKED_AT_MAX 512
 
 void repository_done(Repository *repository) {
         free(repository->common_dir);
@@ -59,19 +59,26 @@ static bool git_dir_of(const char *root, char ret[static PATH_MAX]) {
 }
 
 static int add_root(Repository *repository, const char *root) {
-        if (strv_contains(repository->roots, root) || strv_length(repository->roots) >= ROOTS_MAX)
+        if (strv_contains(repository->roots, root))
                 return 0;
-        return strv_add(&repository->roots, root);
+        if (strv_length(repository->roots) < ROOTS_MAX)
+                return strv_add(&repository->roots, root);
+
+        repository->more_roots = true;
+        return 0;
 }
 
 /* A submodule's working tree, as git writes it down. This runs with privileges, so it uses no parser: the line is
  * only a hint, and counts if that working tree points back here. */
-static bool configured_root(const char *git_dir, char ret[static PATH_MAX]) {
+static bool configured_root(Repository *repository, char ret[static PATH_MAX]) {
         static const char key[] = "\n\tworktree = ";
         _cleanup_(buffer_done) Buffer text = {0};
+        const char *git_dir = repository->common_dir;
         char path[PATH_MAX], *value;
+        int r = path_join(git_dir, "config", path) ?: io_read_file(AT_FDCWD, path, CONFIG_SIZE_MAX, &text);
 
-        if (path_join(git_dir, "config", path) < 0 || io_read_file(AT_FDCWD, path, CONFIG_SIZE_MAX, &text) < 0)
+        repository->more_roots |= r == -EFBIG;
+        if (r < 0)
                 return false;
 
         value = text.data ? strstr(text.data, key) : NULL;
@@ -88,7 +95,7 @@ static int add_main_root(Repository *repository) {
 
         if (streq(path_name(repository->common_dir), ".git"))
                 return add_root(repository, path_parent(repository->common_dir, root));
-        return configured_root(repository->common_dir, root) ? add_root(repository, root) : 0;
+        return configured_root(repository, root) ? add_root(repository, root) : 0;
 }
 
 static int add_linked_roots(Repository *repository) {
@@ -100,9 +107,11 @@ static int add_linked_roots(Repository *repository) {
         if (path_join(repository->common_dir, "worktrees", worktrees) < 0 || !(listing = opendir(worktrees)))
                 return 0;
 
-        for (unsigned n = 0; r >= 0 && n < WORKTREES_LOOKED_AT_MAX && (entry = readdir(listing)); n++)
-                if (!streq(entry->d_name, "..") && path_join(worktrees, entry->d_name, dir) >= 0 &&
-                    read_pointer(dir, "gitdir", "", path))
+        for (unsigned n = 0; r >= 0 && n <= WORKTREES_LOOKED_AT_MAX && (entry = readdir(listing)); n++)
+                if (n == WORKTREES_LOOKED_AT_MAX)
+                        repository->more_roots = true;
+                else if (!streq(entry->d_name, "..") && path_join(worktrees, entry->d_name, dir) >= 0 &&
+                         read_pointer(dir, "gitdir", "", path))
                         r = add_root(repository, path_parent(path, path));
         return r;
 }

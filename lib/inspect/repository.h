@@ -5,11 +5,12 @@
 
 #include "base/cleanup.h"
 
-#define ROOTS_MAX 32
+#define ROOTS_MAX 128
 
 typedef struct Repository {
         char *common_dir; /* the git directory that holds the objects, with links resolved */
         char **roots;     /* its working trees: the one that holds the path first, if one does */
+        bool more_roots;  /* it may have others, which lie past a limit */
 } Repository;
 
 /* -ENOENT if there is none. Reads at most PATH_MAX bytes of any file but a submodule's config. */

@@ -107,7 +107,7 @@ void ledger_pointers_to(Ledger *ledger, const char *target, PointerKind kind, Po
               "SELECT " POINTER_COLUMNS ", min(own_depth * 2 + (origin = 0) - linked * 100) FROM"
               " (SELECT rowid, slot, kind, target, family, base, context, linked, directive, origin, process, time,"
               " depth AS own_depth, min(depth) OVER (PARTITION BY iif(kind = 2, base, family)) AS depth"
-              " FROM pointer WHERE target = ? AND kind = ?) GROUP BY iif(kind = 2, base, family) LIMIT 16",
+              " FROM pointer WHERE target = ? AND kind = ?) GROUP BY iif(kind = 2, base, family) LIMIT 256",
               as_text(target), as_int(kind));
 
         query_pointers(&q, pointers);

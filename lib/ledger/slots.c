@@ -148,7 +148,8 @@ void ledger_slots_like(Ledger *ledger, const char *name, const char *family, uid
 }
 
 void ledger_slots_blocking(Ledger *ledger, const char *path, SlotList *list) {
-        QUERY(q, ledger, "SELECT id FROM slot INDEXED BY slot_blocks WHERE blocks = ? LIMIT 4096", as_text(path));
+        QUERY(q, ledger, "SELECT id FROM slot INDEXED BY slot_blocks WHERE blocks = ? ORDER BY action DESC LIMIT 4096",
+              as_text(path));
 
         query_slot_list(&q, list);
 }
@@ -209,7 +210,9 @@ int64_t ledger_count_slots(Ledger *ledger) {
 }
 
 void ledger_slot_paths_of_file(Ledger *ledger, const FileId *file, char ***paths) {
-        QUERY(q, ledger, "SELECT DISTINCT path FROM slot WHERE file = ? AND gone = 0 LIMIT 256", as_file(file));
+        QUERY(q, ledger,
+              "SELECT path FROM slot WHERE file = ? AND gone = 0 GROUP BY path ORDER BY max(action) DESC LIMIT 256",
+              as_file(file));
 
         query_collect(&q, paths);
 }

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "base/strv.h"
+#include "policy/family.h"
 #include "policy/glob.h"
 #include "policy/internal.h"
 
@@ -18,6 +19,7 @@ typedef struct Matching {
         Match *matches;
         size_t ranks[MATCHES_MAX];
         size_t count;
+        bool overflowed;
 } Matching;
 
 mode_t match_probe_stat(const char *path, void *userdata) {
@@ -159,6 +161,7 @@ static void add_match(Matching *matching, const Match *match, size_t rank) {
                         break;
                 }
 
+        matching->overflowed |= matching->count == MATCHES_MAX;
         for (i = matching->count; i > 0 && comes_before(match, rank, &matching->matches[i - 1], matching->ranks[i - 1]);
              i--)
                 if (i < MATCHES_MAX) {
@@ -202,6 +205,13 @@ size_t policy_match(const Policy *policy, const char *path, MatchProbe probe, vo
                 return 0;
 
         index_search(&policy->files, path, on_match, &matching);
+
+        /* The last place stands for every family from there on. To one for scripts, any change counts. */
+        if (matching.overflowed) {
+                const Family *last = ret[MATCHES_MAX - 1].family;
+
+                ret[MATCHES_MAX - 1].family = family_for_scripts(last, last->action) ?: last;
+        }
         return matching.count;
 }
 

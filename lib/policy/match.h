@@ -25,7 +25,8 @@ typedef mode_t (*MatchProbe)(const char *path, void *userdata);
 /* The probe that looks at the filesystem. */
 mode_t match_probe_stat(const char *path, void *userdata);
 
-/* Returns the number of matches, at most one a family, the strongest first. */
+/* Returns the number of matches, at most one a family, the strongest first. If there are too many, the last is the
+ * family of its scripts. */
 size_t policy_match(const Policy *policy, const char *path, MatchProbe probe, void *userdata,
                     Match ret[static MATCHES_MAX]);
 /* The shape whose anchor this file is, or NULL. */

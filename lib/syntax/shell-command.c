@@ -115,7 +115,9 @@ static void report_choices(Shell *shell, const char *verb, const char *path, uns
                 return;
         }
 
-        for (const char *p = open; p < close && level < CHOICES_MAX && shell_spend(shell, strlen(path) + 64);) {
+        for (const char *p = open; p < close &&
+                                   shell_limit(shell, level < CHOICES_MAX, "a path that more than 8 loops make up") &&
+                                   shell_spend(shell, strlen(path) + 64);) {
                 size_t n = strcspn(++p, MARK_OR MARK_CLOSE);
 
                 buffer_truncate(&text, 0);

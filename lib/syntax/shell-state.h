@@ -16,9 +16,10 @@
 #define MARK_CLOSE "\017"
 #define MARKS MARK_SCRIPT MARK_HOME MARK_ROOT MARK_CWD MARK_UNKNOWN MARK_OPEN MARK_OR MARK_CLOSE
 
-#define SHELL_WORD_MAX ((size_t) 4096)
-#define SHELL_WORDS_MAX 64
+#define SHELL_WORD_MAX ((size_t) 32 << 10)
+#define SHELL_WORDS_MAX 1024
 #define SHELL_NESTING_MAX 32
+#define SHELL_BUDGET ((size_t) 4 << 20) /* and twice the size of the script */
 
 typedef struct Shell {
         Reading *reading;
@@ -27,8 +28,9 @@ typedef struct Shell {
         char **heredocs; /* the delimiters of those that start after this line */
         unsigned line;   /* of the command that is being looked at */
         unsigned nesting;
-        size_t budget; /* bytes that expansions may still produce, which keeps the reading linear */
-        int error;     /* the first one, which ends the reading */
+        size_t budget;         /* bytes that expansions may still produce, which keeps the reading linear */
+        int error;             /* the first one, which ends the reading */
+        const char *shortfall; /* the first limit that hid something. The reading goes on, and fails at its end. */
 } Shell;
 
 static inline void shell_check(Shell *shell, int r) {
@@ -36,8 +38,19 @@ static inline void shell_check(Shell *shell, int r) {
                 shell->error = r;
 }
 
+/* Returns `within`. */
+static inline bool shell_limit(Shell *shell, bool within, const char *cause) {
+        if (!within && !shell->shortfall)
+                shell->shortfall = cause;
+        return within;
+}
+
+static inline bool shell_may_nest(Shell *shell) {
+        return shell_limit(shell, shell->nesting < SHELL_NESTING_MAX, "commands nested more than 32 deep");
+}
+
 static inline bool shell_spend(Shell *shell, size_t size) {
-        if (size > shell->budget)
+        if (!shell_limit(shell, size <= shell->budget, "too much to expand"))
                 return false;
         shell->budget -= size;
         return true;

@@ -6,8 +6,16 @@ const char *shell_get(const Shell *shell, Span name) {
         return map_get(&shell->variables, name.data, name.size);
 }
 
+/* A long text is no path, but a long list of choices may hold one. */
+static bool fits(Shell *shell, const char *word) {
+        bool is_short = strlen(word) <= SHELL_WORD_MAX;
+
+        shell_limit(shell, is_short || !strstr(word, MARK_OPEN), "a loop over more than 32 KiB of names");
+        return is_short;
+}
+
 void shell_set(Shell *shell, Span name, const char *value) {
-        char *copy = strdup(strlen(value) > SHELL_WORD_MAX ? MARK_UNKNOWN : value);
+        char *copy = strdup(fits(shell, value) ? value : MARK_UNKNOWN);
         char *old = map_get(&shell->variables, name.data, name.size);
 
         if (!copy || map_put(&shell->variables, name.data, name.size, copy) < 0) {
@@ -41,7 +49,7 @@ static void add_literal(Buffer *word, int c) {
 }
 
 static void add_value(Shell *shell, const char *value, Buffer *word) {
-        buffer_puts(word, value && shell->budget > 0 && shell_spend(shell, strlen(value)) ? value : MARK_UNKNOWN);
+        buffer_puts(word, value && shell_spend(shell, strlen(value)) ? value : MARK_UNKNOWN);
 }
 
 static Span read_name(Reading *reading) {
@@ -115,7 +123,7 @@ static void read_dollar(Shell *shell, bool quoted, Buffer *word) {
         Reading *reading = shell->reading;
         Span name;
 
-        if (shell->nesting >= SHELL_NESTING_MAX)
+        if (!shell_may_nest(shell))
                 buffer_puts(word, MARK_UNKNOWN);
         else if (reading_peek(reading) == '(' && reading_peek_at(reading, 1) == '(') {
                 shell_skip_parentheses(shell);
@@ -152,7 +160,7 @@ static void read_until(Shell *shell, const char *ends, bool quoted, Buffer *word
                         read_escape(reading, quoted, word);
                 else if (c == '$')
                         read_dollar(shell, quoted, word);
-                else if (c == '`' && shell->nesting < SHELL_NESTING_MAX)
+                else if (c == '`' && shell_may_nest(shell))
                         shell_read_subshell(shell, '`', word);
                 else if (c == '\'' && !quoted)
                         read_single_quoted(reading, false, word);
@@ -186,7 +194,7 @@ void shell_read_word(Shell *shell, int closer, Buffer *word) {
         }
 
         read_until(shell, closer == '`' ? " \t\r\n;&|()<>`" : " \t\r\n;&|()<>", false, word);
-        if (word->size > SHELL_WORD_MAX) {
+        if (!fits(shell, buffer_string(word))) {
                 buffer_truncate(word, 0);
                 buffer_puts(word, MARK_UNKNOWN);
         }

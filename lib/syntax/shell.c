@@ -56,7 +56,8 @@ static void add_word(Shell *shell, List *list, const char *word, unsigned line) 
         else if (list->n_words == 2 && streq(list->words[0], "case")) {
                 drop_command(list);
                 list->mode = MODE_PATTERN;
-        } else if (list->n_words < SHELL_WORDS_MAX && strv_add(&list->words, word) < 0)
+        } else if (shell_limit(shell, list->n_words < SHELL_WORDS_MAX, "a command of more than 1,024 words") &&
+                   strv_add(&list->words, word) < 0)
                 shell_check(shell, -ENOMEM);
         else if (list->n_words++ == 0)
                 list->line = line;
@@ -82,7 +83,8 @@ static void read_redirection(Shell *shell, List *list) {
         reading_skip(reading, heredoc ? "-" : "<>&|");
         reading_skip(reading, " \t");
         shell_read_word(shell, list->closer, &word);
-        if (heredoc && list->mode == MODE_COMMAND && strv_length(shell->heredocs) < SHELL_WORDS_MAX)
+        if (heredoc && list->mode == MODE_COMMAND &&
+            shell_limit(shell, strv_length(shell->heredocs) < SHELL_WORDS_MAX, "too many here-documents"))
                 shell_check(shell, strv_add(&shell->heredocs, buffer_string(&word)));
 }
 
@@ -109,7 +111,7 @@ static void read_parenthesis(Shell *shell, List *list) {
                 return;
         if (reading_accept(reading, ")"))
                 drop_command(list); /* the name of a function */
-        else if (shell->nesting < SHELL_NESTING_MAX)
+        else if (shell_may_nest(shell))
                 shell_read_subshell(shell, ')', NULL);
 }
 
@@ -181,7 +183,7 @@ void shell_read_text(Shell *shell, const char *text) {
         size_t position = reading->position;
         unsigned line = reading->line;
 
-        if (shell->nesting >= SHELL_NESTING_MAX || !shell_spend(shell, strlen(text)))
+        if (!shell_may_nest(shell) || !shell_spend(shell, strlen(text)))
                 return;
 
         reading->data = text;
@@ -234,8 +236,7 @@ static int parse(Reading *reading) {
                 {"CURSOR_PROJECT_DIR", MARK_ROOT},
                 {"GEMINI_PROJECT_DIR", MARK_ROOT},
         };
-        _cleanup_(shell_done)
-                Shell shell = {.reading = reading, .line = 1, .budget = 16 * SHELL_WORD_MAX + 2 * reading->size};
+        _cleanup_(shell_done) Shell shell = {.reading = reading, .line = 1, .budget = SHELL_BUDGET + 2 * reading->size};
 
         for (size_t i = 0; i < ELEMENTSOF(preset); i++)
                 shell_set(&shell, span_of(preset[i][0]), preset[i][1]);
@@ -243,7 +244,7 @@ static int parse(Reading *reading) {
         reading_skip_bom(reading);
         if (!reading_accept(reading, "\177ELF") && read_interpreter(&shell))
                 read_list(&shell, READING_END, NULL);
-        return shell.error;
+        return shell.error == 0 && shell.shortfall ? reading_fail(reading, shell.shortfall) : shell.error;
 }
 
 int shell_read(const char *data, size_t size, EntryHandler handler, void *userdata, SyntaxError *ret_error) {

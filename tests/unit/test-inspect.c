@@ -1,5 +1,4 @@
 /* References, ids and limits. */
-#include "inspect/repository.h"
 #include "inspection.h"
 #include "syntax/syntax.h"
 
@@ -91,7 +90,7 @@ END_TEST
 START_TEST(a_relative_hooks_path_counts_in_every_working_tree) {
         _cleanup_(policy_freep) Policy *policy = policy_with("");
         _cleanup_(directives_done) Directives two = {0}, many = {0};
-        char *roots[ROOTS_MAX + 1] = {(char *) APP, (char *) "/w"};
+        char *roots[3] = {(char *) APP, (char *) "/w"};
         Sample sample;
         Subject *subject = sample_subject(&sample, policy, "git-config", ".git/config");
 
@@ -102,10 +101,9 @@ START_TEST(a_relative_hooks_path_counts_in_every_working_tree) {
         ck_assert(two.items[0].followed && two.items[0].n_references == 2);
         ck_assert_str_eq(two.items[0].references[1].path, "/w/h");
 
-        for (size_t i = 2; i < ROOTS_MAX; i++)
-                roots[i] = roots[1];
+        subject->more_roots = true;
         ck_assert_int_eq(inspect(NULL, subject, &many), 0);
-        ck_assert(!many.items[0].followed);
+        ck_assert(many.count == 2 && many.items[0].unguarded && !many.items[1].followed);
 }
 END_TEST
 
@@ -222,6 +220,35 @@ START_TEST(past_a_limit_a_file_is_opaque) {
 }
 END_TEST
 
+START_TEST(references_that_raise_nothing_are_not_dropped) {
+        _cleanup_(policy_freep) Policy *policy = policy_with("");
+
+        assert_opaque(policy, "git-config", ".git/config",
+                      repeat("[submodule \"s\"]\n", "url=/r", "\n", REFERENCES_MAX + 1, ""));
+}
+END_TEST
+
+START_TEST(a_script_that_is_not_followed_to_its_end_says_so) {
+        _cleanup_(policy_freep) Policy *policy = policy_with("");
+        char *scripts[] = {
+                repeat("env", " A", "=1", 2000, " ./last"),
+                repeat("", "./s", "\n", REFERENCES_MAX, "./last"),
+                repeat("", "( ", NULL, 100, "./last"),
+                repeat("", "\"$(", NULL, 100, "./last"),
+                repeat("for a in b c; do ./", "$a", NULL, 12, "; done"),
+                repeat("./last", " # ", NULL, 2 << 20, ""),
+        };
+
+        for (size_t i = 0; i < ELEMENTSOF(scripts); i++) {
+                _cleanup_(directives_done) Directives got =
+                        inspect_text(policy, "git-hook", ".git/hooks/update", scripts[i]);
+
+                ck_assert_msg(strstr(got.items[0].why, "not all that it loads is guarded"), "script %zu", i);
+                free(scripts[i]);
+        }
+}
+END_TEST
+
 START_TEST(many_allow_rules_never_hold_the_file_or_hide_a_hook) {
         _cleanup_(policy_freep) Policy *policy = policy_with("");
         _cleanup_free_ char *text = repeat("{'permissions':{'allow':[", "'r", "',", 3000, "]},\n'apiKeyHelper':'x'}");
@@ -325,6 +352,8 @@ void unit_add(TCase *tests) {
         tcase_add_test(tests, ids_follow_the_loader);
         tcase_add_test(tests, a_task_can_be_cut_out_whole);
         tcase_add_test(tests, past_a_limit_a_file_is_opaque);
+        tcase_add_test(tests, references_that_raise_nothing_are_not_dropped);
+        tcase_add_test(tests, a_script_that_is_not_followed_to_its_end_says_so);
         tcase_add_test(tests, many_allow_rules_never_hold_the_file_or_hide_a_hook);
         tcase_add_test(tests, padding_hides_nothing);
         tcase_add_test(tests, links);

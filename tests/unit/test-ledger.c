@@ -76,6 +76,29 @@ START_TEST(the_log_does_not_grow_without_end) {
         ck_assert(wanted > 10 && wanted < 50);
 }
 
+START_TEST(a_crowd_of_harmless_rows_hides_no_held_one) {
+        STATE(state, ledger);
+        _cleanup_(slot_list_done) SlotList blockers = {0};
+        _cleanup_(strv_freep) char **paths = NULL;
+        FileId file = file_numbered(7);
+        int64_t held = 0;
+
+        for (int i = 0; i <= 5000; i++) {
+                char path[32];
+                Slot slot;
+
+                snprintf(path, sizeof path, "/p/%04d", i);
+                slot = slot_at(path, i == 5000 ? ACTION_HOLD : ACTION_RECORD, (Stamp){0});
+                slot.file = file;
+                slot.blocks = "/p/HEAD";
+                held = add_slot(ledger, slot);
+        }
+        ledger_slot_paths_of_file(ledger, &file, &paths);
+        ledger_slots_blocking(ledger, "/p/HEAD", &blockers);
+        ck_assert_str_eq(paths[0], "/p/5000");
+        ck_assert_int_eq(blockers.ids[0], held);
+}
+
 START_TEST(a_handle_survives_being_a_key) {
         static const struct {
                 int type;
@@ -323,6 +346,7 @@ void unit_add(TCase *tests) {
         tcase_add_test(tests, a_newer_format_is_left_as_it_is);
         tcase_add_test(tests, a_row_that_makes_no_sense_is_corruption);
         tcase_add_test(tests, the_log_does_not_grow_without_end);
+        tcase_add_test(tests, a_crowd_of_harmless_rows_hides_no_held_one);
         tcase_add_loop_test(tests, a_handle_survives_being_a_key, 0, 6);
         tcase_add_test(tests, the_writer_stays_named_when_another_moves_the_file);
         tcase_add_test(tests, a_runs_list_has_each_name_once);

@@ -85,7 +85,7 @@ START_TEST(every_form_of_pattern_is_found) {
 }
 END_TEST
 
-START_TEST(of_too_many_families_the_strongest_stay) {
+START_TEST(too_many_families_count_as_a_script) {
         _cleanup_(buffer_done) Buffer overlay = {0};
         _cleanup_(policy_freep) Policy *policy = NULL;
         Match matches[MATCHES_MAX];
@@ -97,7 +97,8 @@ START_TEST(of_too_many_families_the_strongest_stay) {
         policy = policy_with(overlay.data);
 
         ck_assert_uint_eq(policy_match(policy, "/xy", probe_listed, NULL, matches), MATCHES_MAX);
-        for (size_t i = 0; i < MATCHES_MAX; i++)
+        ck_assert_str_eq(matches[MATCHES_MAX - 1].family->name, "script");
+        for (size_t i = 0; i < MATCHES_MAX - 1; i++)
                 ck_assert(matches[i].family->action == ACTION_HOLD &&
                           (i == 0 || matches[i].family > matches[i - 1].family));
 }
@@ -181,7 +182,7 @@ END_TEST
 void unit_add(TCase *tests) {
         tcase_add_test(tests, paths_have_families);
         tcase_add_test(tests, every_form_of_pattern_is_found);
-        tcase_add_test(tests, of_too_many_families_the_strongest_stay);
+        tcase_add_test(tests, too_many_families_count_as_a_script);
         tcase_add_test(tests, ordinary_places_stay_quiet);
         tcase_add_test(tests, shapes_homes_and_dormant_places);
         tcase_add_test(tests, globs_agree_with_the_c_library);

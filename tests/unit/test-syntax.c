@@ -202,14 +202,14 @@ static const struct {
         {"systemd", "", "a\\\n", false},
         {"pth", "import ", "from ", false},
         {"sshconfig", "Match ", "exec ", false},
-        {"shell", "", "$(", false},
-        {"shell", "", "\"${a:-", false},
-        {"shell", "", "`(", false},
-        {"shell", "a='eval \"$a\";eval \"$a\"'\n", "eval \"$a\"\n", false},
-        {"shell", "a=x\n", "a=$a$a;", false},
-        {"shell", "for a in 1 2 3 4 5 6 7 8 9; do ", "./$a$a$a$a$a$a$a$a;", false},
-        {"shell", "", "cd a;(b);", false},
-        {"shell", "", "<<a ", false},
+        {"shell", "", "$(", true},
+        {"shell", "", "\"${a:-", true},
+        {"shell", "", "`(", true},
+        {"shell", "a='eval \"$a\";eval \"$a\"'\n", "eval \"$a\"\n", true},
+        {"shell", "a=x\n", "a=$a$a;", true},
+        {"shell", "for a in 1 2 3 4 5 6 7 8 9; do ", "./$a$a$a$a$a$a$a$a;", true},
+        {"shell", "", "cd a;(b);", true},
+        {"shell", "", "<<a ", true},
 };
 /* clang-format on */
 
