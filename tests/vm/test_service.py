@@ -14,6 +14,12 @@ from machine import AS_DEV, HOME, Project, alerts, check_main_job, journal, run,
 from machine import wait_until_ready
 
 DROP_IN = Path("/etc/handoff/policy.d/50-site.yaml")
+# The pause lets the stopped command exit, since any open at the moment of freezing can abort a suspend.
+SUSPEND_WITH_ALARM = """[Service]
+ExecStartPre=sh -c 'sync; sleep 2'
+ExecStart=
+ExecStart=rtcwake --mode mem --seconds 10
+"""
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -207,17 +213,14 @@ def suspend_while_a_commit_waits(project):
 @pytest.mark.short
 def test_a_command_that_waits_does_not_keep_the_machine_awake():
     daemon, project = service("MainPID"), Project(HOME / "asleep").plant()
-    run(
-        """mkdir -p /run/systemd/sleep.conf.d /run/systemd/system/systemd-suspend.service.d
-        printf '[Sleep]\\nSuspendState=freeze\\n' >/run/systemd/sleep.conf.d/test.conf
-        printf '[Service]\\nExecStartPre=rtcwake --mode no --seconds 10\\n' \\
-            >/run/systemd/system/systemd-suspend.service.d/test.conf
-        echo 2000 >/sys/power/pm_freeze_timeout
-        systemctl mask --runtime handoff-sleep"""
-    )
+    drop_in = Path("/run/systemd/system/systemd-suspend.service.d/alarm.conf")
+    drop_in.parent.mkdir()
+    drop_in.write_text(SUSPEND_WITH_ALARM)
+
+    run("echo 2000 >/sys/power/pm_freeze_timeout; systemctl mask --runtime handoff-sleep")
     assert not suspend_while_a_commit_waits(project)[0], "it sleeps even without the unit, so this proves nothing"
 
-    run("systemctl unmask --runtime handoff-sleep")
+    run("echo 20000 >/sys/power/pm_freeze_timeout; systemctl unmask --runtime handoff-sleep")
     for _ in range(2):  # the second commit waits only if the daemon has heard of the waking
         slept, screen = suspend_while_a_commit_waits(project)
         assert slept and "the machine is going to sleep" in screen
