@@ -4,7 +4,7 @@
 #include "show.h"
 
 static Style event_style(const json_t *event) {
-        if (reply_is(event, "kind", "denied") || reply_is(event, "kind", "gap"))
+        if (reply_is(event, "kind", "denied") || reply_is(event, "kind", "gap") || reply_is(event, "kind", "missed"))
                 return STYLE_RED;
         if (reply_is(event, "kind", "planted") || reply_is(event, "kind", "flagged") ||
             reply_is(event, "kind", "connected"))

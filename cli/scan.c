@@ -202,7 +202,7 @@ static int inspect_job(const Scan *scan, const Job *job, Directives *ret) {
                                                      : strerror(-r),
                                       ret);
 
-        if (repository_find(job->path, &repository) == -ENOMEM)
+        if (repository_find(job->path, repository_open_plainly, NULL, &repository) == -ENOMEM)
                 return -ENOMEM;
 
         subject.roots = repository.roots;

@@ -7,6 +7,7 @@
 #include "ledger/decisions.h"
 #include "ledger/elapsed.h"
 #include "ledger/events.h"
+#include "ledger/gaps.h"
 #include "references.h"
 #include "review.h"
 #include "sieve.h"
@@ -69,7 +70,8 @@ static Succession matter_succession(Matter *matter, const Directives *directives
         const Version *now = &hearing->snapshot.version;
         Ledger *ledger = hearing->manager->ledger;
         Slot *slot = matter->slot;
-        Succession succession = {.unsettled = hearing->snapshot.busy, .tainted = blame_directive, .userdata = matter};
+        Succession succession = {
+                .unsettled = hearing->snapshot.busy || matter->unread, .tainted = blame_directive, .userdata = matter};
         bool placed, suspect;
 
         succession.stamp = blame_change(matter, &placed);
@@ -156,6 +158,17 @@ static int slot_describe(const Matter *matter, const Directives *directives) {
                                                : NULL);
 }
 
+static int64_t last_writer(const Hearing *hearing, const Stamp *stamp) {
+        usec_t seen = hearing->author.stamp.time > hearing->doubt.stamp.time ? hearing->author.stamp.time
+                                                                             : hearing->doubt.stamp.time;
+
+        if (hearing->doubt.host)
+                return hearing->doubt.host;
+        if (ledger_changed_unseen(hearing->manager->ledger, snapshot_changed(&hearing->snapshot), seen))
+                return 0;
+        return hearing->authored && hearing->author.editor ? hearing->author.editor : stamp->process;
+}
+
 static void slot_take_snapshot(const Matter *matter, const Stamp *stamp) {
         const Hearing *hearing = matter->hearing;
         const Snapshot *snapshot = &hearing->snapshot;
@@ -163,9 +176,7 @@ static void slot_take_snapshot(const Matter *matter, const Stamp *stamp) {
         Slot *slot = matter->slot;
 
         if (matter->changed)
-                slot->writer = hearing->doubt.host
-                                       ?: hearing->authored ? hearing->author.editor ?: stamp->process
-                                                            : stamp->process;
+                slot->writer = last_writer(hearing, stamp);
         if (mark || matter->changed || !matter->known)
                 slot->stamp = mark ? mark->stamp : *stamp;
         slot->action = mark && mark_is_pending(mark) ? mark->action : ACTION_RECORD;
@@ -177,14 +188,14 @@ static void slot_take_snapshot(const Matter *matter, const Stamp *stamp) {
         slot->linked = snapshot->st.st_nlink > 1;
         slot->version = snapshot->version;
         slot->changed = snapshot_changed(snapshot);
-        slot->epoch = hearing->manager->epoch;
+        slot->epoch = matter->unread ? SLOT_UNREAD : hearing->manager->epoch;
         slot->gone = 0;
         slot->orphan = false;
         slot->danger = matter->claim->family->danger;
         slot->repository = matter->tree;
 
         /* A writer that is still at work can change the file with no further event. */
-        if (!snapshot->busy)
+        if (!snapshot->busy && !matter->unread)
                 slot->accounted = hearing->drained;
 }
 
@@ -223,7 +234,9 @@ static void slot_commit(const Matter *matter, const Stamp *stamp, const Pointers
         bool was_pending = slot_is_pending(before), changed_hands = before->id && before->uid != slot->uid,
              reworded = matter->changed || before->version.executable != slot->version.executable;
 
-        slot->pointers = pointers_hash(pointers);
+        /* What it pointed at before stays guarded until it can be read. */
+        if (!matter->unread)
+                slot->pointers = pointers_hash(pointers);
         ledger_save_slot(manager->ledger, slot);
         if (slot->pointers != before->pointers)
                 references_install(manager, slot->id, pointers);
@@ -233,7 +246,7 @@ static void slot_commit(const Matter *matter, const Stamp *stamp, const Pointers
                 ledger_drop_versions(manager->ledger, slot->id);
         if (reworded || was_pending != slot_is_pending(slot) || !matter->known || before->gone || changed_hands)
                 keep_versions(matter, stamp, before);
-        if (!marks_approved(&slot->marks) && marks_approved(&before->marks) && !snapshot->busy)
+        if (!marks_approved(&slot->marks) && marks_approved(&before->marks) && !snapshot->busy && !matter->unread)
                 ledger_drop_slot_approval(manager->ledger, slot->id);
 
         sieve_add_trigger(manager->sieve, &slot->file, slot->inode);
@@ -259,6 +272,21 @@ static void slot_expire(const Hearing *hearing, Slot *slot) {
         }
 }
 
+/* Takes out the directive that stood in for the content while the worker failed, so that the change is weighed as if
+ * for the first time. Returns whether the user has approved this very content meanwhile. */
+static bool slot_drop_stand_in(Matter *matter, const Directives *directives) {
+        Marks *marks = &matter->slot->marks;
+        bool approved = !matter->changed && !slot_is_pending(matter->slot) && marks_approved(marks);
+
+        /* For a script it is the real one. */
+        for (size_t i = 0; i < marks->count && !matter->changed && !has_whole(directives); i++)
+                if (marks->items[i].present && marks->items[i].whole && !approved)
+                        marks->items[i--] = marks->items[--marks->count];
+
+        matter->changed |= matter->hearing->doubt.host && !matter->unread;
+        return approved;
+}
+
 int advance_slot(Hearing *hearing, const Claim *claim, Slot *slot) {
         _cleanup_(matter_done) Matter matter = {.hearing = hearing, .claim = claim, .slot = slot};
         _cleanup_(directives_done) Directives directives = {0};
@@ -266,6 +294,7 @@ int advance_slot(Hearing *hearing, const Claim *claim, Slot *slot) {
         _cleanup_(marks_done) Marks marks = {0};
         Succession succession;
         Slot before;
+        bool approved;
         int r;
 
         slot_expire(hearing, slot);
@@ -286,8 +315,11 @@ int advance_slot(Hearing *hearing, const Claim *claim, Slot *slot) {
                 r = matter_set_familiar_name(&matter, &directives);
         if (r < 0)
                 return r;
+        matter.unread = r > 0;
 
+        approved = matter.known && slot->epoch == SLOT_UNREAD && slot_drop_stand_in(&matter, &directives);
         succession = matter_succession(&matter, &directives);
+        succession.approved |= approved;
         r = marks_advance(&slot->marks, &directives, &succession, &marks);
         if (r >= 0)
                 r = matter.copied < 0 ? matter.copied : references_resolve(&matter, &directives, &marks, &pointers);

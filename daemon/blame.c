@@ -187,15 +187,16 @@ static int blame_content(Matter *matter) {
                 return 0;
         if (ledger_is_familiar(manager->ledger, digest, matter->familiar_name, matter->hearing->owner, 0))
                 return 0;
-        if (ledger_taint(manager->ledger, TAINT_ANYWHERE, digest_short(digest), &matter->original))
+        if (ledger_content_taint(manager->ledger, matter->hearing->owner, digest, &matter->original))
                 return 1;
         if (snapshot->version.type != FILE_REGULAR || !snapshot->data.data)
                 return 0;
 
-        r = copies_blame(manager, snapshot, &matter->original);
+        r = copies_blame(manager, matter->hearing->owner, snapshot, &matter->original);
         if (r != 0 || !matter->tree)
                 return r;
-        return objects_blame(manager, matter->repository.common_dir, &snapshot->data, &matter->original);
+        return objects_blame(manager, matter->hearing->owner, matter->repository.common_dir, &snapshot->data,
+                             &matter->original);
 }
 
 /* An agent can be the last writer of a file in which all that runs is the user's: git writes the whole of its

@@ -13,8 +13,18 @@
 #include "watcher.h"
 
 static json_t *report_problems(Manager *manager) {
+        const Mount *away = volumes_unanswering(manager->volumes);
+        char away_text[PATH_MAX + 64];
         const char *problems[] = {
                 ledger_trouble(manager->ledger),
+                ledger_is_deleted(manager->ledger)
+                        ? "the ledger has been deleted or replaced, so all that is decided will be lost at the next restart"
+                        : NULL,
+                outage_problem(manager->ledger),
+                manager->mounts_error < 0
+                        ? "the mount table cannot be read, so new mounts and watch paths are not watched"
+                        : NULL,
+                away ? away_text : NULL,
                 manager->policy_error,
                 guardian_is_alive(manager->guardian)
                         ? NULL
@@ -28,6 +38,8 @@ static json_t *report_problems(Manager *manager) {
         };
         _cleanup_json_ json_t *list = json_array();
 
+        snprintf(away_text, sizeof away_text, "%s does not answer, so nothing there is flagged",
+                 away ? away->point : "");
         for (size_t i = 0; i < ELEMENTSOF(problems); i++)
                 if (problems[i] && json_array_append_new(list, json_from_text(problems[i])) < 0)
                         return NULL;
@@ -46,7 +58,7 @@ static json_t *report_coverage(const Mounts *mounts) {
         STRV_FOREACH(dir, mounts->watch) {
                 const Mount *mount = mounts_find(mounts, *dir);
 
-                if (mount && access(*dir, F_OK) == 0 && add_coverage(list, *dir, mount) < 0)
+                if (mount && (mount->remote || access(*dir, F_OK) == 0) && add_coverage(list, *dir, mount) < 0)
                         return NULL;
         }
         for (size_t i = 0; i < mounts->count; i++) {

@@ -108,12 +108,6 @@ bool call_int(Call *call, const char *name, bool required, int64_t *value) {
         return true;
 }
 
-static bool is_tidy(const char *path) {
-        return path[0] == '/' && strlen(path) < PATH_MAX && !strstr(path, "//") && !strstr(path, "/./") &&
-               !strstr(path, "/../") && !endswith(path, "/.") && !endswith(path, "/..") &&
-               (!path[1] || !endswith(path, "/"));
-}
-
 bool call_path(Call *call, const json_t *object, bool required, char ret[static PATH_MAX]) {
         const json_t *given = json_object_get(object, "path");
         _cleanup_free_ char *path = NULL;
@@ -121,7 +115,7 @@ bool call_path(Call *call, const json_t *object, bool required, char ret[static 
         ret[0] = 0;
         if (is_absent(given) && !required)
                 return true;
-        if (json_to_text(given, &path) < 0 || !is_tidy(path)) {
+        if (json_to_text(given, &path) < 0 || !path_is_tidy(path)) {
                 call_invalid(call, "path");
                 return false;
         }

@@ -221,6 +221,9 @@ static void note_execution(Manager *manager, const Change *change, const End *at
 static void note_directory(Manager *manager, const Change *change, const End *at, const End *from) {
         if ((change->how & HOW_CREATED) && *at->path)
                 directories_learn(manager, &change->file, at->path);
+        /* The events of what lay in it name directories that may be gone by now, and so have no path. */
+        if ((change->how & HOW_DELETED) && *at->path)
+                ledger_doubt_slots_below(manager->ledger, at->path);
         if (change->how & HOW_RENAMED) {
                 changes_note_move(manager, from->path, at->path);
                 directories_forget(manager->directories);

@@ -2,15 +2,24 @@
 
 #include "base/path.h"
 #include "base/strv.h"
+#include "route.h"
 #include "sieve.h"
 
-#define ALIASES_MAX 16
+#define ALIASES_MAX 64
 
 const Family directory_link_family = {
         .name = (char *) "directory-link",
         .why = (char *) "tools look for files to run in the directory that this link leads to",
         .action = ACTION_HOLD,
         .mixed = ACTION_HOLD,
+        .danger = 8,
+};
+
+const Family many_links_family = {
+        .name = (char *) "many-links",
+        .why = (char *) "so many links lead to its directory that any tool may take it for a file to run",
+        .action = ACTION_HOLD,
+        .mixed = ACTION_FLAG,
         .danger = 8,
 };
 
@@ -21,16 +30,31 @@ void claims_done(Claims *claims) {
                 free(claims->items[i].shape_dir);
                 free(claims->items[i].context);
         }
-        claims->count = 0;
+        free(claims->items);
+        *claims = (Claims){0};
 }
 
 const Family *claims_family(Manager *manager, const char *name) {
+        if (streq(name, many_links_family.name))
+                return &many_links_family;
         return streq(name, directory_link_family.name) ? &directory_link_family : policy_family(manager->policy, name);
 }
 
+/* The links that were used to come to a spelling, the last first. */
+typedef struct Chain {
+        const Pointer *link;
+        const struct Chain *before;
+} Chain;
+
+static bool chain_has(const Chain *chain, int64_t slot) {
+        return chain && (chain->link->slot == slot || chain_has(chain->before, slot));
+}
+
 /* Adds, for each alias of the path or of a directory above it, a pointer whose target is the other spelling. */
-static int add_aliases(Manager *manager, const char *path, const Pointer *via, Pointers *aliases) {
-        for (size_t length = strlen(path); length > 1;
+static int add_aliases(Manager *manager, const char *path, const Chain *via, Pointers *aliases) {
+        int r = 0;
+
+        for (size_t length = strlen(path); r >= 0 && length > 1;
              length = (size_t) ((const char *) memrchr(path, '/', length) - path)) {
                 _cleanup_(pointers_done) Pointers links = {0};
                 char other[PATH_MAX];
@@ -38,37 +62,31 @@ static int add_aliases(Manager *manager, const char *path, const Pointer *via, P
                 if (!sieve_has_target(manager->sieve, POINTER_ALIAS, path, length))
                         continue;
 
-                ledger_pointers_to(manager->ledger, path_prefix(path, length, other), POINTER_ALIAS, &links);
-                for (size_t i = 0; i < links.count && aliases->count < ALIASES_MAX; i++) {
+                ledger_pointers_to(manager->ledger, path_prefix(path, length, other), POINTER_ALIAS, ALIASES_MAX + 1,
+                                   &links);
+                for (size_t i = 0; r >= 0 && i < links.count; i++) {
                         Pointer alias = links.items[i];
 
-                        if (path_join(alias.base, path + length + (path[length] == '/'), other) < 0)
+                        /* A link to a directory above itself would give paths without end. */
+                        if (chain_has(via, alias.slot) ||
+                            path_join(alias.base, path + length + (path[length] == '/'), other) < 0)
                                 continue;
+
                         alias.target = other;
                         if (via && !stamp_is_suspect(&alias.stamp))
-                                alias.stamp = via->stamp;
-                        if (pointers_add(aliases, &alias) < 0)
-                                return -ENOMEM;
+                                alias.stamp = via->link->stamp;
+                        r = aliases->count == ALIASES_MAX ? -E2BIG : pointers_add(aliases, &alias);
+                        /* A link can lie in a directory that is itself reached by one. */
+                        if (r >= 0)
+                                r = add_aliases(manager, other, &(Chain){&alias, via}, aliases);
                 }
-        }
-        return 0;
-}
-
-static int find_aliases(Manager *manager, const char *path, Pointers *aliases) {
-        int r = add_aliases(manager, path, NULL, aliases);
-
-        /* A link can lie in a directory that is itself reached by one. */
-        for (size_t i = 0; r >= 0 && i < aliases->count; i++) {
-                Pointer via = aliases->items[i];
-
-                r = add_aliases(manager, via.target, &via, aliases);
         }
         return r;
 }
 
 int claims_spellings(Manager *manager, const char *path, char ***ret) {
         _cleanup_(pointers_done) Pointers aliases = {0};
-        int r = find_aliases(manager, path, &aliases);
+        int r = add_aliases(manager, path, NULL, &aliases);
 
         for (size_t i = 0; r >= 0 && i < aliases.count; i++)
                 r = strv_add(ret, aliases.items[i].target);
@@ -103,16 +121,31 @@ bool claims_are_known(Manager *manager, const char *path) {
         return slots.count > 0;
 }
 
-/* NULL if the family has one already. */
-static Claim *claims_add(Claims *claims, const Family *family) {
+/* Gives NULL if the family has one already. */
+static int claims_add(Claims *claims, const Family *family, Claim **ret) {
+        *ret = NULL;
         for (size_t i = 0; i < claims->count; i++)
                 if (claims->items[i].family == family)
-                        return NULL;
-        if (!family || claims->count == CLAIMS_MAX)
-                return NULL;
+                        return 0;
 
-        claims->items[claims->count] = (Claim){.family = family};
-        return &claims->items[claims->count++];
+        *ret = array_push(&claims->items, &claims->count, sizeof **ret);
+        if (!*ret)
+                return -ENOMEM;
+        (*ret)->family = family;
+        return 0;
+}
+
+/* For a family of our own, which no pattern names. */
+static int claims_add_plain(Claims *claims, const Family *family, const char *path) {
+        Claim *claim;
+        int r = claims_add(claims, family, &claim);
+
+        if (!claim)
+                return r;
+        claim->spelling = strdup(path);
+        claim->base = strndup(path, path_parent_length(path));
+        claim->span = path_parent_length(path);
+        return claim->spelling && claim->base ? 0 : -ENOMEM;
 }
 
 /* Whatever else makes the file a trigger, an agent's link to it must be known. */
@@ -156,10 +189,13 @@ static int claim_set_shape(Claim *claim, const char *path, const Match *match) {
 static int add_matches(Manager *manager, const char *path, const Pointer *alias, Claims *claims) {
         const char *spelling = alias ? alias->target : path;
         Match matches[MATCHES_MAX];
-        size_t count = policy_match(manager->policy, spelling, match_probe_stat, NULL, matches);
+        size_t count = policy_match(manager->policy, spelling, route_probe, manager->volumes, matches);
 
         for (size_t i = 0; i < count; i++) {
-                Claim *claim = claims_add(claims, matches[i].family);
+                Claim *claim;
+
+                if (claims_add(claims, matches[i].family, &claim) < 0)
+                        return -ENOMEM;
 
                 if (alias) {
                         claims_note_link(claims, matches[i].family, alias);
@@ -186,7 +222,7 @@ static int add_matches(Manager *manager, const char *path, const Pointer *alias,
 
 static int claim_from_pointer(Manager *manager, Claim *claim, const char *path, const Pointer *pointer) {
         Match matches[MATCHES_MAX];
-        size_t count = policy_match(manager->policy, pointer->context, match_probe_stat, NULL, matches);
+        size_t count = policy_match(manager->policy, pointer->context, route_probe, manager->volumes, matches);
 
         claim->spelling = strdup(path);
         claim->base = strdup(pointer->base);
@@ -214,7 +250,7 @@ static int add_pointed(Manager *manager, const char *path, PointerKind kind, Cla
         if (!sieve_has_target(manager->sieve, kind, path, length))
                 return 0;
 
-        ledger_pointers_to(manager->ledger, path_prefix(path, length, target), kind, &pointers);
+        ledger_pointers_to(manager->ledger, path_prefix(path, length, target), kind, SIZE_MAX, &pointers);
         for (size_t i = 0; i < pointers.count; i++) {
                 const Pointer *pointer = &pointers.items[i];
                 const Family *family = kind == POINTER_WAYPOINT ? &directory_link_family
@@ -224,7 +260,8 @@ static int add_pointed(Manager *manager, const char *path, PointerKind kind, Cla
                 if (!family || (kind == POINTER_DIRECTORY && !family_takes_name(family, path_name(path))))
                         continue;
 
-                claim = claims_add(claims, family);
+                if (claims_add(claims, family, &claim) < 0)
+                        return -ENOMEM;
                 claims_note_link(claims, family, pointer);
                 claims_note_depth(claims, family, pointer);
                 if (claim && claim_from_pointer(manager, claim, path, pointer) < 0)
@@ -234,8 +271,7 @@ static int add_pointed(Manager *manager, const char *path, PointerKind kind, Cla
 }
 
 static int add_directory_link(Manager *manager, const char *path, Claims *claims) {
-        mode_t leads_to = match_probe_stat(path, NULL);
-        Claim *claim;
+        mode_t leads_to = route_probe(path, manager->volumes);
 
         if (!S_ISDIR(leads_to) && !S_ISLNK(leads_to))
                 return 0;
@@ -247,14 +283,7 @@ static int add_directory_link(Manager *manager, const char *path, Claims *claims
                 return S_ISDIR(leads_to) || claims->count == 0 ? add_pointed(manager, path, POINTER_WAYPOINT, claims)
                                                                : 0;
 
-        claim = claims_add(claims, &directory_link_family);
-        if (!claim)
-                return 0;
-
-        claim->spelling = strdup(path);
-        claim->base = strndup(path, path_parent_length(path));
-        claim->span = path_parent_length(path);
-        return claim->spelling && claim->base ? 0 : -ENOMEM;
+        return claims_add_plain(claims, &directory_link_family, path);
 }
 
 int claims_find(Manager *manager, const char *path, FileType type, Claims *ret) {
@@ -266,7 +295,9 @@ int claims_find(Manager *manager, const char *path, FileType type, Claims *ret) 
         if (r >= 0)
                 r = add_pointed(manager, path, POINTER_DIRECTORY, ret);
         if (r >= 0)
-                r = find_aliases(manager, path, &aliases);
+                r = add_aliases(manager, path, NULL, &aliases);
+        if (r == -E2BIG)
+                r = claims_add_plain(ret, &many_links_family, path);
         for (size_t i = 0; r >= 0 && i < aliases.count; i++)
                 r = add_matches(manager, path, &aliases.items[i], ret);
         if (r >= 0 && type == FILE_LINK)

@@ -7,7 +7,6 @@
 #include "manager.h"
 #include "policy/match.h"
 
-#define CLAIMS_MAX 12
 /* References in a chain. A followed one that would go past this cannot be guarded. */
 #define CLAIM_DEPTH_MAX 8
 
@@ -34,12 +33,14 @@ typedef struct Claim {
 } Claim;
 
 typedef struct Claims {
-        Claim items[CLAIMS_MAX];
+        Claim *items;
         size_t count;
 } Claims;
 
 /* The family of a symbolic link that stands in for a directory on the way to triggers. */
 extern const Family directory_link_family;
+/* The family of a file to which links give more paths than we follow, so that it may be any trigger. */
+extern const Family many_links_family;
 
 void claims_done(Claims *claims);
 /* At most one for each family. `type` is that of what lies at the path. */
@@ -54,5 +55,5 @@ bool claims_possible(Manager *manager, const char *path);
 bool claims_are_known(Manager *manager, const char *path);
 /* policy_names_directory(), under each of the directory's spellings. */
 bool claims_name_directory(Manager *manager, const char *dir);
-/* The other paths that links give to this one. */
+/* The other paths that links give to this one. -E2BIG if there are too many to tell. */
 int claims_spellings(Manager *manager, const char *path, char ***ret);

@@ -1,12 +1,16 @@
 #include "copies.h"
 
+#include <stdio.h>
+
 #include "base/io.h"
 #include "ledger/gaps.h"
+#include "procfs.h"
 #include "scribe.h"
 #include "syntax/syntax.h"
 #include "volumes.h"
 
 #define AHEAD_MAX 256
+#define SOURCE_FDS_MAX 8
 #define BLAME_BUDGET (2 * USEC_PER_MSEC)
 
 typedef struct Candidate {
@@ -76,7 +80,27 @@ bool copies_work(Manager *manager, usec_t until) {
         return copies->count > 0;
 }
 
-int copies_blame(Manager *manager, const Snapshot *snapshot, Stamp *ret) {
+void copies_hash_sources(Manager *manager, pid_t tid) {
+        for (int number = 0; number < SOURCE_FDS_MAX; number++) {
+                _cleanup_close_ int fd = -1;
+                char name[16], path[PATH_MAX];
+                Candidate candidate;
+                Author author;
+                struct stat st;
+
+                snprintf(name, sizeof name, "fd/%d", number);
+                if (procfs_link(tid, name, path) == 0 &&
+                    mounts_backend(volumes_mounts(manager->volumes), path) == BACKEND_FANOTIFY)
+                        fd = volumes_open(manager->volumes, path, O_PATH);
+                if (fd >= 0 && fstat(fd, &st) == 0 && S_ISREG(st.st_mode) && st.st_size > 0 &&
+                    st.st_size <= COPIES_AHEAD_SIZE_MAX &&
+                    volumes_identify(manager->volumes, path, fd, "", &candidate.file) == 0 &&
+                    scribe_author(manager, &candidate.file, &author) && !author.editor)
+                        candidate_hash(manager, &candidate);
+        }
+}
+
+int copies_blame(Manager *manager, uid_t owner, const Snapshot *snapshot, Stamp *ret) {
         usec_t until = clock_monotonic() + BLAME_BUDGET;
         Candidate candidate = {.size = snapshot->version.size};
 
@@ -84,8 +108,8 @@ int copies_blame(Manager *manager, const Snapshot *snapshot, Stamp *ret) {
                 return -EAGAIN;
 
         for (;;) {
-                if (ledger_author_by_digest(manager->ledger, candidate.size, digest_short(&snapshot->version.digest),
-                                            ret))
+                if (ledger_author_by_digest(manager->ledger, owner, candidate.size,
+                                            digest_short(&snapshot->version.digest), ret))
                         return 1;
                 if (!ledger_next_unhashed(manager->ledger, candidate.size, &candidate.file))
                         return 0;

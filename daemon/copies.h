@@ -18,6 +18,8 @@ void copies_note(Manager *manager, const FileId *file, int64_t size);
 /* Hashes ahead, the newest first, until `until`. Returns whether there is more. */
 bool copies_work(Manager *manager, usec_t until);
 bool copies_have_work(const Copies *copies);
+/* Hashes what a process that is about to write a trigger has open, since `mv` deletes its source when it is done. */
+void copies_hash_sources(Manager *manager, pid_t tid);
 
 /* 1 with the original's author, 0, or -EAGAIN if there were too many files of that size for one turn. */
-int copies_blame(Manager *manager, const Snapshot *snapshot, Stamp *ret);
+int copies_blame(Manager *manager, uid_t owner, const Snapshot *snapshot, Stamp *ret);

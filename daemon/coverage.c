@@ -9,6 +9,7 @@
 #include "base/strv.h"
 #include "feed.h"
 #include "gate.h"
+#include "policy/match.h"
 #include "quiet.h"
 #include "survey.h"
 #include "trail.h"
@@ -112,6 +113,14 @@ static bool is_left_alone(const Mount *mount) {
         return mount->error == -EBUSY || mount->error == -ESTALE || mount->error == -ENOTDIR;
 }
 
+/* An encrypted or layered home is somebody's, whatever its type. */
+static bool wants_inotify(Manager *manager, const Mount *mount) {
+        bool is_home = !mount->read_only && policy_home_length(manager->policy, mount->point) == strlen(mount->point);
+
+        return !mount->closed &&
+               (mount->holds_watch || !is_passing(mount) || (is_home && !streq(mount->type, "autofs")));
+}
+
 static void mount_cover(Manager *manager, Mount *mount, bool may_mark) {
         if (!manager->gate)
                 mount->error = -EPERM;
@@ -123,7 +132,7 @@ static void mount_cover(Manager *manager, Mount *mount, bool may_mark) {
         if (mount->error == 0)
                 mount->backend = BACKEND_FANOTIFY;
         else if (!is_left_alone(mount) && manager->options->backend != BACKEND_FANOTIFY &&
-                 (mount->holds_watch || !is_passing(mount)))
+                 wants_inotify(manager, mount))
                 mount->backend = BACKEND_INOTIFY;
 }
 
@@ -228,6 +237,8 @@ const char *coverage_note(const Mount *mount) {
                 return "every write has an author, and triggers are held";
         if (mount->backend == BACKEND_INOTIFY)
                 return "triggers are flagged only: nothing is blocked, and no writer is named";
+        if (mount->closed)
+                return "not watched: it lets in only the user who mounted it; mount it with allow_root";
         if (mount->error == -EBUSY)
                 return "not watched: it is part of the root filesystem, which was not asked for at the start";
         return "not watched: fanotify cannot cover this filesystem";

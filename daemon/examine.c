@@ -17,6 +17,7 @@ static void hearing_done(Hearing *hearing) {
 void findings_done(Findings *findings) {
         for (; findings->count > 0; findings->count--)
                 slot_done(&findings->slots[findings->count - 1]);
+        free(TAKE_PTR(findings->slots));
 }
 
 uid_t examine_owner(Manager *manager, const char *path, uid_t uid) {
@@ -51,15 +52,21 @@ static int hearing_gather(Hearing *hearing, Findings *findings) {
 
         hearing->drained = ledger_now(manager->ledger);
         hearing->doubted = ledger_doubt(manager->ledger, hearing->path, &hearing->doubt);
+        /* What the host did before a gap does not explain a change in it. */
+        if (hearing->doubt.host &&
+            ledger_changed_unseen(manager->ledger, snapshot_changed(snapshot), hearing->doubt.noted))
+                hearing->doubt.host = 0;
 
         claims_done(&hearing->claims);
         findings_done(findings);
         r = claims_find(manager, hearing->path, snapshot->version.type, &hearing->claims);
-        for (; r >= 0 && findings->count < hearing->claims.count; findings->count++) {
-                findings->slots[findings->count] = (Slot){0};
+        for (size_t i = 0; r >= 0 && i < hearing->claims.count; i++) {
+                Slot *slot = array_push(&findings->slots, &findings->count, sizeof *slot);
+
+                if (!slot)
+                        return -ENOMEM;
                 ledger_find_slot(manager->ledger, &snapshot->directory, hearing->path,
-                                 hearing->claims.items[findings->count].family->name,
-                                 &findings->slots[findings->count]);
+                                 hearing->claims.items[i].family->name, slot);
         }
         return r;
 }
@@ -163,6 +170,13 @@ static bool hearing_races_chmod(const Hearing *hearing, const Findings *findings
         return false;
 }
 
+static bool has_unread(const Findings *findings) {
+        for (size_t i = 0; i < findings->count; i++)
+                if (findings->slots[i].epoch == SLOT_UNREAD)
+                        return true;
+        return false;
+}
+
 static int hearing_judge(Hearing *hearing, Findings *findings) {
         Snapshot *snapshot = &hearing->snapshot;
         Manager *manager = hearing->manager;
@@ -198,7 +212,7 @@ static int hearing_judge(Hearing *hearing, Findings *findings) {
                 return r;
 
         hearing_vacate_others(hearing, findings);
-        if (snapshot->busy && findings->count > 0)
+        if (findings->count > 0 && (snapshot->busy || has_unread(findings)))
                 ledger_park_doubt(manager->ledger, hearing->path);
         else
                 ledger_drop_doubt(manager->ledger, hearing->path);
@@ -265,7 +279,7 @@ static int examine_doubt(Manager *manager, const char *path) {
         else if (r < 0 && r != -EAGAIN) {
                 /* It is judged when it is loaded, or at its next change. */
                 ledger_park_doubt(manager->ledger, path);
-                if (r != -EBUSY && r != -ENODEV && r != -EACCES)
+                if (r != -EBUSY && r != -ENODEV && r != -EHOSTDOWN && r != -EACCES)
                         trail_trouble(manager, path, r, "it could not be examined");
         }
         return r == -EAGAIN ? r : 0;

@@ -9,7 +9,7 @@
 #include "ledger/doubts.h"
 
 typedef struct Findings {
-        Slot slots[CLAIMS_MAX];
+        Slot *slots;
         size_t count;
         bool busy;   /* someone has the file open for writing, perhaps the opener */
         bool unsafe; /* ... and that may be a process that is not the host's */

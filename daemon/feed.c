@@ -22,6 +22,7 @@ struct Feed {
         pid_t self;
         usec_t behind_since; /* 0 if the last read came to the end */
         bool woke_all;
+        bool failing; /* the last read did */
         _Alignas(struct fanotify_event_metadata) char buffer[64 << 10];
 };
 
@@ -124,11 +125,20 @@ static void feed_handle(Manager *manager, const char *bytes, const struct fanoti
                 changes_apply(manager, &change);
 }
 
-/* Returns whether the queue was empty. */
+/* Returns whether the queue was empty. A read that fails has lost an event, and says nothing of the rest. */
 static bool feed_read(Manager *manager, bool discard) {
         Feed *feed = manager->feed;
         ssize_t size = read(feed->group, feed->buffer, sizeof feed->buffer);
+        int error = size < 0 && errno != EAGAIN ? negative_errno() : 0;
         struct fanotify_event_metadata event;
+
+        if (error && !feed->failing)
+                trail_trouble(manager, NULL, error, "file events cannot be read");
+        if (feed->failing != (error < 0))
+                trail_gap(manager, manager->drained, true, "file events could not be read");
+        feed->failing = error;
+        if (error)
+                return false;
 
         /* In this order, every writer's fork has been queued by the time we look. */
         lineage_drain(manager->lineage);
@@ -152,7 +162,7 @@ static void feed_fall_behind(Manager *manager, usec_t now) {
                 feed->woke_all = true;
         }
         if (now - feed->behind_since > FEED_LAG_MAX) {
-                while (!feed_read(manager, true) && clock_monotonic() < now + FEED_LAG_MAX)
+                while (!feed_read(manager, true) && !feed->failing && clock_monotonic() < now + FEED_LAG_MAX)
                         ;
                 directories_forget(manager->directories);
                 trail_gap(manager, manager->drained, true, "file events came faster than they could be read");
@@ -168,7 +178,7 @@ bool feed_is_behind(const Feed *feed) {
 static void take_loaders(Manager *manager) {
         for (Loader loader; passes_take_loader(manager->passes, &loader);)
                 if (lineage_is_outside_runs(manager->lineage, loader.tid))
-                        loaders_put(manager->loaders, &loader);
+                        (void) loaders_put(manager->loaders, &loader);
 }
 
 bool feed_drain(Manager *manager) {
@@ -183,7 +193,7 @@ bool feed_drain(Manager *manager) {
                 wall = clock_wall();
                 if (manager->feed)
                         empty = feed_read(manager, false);
-        } while (!empty && clock_monotonic() < start + DRAIN_BUDGET);
+        } while (!empty && !manager->feed->failing && clock_monotonic() < start + DRAIN_BUDGET);
 
         if (empty && manager->watcher && !watcher_drain(manager->watcher))
                 return false;

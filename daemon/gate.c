@@ -18,9 +18,8 @@ struct Gate {
         int group, feed, descriptors, to_loop, to_gate;
         pid_t loop_tid;
         pthread_t thread;
-        bool running;
-
-        atomic_bool stopping, has_requests;
+        bool running, emptied;
+        atomic_bool stopping, reading, has_requests;
         _Atomic usec_t doubt_until;
         _Atomic uint64_t opens, late;
 
@@ -197,8 +196,11 @@ static void *gate_run(void *userdata) {
                 usec_t patience = guardian_gate_progress(gate->guardian), now = clock_monotonic();
                 usec_t next = gate_expire(gate, now, now + patience);
 
-                if (poll(fds, ELEMENTSOF(fds), (int) ((next - now) / USEC_PER_MSEC) + 1) > 0 && fds[0].revents)
+                if (poll(fds, ELEMENTSOF(fds), (int) ((next - now) / USEC_PER_MSEC) + 1) > 0 && fds[0].revents) {
+                        gate->reading = true;
                         gate_read(gate);
+                        gate->reading = false;
+                }
         }
         return NULL;
 }
@@ -241,6 +243,23 @@ int gate_new(Guardian *guardian, Passes *passes, Offers *offers, int feed_fd, Ga
         return 0;
 }
 
+void gate_unmark(Gate *gate) {
+        (void) fanotify_mark(gate->group, FAN_MARK_FLUSH | FAN_MARK_FILESYSTEM, 0, AT_FDCWD, "/");
+}
+
+/* In the order in which an open passes through them. */
+bool gate_is_empty(Gate *gate) {
+        struct pollfd group = {.fd = gate->group, .events = POLLIN};
+
+        if (poll(&group, 1, 0) != 0 || gate->reading)
+                return false;
+
+        pthread_mutex_lock(&gate->lock);
+        gate->emptied = gate->n_requests == 0;
+        pthread_mutex_unlock(&gate->lock);
+        return gate->emptied;
+}
+
 void gate_free(Gate *gate) {
         if (!gate)
                 return;
@@ -253,7 +272,7 @@ void gate_free(Gate *gate) {
 
         /* Closing the group allows every open that still waits. */
         for (Request *request; (request = gate_take(gate));)
-                gate_answer(gate, request, !request->trigger);
+                gate_answer(gate, request, gate->emptied || !request->trigger);
         closep(&gate->group);
         guardian_gate_stopped(gate->guardian);
 

@@ -40,7 +40,12 @@ typedef struct GateCounters {
 
 /* `feed_fd` is only polled. */
 int gate_new(Guardian *guardian, Passes *passes, Offers *offers, int feed_fd, Gate **ret);
-/* Denies the triggers that are still waiting. Every request that was taken must have been answered. */
+/* The first step of a clean stop: the kernel asks about no further open. */
+void gate_unmark(Gate *gate);
+/* Whether every open that it did ask about has been answered. */
+bool gate_is_empty(Gate *gate);
+/* Denies the triggers that are still waiting, unless it was found empty: one that comes after that is as any open
+ * with no daemon. Every request that was taken must have been answered. */
 void gate_free(Gate *gate);
 
 void gate_publish(Gate *gate, const View *view);

@@ -31,6 +31,7 @@ typedef struct Matter {
         bool known;    /* the slot has a record that has been kept up */
         bool changed;  /* the content is not what the record says */
         bool rejected; /* the change carries out a rejection */
+        bool unread;   /* the worker failed */
         Repository repository;
         char **links; /* that lead to the file */
         Stamp excess; /* of a link that is not the host's, if there are too many to follow */
@@ -45,7 +46,7 @@ typedef struct Matter {
 } Matter;
 
 int matter_find_repository(Matter *matter);
-/* -EAGAIN while the worker reads it. */
+/* -EAGAIN while the worker reads it, and 1 if that failed. */
 int matter_inspect(Matter *matter, Directives *ret);
 /* A script finds its neighbours by the path that it was started by. Through an agent's link even a trusted one
  * loads files that we do not guard, so the link counts as one more directive of the script's. So does a link to

@@ -10,10 +10,12 @@
 #define IMAGES_BUDGET ((size_t) 8 << 20)
 #define ARGUMENTS_MAX 64
 #define ARGUMENTS_TIMEOUT (250 * USEC_PER_MSEC)
+#define SCRIPT_TIMEOUT (500 * USEC_PER_MSEC)
 #define MARKER_NAME_MAX 64
 
 void images_done(Images *images) {
         reader_done(&images->reader);
+        reader_done(&images->host_reader);
 }
 
 static size_t read_arguments(Images *images, pid_t pid, bool hostile, char text[static READER_SIZE_MAX]) {
@@ -83,30 +85,39 @@ void image_unref(Images *images, Image *image) {
 }
 
 /* Follows links as the process would, in its own root. O_PATH raises no permission event. */
-static int resolve_script(pid_t pid, const char *argument, char ret[static PATH_MAX]) {
-        _cleanup_close_ int root = procfs_open(pid, "root", O_PATH | O_DIRECTORY), fd = -1;
-        char path[PATH_MAX];
+static ssize_t resolve_in_root(int root, char path[static READER_SIZE_MAX]) {
+        _cleanup_close_ int fd = io_open(root, path, O_PATH, RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS);
+        int r = fd < 0 ? fd : io_path(fd, path);
 
-        if (root < 0)
-                return root;
-        if (argument[0] != '/' && (procfs_link(pid, "cwd", path) < 0 || path_join(path, argument, path) < 0))
-                return -ENOENT;
-
-        fd = io_open(root, argument[0] == '/' ? argument : path, O_PATH, RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS);
-        return fd < 0 ? fd : io_path(fd, ret);
+        return r < 0 ? r : (ssize_t) strlen(path) + 1;
 }
 
-static const Program *script_program(const Image *image, pid_t pid, const Policy *policy, const char *argument) {
+/* On the reader's thread, since the path is the process's choice and can lead to a server that is away. */
+static bool resolve_script(Reader *reader, pid_t pid, const char *argument, char ret[static PATH_MAX]) {
+        int root;
+
+        if (argument[0] == '/')
+                path_prefix(argument, PATH_MAX, ret);
+        else if (procfs_link(pid, "cwd", ret) < 0 || path_join(ret, argument, ret) < 0)
+                return false;
+
+        root = procfs_open(pid, "root", O_PATH | O_DIRECTORY);
+        return root >= 0 && reader_call(reader, resolve_in_root, root, SCRIPT_TIMEOUT, ret) > 0;
+}
+
+static const Program *script_program(Reader *reader, const Image *image, pid_t pid, const Policy *policy,
+                                     const char *argument) {
         const Program *program = NULL;
         char script[PATH_MAX];
 
-        if (resolve_script(pid, argument, script) >= 0)
+        if (resolve_script(reader, pid, argument, script))
                 program = policy_program(policy, image->exe, script);
+
         /* A link's own name, or a module's, can be the one that the policy knows. */
         return program ?: policy_program(policy, image->exe, argument);
 }
 
-const Program *image_program(const Image *image, pid_t pid, const Policy *policy) {
+const Program *image_program(Images *images, const Image *image, pid_t pid, bool hostile, const Policy *policy) {
         const Program *program = policy_program(policy, image->exe, NULL);
         bool after_option = false;
 
@@ -122,7 +133,8 @@ const Program *image_program(const Image *image, pid_t pid, const Policy *policy
                         continue;
                 }
 
-                script = script_program(image, pid, policy, *argument);
+                script =
+                        script_program(hostile ? &images->reader : &images->host_reader, image, pid, policy, *argument);
                 if (script && script != program)
                         return script;
                 if (!after_option)

@@ -17,7 +17,8 @@ typedef struct Image {
 /* All images together. Past a budget, new ones have no arguments. Start from {0}. */
 typedef struct Images {
         size_t bytes;
-        Reader reader;
+        Reader reader;      /* for processes in runs, which can use it up */
+        Reader host_reader; /* for the rest */
 } Images;
 
 void images_done(Images *images);
@@ -29,6 +30,6 @@ Image *image_ref(Image *image);
 void image_unref(Images *images, Image *image);
 
 /* The program that this is, by its executable or by the script that it interprets, or NULL. */
-const Program *image_program(const Image *image, pid_t pid, const Policy *policy);
+const Program *image_program(Images *images, const Image *image, pid_t pid, bool hostile, const Policy *policy);
 /* The agent that a name in the process's environment gives away, or NULL. No value is looked at or kept. */
 const Program *image_marker(pid_t pid, const Policy *policy);

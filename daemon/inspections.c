@@ -3,7 +3,10 @@
 #include "base/strv.h"
 #include "claims.h"
 
-#define ANSWERS_MAX (2 * (size_t) CLAIMS_MAX)
+/* An examination needs up to two for each family that its file is in. */
+#define ANSWERS_MAX 256
+#define RETRY_MIN (2 * USEC_PER_SEC)
+#define RETRY_MAX USEC_PER_HOUR
 #define ANSWER_BYTES_MAX (8 << 20)
 
 typedef struct Answer {
@@ -18,6 +21,7 @@ struct Inspections {
         Digest asked;
         Answer answers[ANSWERS_MAX];
         size_t next, bytes;
+        usec_t retry_at, retried, retry_interval;
 };
 
 static void inspections_drop(Inspections *inspections, Answer *answer) {
@@ -85,6 +89,31 @@ static int subject_key(const Subject *subject, const Digest *digest, Digest *ret
         return buffer_error(&text);
 }
 
+static int inspections_fail(Inspections *inspections, const Subject *subject, const Digest *digest, const char *cause,
+                            Directives *ret) {
+        usec_t now = clock_monotonic(), *interval = &inspections->retry_interval;
+
+        if (inspections->retry_at == 0) {
+                *interval = now - inspections->retried > 2 * *interval ? RETRY_MIN
+                            : *interval < RETRY_MAX                    ? 2 * *interval
+                                                                       : *interval;
+                inspections->retry_at = now + *interval;
+        }
+        return inspect_opaque(subject, digest, cause, ret) ?: 1;
+}
+
+usec_t inspections_retry_at(const Inspections *inspections) {
+        return inspections->retry_at;
+}
+
+void inspections_forget_failures(Inspections *inspections) {
+        for (size_t i = 0; i < ANSWERS_MAX; i++)
+                if (!inspections->answers[i].directives)
+                        inspections_drop(inspections, &inspections->answers[i]);
+        inspections->retry_at = 0;
+        inspections->retried = clock_monotonic();
+}
+
 int inspections_get(Inspections *inspections, const Subject *subject, const Digest *digest, Directives *ret) {
         Digest key;
         int r = subject_key(subject, digest, &key);
@@ -99,8 +128,8 @@ int inspections_get(Inspections *inspections, const Subject *subject, const Dige
                 if (!digest_equal(&answer->key, &key))
                         continue;
                 if (!answer->directives)
-                        return inspect_opaque(subject, digest, answer->failure ?: "there was no memory to read it",
-                                              ret);
+                        return inspections_fail(inspections, subject, digest,
+                                                answer->failure ?: "there was no memory to read it", ret);
 
                 json = json_loads(answer->directives, 0, NULL);
                 return json ? directives_from_json(json, ret) : -ENOMEM;
@@ -109,6 +138,7 @@ int inspections_get(Inspections *inspections, const Subject *subject, const Dige
         r = worker_inspect(inspections->worker, subject, on_answer, inspections);
         if (r >= 0)
                 inspections->asked = key;
-        return r >= 0 || r == -EBUSY ? -EAGAIN
-                                     : inspect_opaque(subject, digest, "the inspector could not be started", ret);
+        return r >= 0 || r == -EBUSY
+                       ? -EAGAIN
+                       : inspections_fail(inspections, subject, digest, "the inspector could not be started", ret);
 }

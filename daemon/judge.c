@@ -6,6 +6,7 @@
 #include "opener.h"
 #include "passes.h"
 #include "recent.h"
+#include "route.h"
 #include "survey.h"
 #include "trail.h"
 #include "trial.h"
@@ -75,7 +76,7 @@ static bool is_watched(Manager *manager, const char *path) {
 
 static bool is_anchor(Manager *manager, const char *path) {
         return policy_is_marker(manager->policy, path_name(path)) &&
-               policy_match_anchor(manager->policy, path, match_probe_stat, NULL);
+               policy_match_anchor(manager->policy, path, route_probe, manager->volumes);
 }
 
 /* What a loader finds after an anchor may raise no open of its own, so all of that is judged first. */
@@ -201,8 +202,7 @@ static Outcome try_in_haste(Manager *manager, Trial *trial) {
                 return OUTCOME_RETRY;
 
         trial->routine = false;
-        loaders_add(manager->loaders, &trial->st, request->tid);
-        return OUTCOME_ALLOW;
+        return loaders_add(manager->loaders, &trial->st, request->tid) < 0 ? OUTCOME_RETRY : OUTCOME_ALLOW;
 }
 
 static Outcome try_request(Manager *manager, Trial *trial) {

@@ -173,7 +173,8 @@ static bool recognise_agent(Lineage *lineage, Task *task, const Program *program
 }
 
 static void recognise(Lineage *lineage, Task *task) {
-        const Program *program = image_program(task->image, task->process.pid, lineage->policy);
+        const Program *program =
+                image_program(&lineage->images, task->image, task->process.pid, false, lineage->policy);
 
         if (task->exemption == EXEMPT_DAEMON ||
             (task->exemption == EXEMPT_NOT && recognise_agent(lineage, task, program)))

@@ -159,6 +159,9 @@ static void drain_events(Lineage *lineage) {
                 if (event.time > until && !connector_has_buffered(lineage->connector))
                         break;
         }
+        /* A read that failed says nothing of what was queued, so /proc has to. */
+        if (r < 0)
+                lineage->lost = true;
         if (!lineage->lost)
                 lineage->drain_time = start;
 }
@@ -291,7 +294,7 @@ bool lineage_is_agent_itself(Lineage *lineage, pid_t tid) {
         const Program *program = NULL;
 
         if (task && task->run && task->image)
-                program = image_program(task->image, task->process.pid, lineage->policy);
+                program = image_program(&lineage->images, task->image, task->process.pid, true, lineage->policy);
         return program && program->origin == ORIGIN_AGENT;
 }
 

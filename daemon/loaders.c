@@ -1,47 +1,64 @@
 #include "loaders.h"
 
 #include <fcntl.h>
+#include <sys/queue.h>
 #include <sys/sysmacros.h>
 
+#include "base/cleanup.h"
+#include "base/map.h"
 #include "listing.h"
 #include "opener.h"
 #include "policy/programs.h"
 #include "procfs.h"
 
-#define LOADERS_MAX 2048
+/* Past this many, the oldest are looked up in /proc, and forgotten if they have closed their file. */
+#define LOADERS_KEPT 2048
 /* How long after our answer a thread that is still running may not have got its descriptor. */
 #define OPENING_SPAN (250 * USEC_PER_MSEC)
 
+typedef struct Key {
+        uint64_t device, inode, tid;
+} Key;
+
+typedef struct Entry {
+        Loader loader;
+        TAILQ_ENTRY(Entry) link;
+} Entry;
+
 struct Loaders {
-        Loader items[LOADERS_MAX];
-        size_t next;
+        Volumes *volumes;
+        Map by_key;
+        TAILQ_HEAD(, Entry) entries; /* the oldest first */
 };
 
-int loaders_new(Loaders **ret) {
+int loaders_new(Volumes *volumes, Loaders **ret) {
         *ret = calloc(1, sizeof **ret);
-        return *ret ? 0 : -ENOMEM;
+        if (!*ret)
+                return -ENOMEM;
+
+        (*ret)->volumes = volumes;
+        TAILQ_INIT(&(*ret)->entries);
+        return 0;
 }
 
 void loaders_free(Loaders *loaders) {
+        if (loaders)
+                map_clear(&loaders->by_key, free);
         free(loaders);
 }
 
-void loaders_put(Loaders *loaders, const Loader *loader) {
-        loaders->items[loaders->next] = *loader;
-        loaders->next = (loaders->next + 1) % LOADERS_MAX;
+static Key key_of(const Loader *loader) {
+        return (Key){loader->device, loader->inode, (uint64_t) loader->tid};
 }
 
-void loaders_add(Loaders *loaders, const struct stat *file, pid_t tid) {
-        loaders_put(loaders, &(Loader){file->st_dev, file->st_ino, tid, clock_monotonic()});
+static void loaders_forget(Loaders *loaders, Entry *entry) {
+        Key key = key_of(&entry->loader);
+
+        TAILQ_REMOVE(&loaders->entries, entry, link);
+        free(map_remove(&loaders->by_key, &key, sizeof key));
 }
 
-void loaders_note_open(Loaders *loaders, pid_t tid) {
-        for (size_t i = 0; i < LOADERS_MAX; i++)
-                if (loaders->items[i].tid == tid)
-                        loaders->items[i].allowed = 0;
-}
-
-static bool has_descriptor(const Loader *loader) {
+static bool may_have_descriptor(const Loader *loader) {
         _cleanup_close_ int fd = procfs_open(loader->tid, "fd", O_RDONLY | O_DIRECTORY);
         Listing listing = {.fd = fd};
 
@@ -52,28 +69,71 @@ static bool has_descriptor(const Loader *loader) {
                     makedev(st.stx_dev_major, st.stx_dev_minor) == loader->device)
                         return true;
         }
-        return false;
+        return fd == -EMFILE || fd == -ENFILE || fd == -ENOMEM;
 }
 
-static bool loader_has_open(const Loader *loader, const Family *family) {
+/* In this order, since it gets its descriptor before it leaves the call. */
+static bool loader_has_open(const Loader *loader) {
+        return (clock_monotonic() - loader->allowed < OPENING_SPAN && opener_may_be_opening(loader->tid)) ||
+               may_have_descriptor(loader);
+}
+
+/* Two for each new one, so that the table shrinks again. What is still open is never forgotten. */
+static void loaders_prune(Loaders *loaders) {
+        for (unsigned i = 0; i < 2 && loaders->by_key.count > LOADERS_KEPT; i++) {
+                Entry *oldest = TAILQ_FIRST(&loaders->entries);
+
+                if (loader_has_open(&oldest->loader)) {
+                        TAILQ_REMOVE(&loaders->entries, oldest, link);
+                        TAILQ_INSERT_TAIL(&loaders->entries, oldest, link);
+                } else
+                        loaders_forget(loaders, oldest);
+        }
+}
+
+int loaders_put(Loaders *loaders, const Loader *loader) {
+        Key key = key_of(loader);
+        Entry *entry = map_get(&loaders->by_key, &key, sizeof key);
+
+        if (!entry) {
+                loaders_prune(loaders);
+                entry = malloc(sizeof *entry);
+                if (!entry || map_put(&loaders->by_key, &key, sizeof key, entry) < 0) {
+                        free(entry);
+                        return -ENOMEM;
+                }
+                TAILQ_INSERT_TAIL(&loaders->entries, entry, link);
+        }
+        entry->loader = *loader;
+        return 0;
+}
+
+int loaders_add(Loaders *loaders, const struct stat *file, pid_t tid) {
+        return loaders_put(loaders, &(Loader){file->st_dev, file->st_ino, tid, clock_monotonic()});
+}
+
+void loaders_note_open(Loaders *loaders, pid_t tid) {
+        Entry *entry;
+
+        TAILQ_FOREACH(entry, &loaders->entries, link)
+                if (entry->loader.tid == tid)
+                        entry->loader.allowed = 0;
+}
+
+static bool is_viewer(const Loaders *loaders, const Loader *loader, const Family *family) {
         char exe[PATH_MAX];
 
-        /* In this order, since it gets its descriptor before it leaves the call. */
-        if (!(clock_monotonic() - loader->allowed < OPENING_SPAN && opener_may_be_opening(loader->tid)) &&
-            !has_descriptor(loader))
-                return false;
-        return !family || opener_trusted_exe(loader->tid, exe) < 0 || !family_has_viewer(family, exe);
+        return family && opener_trusted_exe(loaders->volumes, loader->tid, exe) == 0 && family_has_viewer(family, exe);
 }
 
 bool loaders_have_open(Loaders *loaders, const struct stat *file, const Family *family) {
-        for (size_t i = 0; i < LOADERS_MAX; i++) {
-                Loader *loader = &loaders->items[i];
-
-                if (loader->tid == 0 || loader->inode != file->st_ino || loader->device != file->st_dev)
+        for (Entry *entry = TAILQ_FIRST(&loaders->entries), *next; entry; entry = next) {
+                next = TAILQ_NEXT(entry, link);
+                if (entry->loader.inode != file->st_ino || entry->loader.device != file->st_dev)
                         continue;
-                if (loader_has_open(loader, family))
+                if (loader_has_open(&entry->loader) && !is_viewer(loaders, &entry->loader, family))
                         return true;
-                loader->tid = 0;
+                loaders_forget(loaders, entry);
         }
         return false;
 }

@@ -5,22 +5,23 @@
 #include <sys/stat.h>
 
 #include "policy/policy.h"
+#include "volumes.h"
 
 typedef struct Loaders Loaders;
 
 typedef struct Loader {
         dev_t device;
         ino_t inode;
-        pid_t tid; /* 0 for none */
+        pid_t tid;
         usec_t allowed;
 } Loader;
 
-int loaders_new(Loaders **ret);
+int loaders_new(Volumes *volumes, Loaders **ret);
 void loaders_free(Loaders *loaders);
 
-void loaders_put(Loaders *loaders, const Loader *loader);
+int loaders_put(Loaders *loaders, const Loader *loader);
 /* One that is let through now. */
-void loaders_add(Loaders *loaders, const struct stat *file, pid_t tid);
+int loaders_add(Loaders *loaders, const struct stat *file, pid_t tid);
 /* The thread has begun another open, so each of its earlier ones has its descriptor by now, or is closed. */
 void loaders_note_open(Loaders *loaders, pid_t tid);
 /* A viewer of `family`, which may be NULL, does not count. */

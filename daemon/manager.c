@@ -101,6 +101,19 @@ static int64_t epoch_of(const Policy *policy) {
         return policy_fingerprint(policy) ^ digest_short(&version);
 }
 
+void manager_refresh_mounts(Manager *manager, bool first) {
+        if (manager->stopping)
+                return;
+
+        manager->mounts_first |= first;
+        manager->mounts_error = coverage_refresh(manager, manager->mounts_first);
+        if (manager->mounts_error < 0)
+                trail_trouble(manager, NULL, manager->mounts_error, "the mount table could not be read");
+        else
+                manager->mounts_first = false;
+}
+
+/* It fails only while the old policy still stands whole. */
 static int manager_adopt_policy(Manager *manager, Policy *policy) {
         Policy *old = manager->policy;
         Inspections *inspections;
@@ -122,10 +135,10 @@ static int manager_adopt_policy(Manager *manager, Policy *policy) {
         policy_free(old);
 
         /* The policy's own list may have come to name a directory on the root filesystem. */
-        r = coverage_refresh(manager, !manager->options->watch);
+        manager_refresh_mounts(manager, !manager->options->watch);
         quiet_wake_all(manager);
         survey_everything(manager);
-        return r;
+        return 0;
 }
 
 static int on_reload(sd_event_source *source, const struct signalfd_siginfo *info, void *userdata) {
@@ -155,13 +168,10 @@ static int on_stop(sd_event_source *source, const struct signalfd_siginfo *info,
 
 static int on_mounts(sd_event_source *source, int fd, uint32_t events, void *userdata) {
         Manager *manager = userdata;
-        int r;
 
         /* Events that are still queued are about the mounts as they were. */
         feed_drain(manager);
-        r = coverage_refresh(manager, false);
-        if (r < 0)
-                trail_trouble(manager, NULL, r, "the mount table could not be read");
+        manager_refresh_mounts(manager, false);
         return 0;
 }
 
@@ -232,7 +242,7 @@ static int manager_make_parts(Manager *manager) {
         r = r < 0 ? r : scribe_new(&manager->scribe);
         r = r < 0 ? r : copies_new(&manager->copies);
         r = r < 0 ? r : recent_new(&manager->recent);
-        r = r < 0 ? r : loaders_new(&manager->loaders);
+        r = r < 0 ? r : loaders_new(manager->volumes, &manager->loaders);
         r = r < 0 ? r : passes_new(&manager->passes);
         r = r < 0 ? r : offers_new(&manager->offers);
         r = r < 0 ? r : scout_new(manager->volumes, &manager->scout);
@@ -284,6 +294,10 @@ static int manager_start_watching(Manager *manager) {
         /* Until the marks were in place, and not only until we started. */
         if (!ledger_is_first(ledger))
                 trail_gap(manager, blind_since, false, "handoffd was not running");
+        if (manager->gate)
+                manager->outage = outage_end(ledger, boot_number());
+        if (manager->outage.end && outage_problem(ledger))
+                trail_trouble(manager, NULL, 0, outage_problem(ledger));
         if (ledger_trouble(ledger))
                 trail_trouble(manager, NULL, 0, ledger_trouble(ledger));
 

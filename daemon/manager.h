@@ -9,6 +9,7 @@
 #include "lineage.h"
 #include "mounts.h"
 #include "notice.h"
+#include "outage.h"
 #include "sockets.h"
 #include "worker.h"
 
@@ -62,8 +63,11 @@ typedef struct Manager {
         struct Control *control;
 
         int mountinfo, state_lock;
+        int mounts_error;  /* why the mount table is out of date, or 0 */
+        bool mounts_first; /* ... and whether the refresh that failed was a `first` one */
 
         Counters counters;
+        Outage outage;
         usec_t paused_until; /* wall time */
         usec_t drained;      /* the wall time before which every event has been read */
         bool sleeping;       /* a suspend is under way, which an open that waits would abort */
@@ -80,5 +84,7 @@ int manager_run(Manager *manager);
 bool manager_flag_only(const Manager *manager);
 /* Shows the gate the present policy, mounts and sieve. What they replace may be freed afterwards. */
 void manager_publish(Manager *manager);
+/* coverage_refresh(). One that fails is reported, and the loop tries it again. */
+void manager_refresh_mounts(Manager *manager, bool first);
 /* Builds the sieve anew from the ledger, without what has left it. */
 int manager_rebuild_sieve(Manager *manager);

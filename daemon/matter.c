@@ -4,6 +4,7 @@
 #include "hearing.h"
 #include "inspections.h"
 #include "policy/family.h"
+#include "route.h"
 #include "sieve.h"
 #include "volumes.h"
 
@@ -24,7 +25,8 @@ static int64_t repository_key(Manager *manager, const Repository *repository) {
 int matter_find_repository(Matter *matter) {
         const Claim *claim = matter->claim;
         const char *path = matter->hearing->path;
-        int r = repository_find(claim->context ?: claim->spelling, &matter->repository);
+        int r = repository_find(claim->context ?: claim->spelling, route_open, matter->hearing->manager->volumes,
+                                &matter->repository);
 
         if (r < 0)
                 return r == -ENOMEM ? r : 0;
@@ -71,6 +73,10 @@ static int inspect_snapshot(const Matter *matter, Directives *ret) {
 
         if (claim->family == &directory_link_family)
                 return inspect_directory_link(snapshot->path, snapshot->data.data, ret);
+        if (claim->family == &many_links_family)
+                return snapshot->version.size == 0 ? 0
+                                                   : inspect_opaque(&subject, &snapshot->version.digest,
+                                                                    "too many links lead to its directory", ret);
         if (snapshot->version.type == FILE_LINK)
                 return inspect_link(&subject, snapshot->data.data, ret);
         if (snapshot->version.type == FILE_SPECIAL)
@@ -105,7 +111,7 @@ int matter_inspect(Matter *matter, Directives *ret) {
         Manager *manager = hearing->manager;
         int r = inspect_snapshot(matter, ret);
 
-        if (r < 0 || hearing->snapshot.version.type != FILE_REGULAR ||
+        if (r != 0 || hearing->snapshot.version.type != FILE_REGULAR ||
             !sieve_has_target(manager->sieve, POINTER_FILE, hearing->path, strlen(hearing->path)))
                 return r;
 

@@ -66,6 +66,7 @@ core_sources = files(
         'objects.c',
         'offers.c',
         'opener.c',
+        'outage.c',
         'passes.c',
         'quiet.c',
         'recent.c',

@@ -40,6 +40,20 @@ static bool is_reachable(struct libmnt_fs *fs) {
         return !(st.stx_mask & STATX_MNT_ID) || st.stx_mnt_id == (uint64_t) mnt_fs_get_id(fs);
 }
 
+/* A type that we do not know counts as remote. Without the root filesystem nothing runs anyway. */
+static bool is_remote(struct libmnt_fs *fs) {
+        return !streq(mnt_fs_get_target(fs), "/") &&
+               !mnt_fs_match_fstype(fs, "ext2,ext3,ext4,xfs,btrfs,f2fs,zfs,bcachefs,tmpfs,ramfs,overlay,squashfs,erofs,"
+                                        "vfat,exfat,ntfs3,iso9660,proc,sysfs,devtmpfs,devpts");
+}
+
+static bool is_closed(struct libmnt_fs *fs) {
+        char *owner;
+
+        return mnt_fs_get_option(fs, "user_id", &owner, NULL) == 0 && owner && strtoul(owner, NULL, 10) != geteuid() &&
+               mnt_fs_get_option(fs, "allow_other", NULL, NULL) != 0;
+}
+
 static int mounts_add(Mounts *mounts, struct libmnt_fs *fs) {
         Mount *mount = array_push(&mounts->items, &mounts->count, sizeof *mount);
 
@@ -54,6 +68,8 @@ static int mounts_add(Mounts *mounts, struct libmnt_fs *fs) {
                 .type = strdup(mnt_fs_get_fstype(fs) ?: ""),
                 .source = strdup(mnt_fs_get_source(fs) ?: ""),
                 .read_only = startswith(mnt_fs_get_fs_options(fs) ?: "", "ro"),
+                .remote = is_remote(fs),
+                .closed = is_closed(fs),
         };
         return mount->point && mount->root && mount->type && mount->source ? 0 : -ENOMEM;
 }
@@ -65,9 +81,16 @@ static int compare_mounts(const void *a, const void *b) {
         return n != m ? (n > m) - (n < m) : strcmp(x->point, y->point);
 }
 
+static bool is_on_remote(const Mounts *mounts, const char *path) {
+        const Mount *mount = mounts_find(mounts, path);
+
+        return mount && mount->remote;
+}
+
+/* One on a remote filesystem is taken as it is spelled, and to exist. */
 static int mounts_add_watch(Mounts *mounts, const char *dir) {
         char resolved[PATH_MAX];
-        const char *path = realpath(dir, resolved) ?: dir;
+        const char *path = !is_on_remote(mounts, dir) && realpath(dir, resolved) ? resolved : dir;
 
         return strv_contains(mounts->watch, path) ? 0 : strv_add(&mounts->watch, path);
 }
@@ -79,7 +102,7 @@ static void mounts_relate(Mounts *mounts) {
                 mount->below_watch = mounts_in_watch(mounts, mount->point);
                 STRV_FOREACH(dir, mounts->watch)
                         if (path_below(*dir, mount->point) && mounts_find(mounts, *dir) == mount &&
-                            access(*dir, F_OK) == 0)
+                            (mount->remote || access(*dir, F_OK) == 0))
                                 mount->holds_watch = true;
                 for (size_t j = 0; j < mounts->count && !mount->shared; j++)
                         mount->shared = j != i && mounts->items[j].device == mount->device;

@@ -22,6 +22,8 @@ typedef struct Mount {
         char *type;
         char *source;
         bool read_only;
+        bool remote;      /* a server or a process stands behind it, so any call on it may never return */
+        bool closed;      /* FUSE that lets in nobody but the user who mounted it, who is not us */
         bool holds_watch; /* a watched directory lies on it */
         bool below_watch; /* it is mounted in one */
         bool shared;      /* another mount shows the same filesystem */

@@ -12,7 +12,8 @@
 #include "volumes.h"
 
 #define HEX "0123456789abcdef"
-#define PACK_ENTRIES_MAX 4096
+/* Git keeps up to four files for each pack, and repacks at fifty. */
+#define PACK_ENTRIES_MAX 16384
 
 typedef struct ObjectName {
         Digest bytes; /* the first `size` of them */
@@ -111,13 +112,19 @@ static bool packs_blame(Manager *manager, const char *git_dir, const ObjectName 
         Listing listing = {.fd = fd};
         const struct dirent64 *entry;
 
-        for (size_t i = 0; fd >= 0 && i < PACK_ENTRIES_MAX && (entry = listing_next(&listing)); i++)
+        for (size_t i = 0; fd >= 0 && !listing.failed && (entry = listing_next(&listing)); i++) {
                 if (endswith(entry->d_name, ".idx") && index_blame(manager, fd, dir, entry->d_name, names, count, ret))
                         return true;
-        return false;
+                listing.failed = i == PACK_ENTRIES_MAX;
+        }
+
+        /* It may be in one that we did not come to. */
+        if (listing.failed)
+                *ret = (Stamp){.origin = ORIGIN_UNKNOWN, .time = ledger_now(manager->ledger)};
+        return listing.failed;
 }
 
-bool objects_blame(Manager *manager, const char *git_dir, const Buffer *content, Stamp *ret) {
+bool objects_blame(Manager *manager, uid_t owner, const char *git_dir, const Buffer *content, Stamp *ret) {
         _cleanup_(buffer_done) Buffer stored = {0};
         ObjectName names[4];
         size_t count = 0;
@@ -135,7 +142,7 @@ bool objects_blame(Manager *manager, const char *git_dir, const Buffer *content,
         }
 
         for (size_t i = 0; i < count; i++)
-                if (ledger_object(manager->ledger, digest_short(&names[i].bytes), ret))
+                if (ledger_object(manager->ledger, owner, digest_short(&names[i].bytes), ret))
                         return true;
         return packs_blame(manager, git_dir, names, count, ret);
 }

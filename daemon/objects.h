@@ -8,5 +8,5 @@
 
 /* A file has arrived at this path, which may be a loose object's. */
 void objects_note(Manager *manager, const char *path, const Stamp *stamp);
-/* Whether this content is such a blob: loose anywhere, or in a pack of this git directory. */
-bool objects_blame(Manager *manager, const char *git_dir, const Buffer *content, Stamp *ret);
+/* Whether this content is such a blob: loose anywhere of this user's, or in a pack of this git directory. */
+bool objects_blame(Manager *manager, uid_t owner, const char *git_dir, const Buffer *content, Stamp *ret);

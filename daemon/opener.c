@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <sys/uio.h>
 
 #include "base/path.h"
@@ -121,18 +122,22 @@ int opener_asked_path(pid_t tid, char ret[static PATH_MAX]) {
         return join_tidily(ret, asked);
 }
 
-int opener_trusted_exe(pid_t tid, char ret[static PATH_MAX]) {
-        _cleanup_close_ int fd = procfs_open(tid, "exe", O_PATH);
-        struct stat running, named;
+int opener_trusted_exe(Volumes *volumes, pid_t tid, char ret[static PATH_MAX]) {
+        _cleanup_close_ int fd = procfs_open(tid, "exe", O_PATH), place = -1;
+        struct statx running;
+        struct stat named;
         int r = fd < 0 ? fd : procfs_link(tid, "exe", ret);
 
         if (r < 0)
                 return r;
-        if (fstat(fd, &running) < 0 || running.st_uid != 0 || (running.st_mode & (S_IWGRP | S_IWOTH)))
+        if (statx(fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_BASIC_STATS, &running) < 0 ||
+            running.stx_uid != 0 || (running.stx_mode & (S_IWGRP | S_IWOTH)))
                 return -EPERM;
 
         /* In a mount namespace of its own, a process can show root's shell under the name of root's cat. */
-        if (stat(ret, &named) < 0 || named.st_dev != running.st_dev || named.st_ino != running.st_ino)
+        place = volumes_open(volumes, ret, O_PATH);
+        if (place < 0 || fstat(place, &named) < 0 || named.st_ino != running.stx_ino ||
+            named.st_dev != makedev(running.stx_dev_major, running.stx_dev_minor))
                 return -EPERM;
         return 0;
 }

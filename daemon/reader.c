@@ -9,32 +9,32 @@ struct ReaderThread {
         pthread_t id;
         pthread_mutex_t lock;
         pthread_cond_t changed;
-        int fd; /* the read in progress, or -1. While there is one, `data` is the thread's */
+        ReaderCall call; /* the one in progress, or NULL. While there is one, `fd` and `data` are the thread's */
+        int fd;
         bool quit;
         ssize_t result;
         char data[READER_SIZE_MAX];
 };
 
-/* Returns whether its owner gave up on it in the middle of a read. */
+/* Returns whether its owner gave up on it in the middle of a call. */
 static bool serve(ReaderThread *thread) {
         for (;;) {
+                ReaderCall call;
                 ssize_t n;
-                int fd;
 
-                while (thread->fd < 0 && !thread->quit)
+                while (!thread->call && !thread->quit)
                         pthread_cond_wait(&thread->changed, &thread->lock);
-                fd = thread->fd;
-                if (fd < 0)
+                call = thread->call;
+                if (!call)
                         return false;
 
                 pthread_mutex_unlock(&thread->lock);
-                n = read(fd, thread->data, sizeof thread->data);
-                n = n < 0 ? negative_errno() : n;
-                close(fd);
+                n = call(thread->fd, thread->data);
+                closep(&thread->fd);
                 pthread_mutex_lock(&thread->lock);
 
                 thread->result = n;
-                thread->fd = -1;
+                thread->call = NULL;
                 if (thread->quit)
                         return true;
                 pthread_cond_signal(&thread->changed);
@@ -76,7 +76,7 @@ static void thread_free(ReaderThread *thread) {
         bool stuck;
 
         pthread_mutex_lock(&thread->lock);
-        stuck = thread->fd >= 0;
+        stuck = thread->call;
         thread->quit = true;
         pthread_cond_signal(&thread->changed);
         pthread_mutex_unlock(&thread->lock);
@@ -104,33 +104,57 @@ static ReaderThread *idle_thread(Reader *reader) {
                         return NULL;
 
                 pthread_mutex_lock(&thread->lock);
-                if (thread->fd < 0)
+                if (!thread->call)
                         return thread;
                 pthread_mutex_unlock(&thread->lock);
         }
         return NULL;
 }
 
-ssize_t reader_read(Reader *reader, int fd, usec_t timeout, char ret[static READER_SIZE_MAX]) {
+ssize_t reader_call(Reader *reader, ReaderCall call, int fd, usec_t timeout, char data[static READER_SIZE_MAX]) {
         usec_t end = clock_monotonic() + timeout;
         const struct timespec deadline = {end / USEC_PER_SEC, end % USEC_PER_SEC * 1000};
         ReaderThread *thread = idle_thread(reader);
         ssize_t n;
 
         if (!thread) {
-                close(fd);
+                closep(&fd);
                 return -EBUSY;
         }
 
+        thread->call = call;
         thread->fd = fd;
+        memcpy(thread->data, data, strlen(data) + 1);
         pthread_cond_signal(&thread->changed);
-        while (thread->fd >= 0)
+        while (thread->call)
                 if (pthread_cond_clockwait(&thread->changed, &thread->lock, CLOCK_MONOTONIC, &deadline) != 0)
                         break;
 
-        n = thread->fd >= 0 ? -ETIMEDOUT : thread->result;
+        n = thread->call ? -ETIMEDOUT : thread->result;
         if (n > 0)
-                memcpy(ret, thread->data, (size_t) n);
+                memcpy(data, thread->data, (size_t) n);
         pthread_mutex_unlock(&thread->lock);
         return n;
+}
+
+bool reader_is_stuck(Reader *reader) {
+        bool stuck = false;
+
+        for (size_t i = 0; i < READER_STUCK_MAX && reader->threads[i] && !stuck; i++) {
+                pthread_mutex_lock(&reader->threads[i]->lock);
+                stuck = reader->threads[i]->call;
+                pthread_mutex_unlock(&reader->threads[i]->lock);
+        }
+        return stuck;
+}
+
+static ssize_t read_once(int fd, char data[static READER_SIZE_MAX]) {
+        ssize_t n = read(fd, data, READER_SIZE_MAX);
+
+        return n < 0 ? negative_errno() : n;
+}
+
+ssize_t reader_read(Reader *reader, int fd, usec_t timeout, char ret[static READER_SIZE_MAX]) {
+        ret[0] = 0;
+        return reader_call(reader, read_once, fd, timeout, ret);
 }

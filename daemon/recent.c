@@ -1,23 +1,25 @@
 #include "recent.h"
 
+#include <string.h>
+
 #include "base/cleanup.h"
 #include "base/map.h"
 
-#define TRACES 1024
+#define TRACES_MAX 16384
 #define DOUBT_SPAN (100 * USEC_PER_MSEC)
 /* As long as an open can wait. */
 #define MEMORY_SPAN (2 * USEC_PER_SEC)
 
 typedef struct Trace {
-        uint64_t hash;
         usec_t when;
         Stamp stamp;
 } Trace;
 
 struct Recent {
         uint64_t seed;
-        usec_t last;
-        Trace traces[TRACES];
+        usec_t last, turned;
+        Map traces, older; /* by the hash of the path. Each takes the deeds of one MEMORY_SPAN */
+        Trace unplaced;    /* the last for which there was no room, and which so counts for every path */
 };
 
 int recent_new(Recent **ret) {
@@ -30,34 +32,57 @@ int recent_new(Recent **ret) {
 }
 
 void recent_free(Recent *recent) {
+        if (!recent)
+                return;
+
+        map_clear(&recent->traces, free);
+        map_clear(&recent->older, free);
         free(recent);
 }
 
 void recent_add(Recent *recent, const char *path, const Stamp *stamp) {
         uint64_t hash = map_hash(recent->seed, path, strlen(path));
+        Trace *trace;
 
         recent->last = clock_monotonic();
-        recent->traces[hash % TRACES] = (Trace){hash, recent->last, *stamp};
+        if (recent->last - recent->turned >= MEMORY_SPAN) {
+                map_clear(&recent->older, free);
+                recent->older = recent->traces;
+                recent->traces = (Map){0};
+                recent->turned = recent->last;
+        }
+
+        trace = map_get(&recent->traces, &hash, sizeof hash);
+        if (!trace && recent->traces.count < TRACES_MAX) {
+                trace = malloc(sizeof *trace);
+                if (trace && map_put(&recent->traces, &hash, sizeof hash, trace) < 0)
+                        free(TAKE_PTR(trace));
+        }
+        *(trace ?: &recent->unplaced) = (Trace){recent->last, *stamp};
+}
+
+static bool trace_take(const Trace *trace, Stamp *ret) {
+        if (!trace || trace->when == 0 || clock_monotonic() - trace->when >= MEMORY_SPAN)
+                return false;
+
+        *ret = trace->stamp;
+        return true;
 }
 
 bool recent_find(const Recent *recent, const char *path, Stamp *ret) {
-        usec_t now = clock_monotonic();
-
         for (size_t length = strlen(path); length > 0; length--) {
                 uint64_t hash;
-                const Trace *trace;
 
                 if (path[length] && path[length] != '/')
                         continue;
 
                 hash = map_hash(recent->seed, path, length);
-                trace = &recent->traces[hash % TRACES];
-                if (trace->hash == hash && now - trace->when < MEMORY_SPAN) {
-                        *ret = trace->stamp;
+                if (trace_take(map_get(&recent->traces, &hash, sizeof hash)
+                                       ?: map_get(&recent->older, &hash, sizeof hash),
+                               ret))
                         return true;
-                }
         }
-        return false;
+        return trace_take(&recent->unplaced, ret);
 }
 
 usec_t recent_doubt_until(const Recent *recent) {

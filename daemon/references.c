@@ -11,7 +11,7 @@
 #include "volumes.h"
 
 #define ANCHOR_LEVELS_MAX 4
-#define PEEK_ENTRIES_MAX 256
+#define PEEK_ENTRIES_MAX 8192
 
 /* One trigger's references, being resolved. */
 typedef struct Resolver {
@@ -24,28 +24,32 @@ typedef struct Resolver {
         Pointers *pointers;
 } Resolver;
 
-typedef bool (*PathTest)(const Policy *policy, const char *path);
-
-/* The first entry of `dir` that passes the test when it is spelled as one of `as`. */
-static bool find_entry(Manager *manager, const char *dir, const char *as, PathTest test, char ret[static PATH_MAX]) {
+/* Whether a file in `dir` would be a trigger if that were spelled `as`. In a crowded one, any may be. */
+static bool holds_trigger(Manager *manager, const char *dir, const char *as) {
         _cleanup_close_ int fd = volumes_open(manager->volumes, dir, O_RDONLY | O_DIRECTORY);
         Listing listing = {.fd = fd};
         const struct dirent64 *entry;
 
-        for (size_t i = 0; fd >= 0 && i < PEEK_ENTRIES_MAX && (entry = listing_next(&listing)); i++)
-                if (path_join(as, entry->d_name, ret) == 0 && test(manager->policy, ret))
+        for (size_t i = 0; fd >= 0 && (entry = listing_next(&listing)); i++) {
+                Match matches[MATCHES_MAX];
+                char path[PATH_MAX];
+
+                if (i == PEEK_ENTRIES_MAX || path_join(as, entry->d_name, path) < 0 ||
+                    (policy_may_match(manager->policy, path) &&
+                     policy_match(manager->policy, path, route_probe, manager->volumes, matches) > 0))
+                        return true;
+        }
+        return listing.failed;
+}
+
+static bool has_anchor(Manager *manager, const char *dir, char ret[static PATH_MAX]) {
+        const Shape *shape;
+
+        for (size_t i = 0; (shape = policy_shape_at(manager->policy, i)); i++)
+                if (shape->anchor && path_join(dir, shape->anchor, ret) == 0 && route_probe(ret, manager->volumes) &&
+                    policy_match_anchor(manager->policy, ret, route_probe, manager->volumes))
                         return true;
         return false;
-}
-
-static bool is_anchor(const Policy *policy, const char *path) {
-        return policy_match_anchor(policy, path, match_probe_stat, NULL);
-}
-
-static bool is_trigger(const Policy *policy, const char *path) {
-        Match matches[MATCHES_MAX];
-
-        return policy_may_match(policy, path) && policy_match(policy, path, match_probe_stat, NULL, matches) > 0;
 }
 
 bool references_find_anchor(Manager *manager, const char *path, char ret[static PATH_MAX]) {
@@ -53,7 +57,7 @@ bool references_find_anchor(Manager *manager, const char *path, char ret[static 
 
         path_parent(path, dir);
         for (unsigned level = 0; level < ANCHOR_LEVELS_MAX; level++, path_parent(dir, dir)) {
-                if (find_entry(manager, dir, dir, is_anchor, ret))
+                if (has_anchor(manager, dir, ret))
                         return true;
                 if (!policy_names_directory(manager->policy, dir))
                         break;
@@ -67,7 +71,7 @@ static bool directory_link_matters(const Resolver *resolver, const Route *route)
 
         return resolver->claim->referrer || path_name(resolver->path)[0] == '.' ||
                references_find_anchor(resolver->manager, resolver->path, found) ||
-               find_entry(resolver->manager, route->end, resolver->path, is_trigger, found);
+               holds_trigger(resolver->manager, route->end, resolver->path);
 }
 
 /* Fills in what all of this trigger's pointers have in common. */
@@ -111,7 +115,7 @@ static int resolve_one(const Resolver *resolver, const Directive *directive, con
         bool alias = resolver->claim->family == &directory_link_family, expected;
         PointerKind kind = alias ? POINTER_ALIAS : reference->directory ? POINTER_DIRECTORY : POINTER_FILE;
         Pointer pointer = {.kind = kind, .target = route.end, .family = reference->family};
-        int r = route_follow(resolver->mounts, reference->path, &route);
+        int r = route_follow(resolver->manager->volumes, reference->path, &route);
 
         if (r < 0 || resolver->claim->depth >= CLAIM_DEPTH_MAX)
                 return r;
@@ -205,8 +209,8 @@ static void doubt_file(Manager *manager, const char *path) {
         ledger_add_doubt(manager->ledger, path, NULL, S_ISREG(st.st_mode) ? URGENCY_CHANGE : URGENCY_LINK);
 
         /* What the file at the end of a chain of links refers to depends on each of them. */
-        if (S_ISLNK(st.st_mode) && route_follow(volumes_mounts(manager->volumes), path, &route) >= 0 &&
-            S_ISREG(route.st.st_mode) && claims_are_known(manager, route.end))
+        if (S_ISLNK(st.st_mode) && route_follow(manager->volumes, path, &route) >= 0 && S_ISREG(route.st.st_mode) &&
+            claims_are_known(manager, route.end))
                 ledger_add_doubt(manager->ledger, route.end, NULL, URGENCY_CHANGE);
 }
 

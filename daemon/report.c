@@ -6,6 +6,7 @@
 #include "claims.h"
 #include "ledger/gaps.h"
 #include "review.h"
+#include "route.h"
 #include "scribe.h"
 #include "volumes.h"
 
@@ -215,11 +216,13 @@ static void account_present(Manager *manager, Account *account, int fd, const st
         account->stamp.time = changed;
         account->reason =
                 S_ISDIR(st->st_mode) ? "it is a directory" : "it is no trigger, so its author is only recorded";
-        if (!S_ISDIR(st->st_mode) && policy_match(manager->policy, account->path, match_probe_stat, NULL, matches) > 0)
+        if (!S_ISDIR(st->st_mode) &&
+            policy_match(manager->policy, account->path, route_probe, manager->volumes, matches) > 0)
                 account->family = matches[0].family->name;
 
         if (volumes_identify(manager->volumes, account->path, fd, "", &file) == 0 &&
-            scribe_author(manager, &file, &author)) {
+            scribe_author(manager, &file, &author) &&
+            (S_ISDIR(st->st_mode) || !ledger_changed_unseen(manager->ledger, changed, author.stamp.time))) {
                 account->stamp = author.stamp;
                 account->writer = author.editor ?: author.stamp.process;
         } else if (mounts_backend(volumes_mounts(manager->volumes), account->path) == BACKEND_INOTIFY) {

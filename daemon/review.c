@@ -36,7 +36,7 @@ void review_trust_version(Manager *manager, const Slot *slot, const Buffer *data
 }
 
 void review_taint(Manager *manager, const Slot *slot) {
-        ledger_add_taint(manager->ledger, TAINT_ANYWHERE, digest_short(&slot->version.digest), &slot->stamp);
+        ledger_add_content_taint(manager->ledger, slot->uid, &slot->version.digest, &slot->stamp);
 
         for (size_t i = 0; slot->repository && i < slot->marks.count; i++) {
                 const Mark *mark = &slot->marks.items[i];
@@ -50,7 +50,7 @@ void review_taint(Manager *manager, const Slot *slot) {
 }
 
 static void untaint(Manager *manager, const Slot *slot) {
-        ledger_drop_taint(manager->ledger, TAINT_ANYWHERE, digest_short(&slot->version.digest));
+        ledger_drop_content_taint(manager->ledger, slot->uid, &slot->version.digest);
         ledger_drop_taint(manager->ledger, slot->repository, review_name_key(slot->path));
         for (size_t i = 0; i < slot->marks.count; i++)
                 ledger_drop_taint(manager->ledger, slot->repository, digest_short(&slot->marks.items[i].id));
@@ -137,7 +137,7 @@ void review_reject(Manager *manager, const Slot *slot, bool agent_only, Process 
         else
                 ledger_drop_version(ledger, slot->id, ROLE_AGENT_ONLY);
         if (stamp_is_suspect(&stamp))
-                ledger_add_taint(ledger, TAINT_ANYWHERE, digest_short(&slot->version.digest), &stamp);
+                ledger_add_content_taint(ledger, slot->uid, &slot->version.digest, &stamp);
         ledger_drop_taint(ledger, slot->repository, review_name_key(slot->path));
         trail_decided(manager, slot, DECISION_REJECTED, by, NULL);
 }

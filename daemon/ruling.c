@@ -56,7 +56,7 @@ static bool is_own(const Ruling *ruling, const Slot *slot, const Family *family)
 static bool is_viewer(const Ruling *ruling, const Slot *slot, const Family *family) {
         char exe[PATH_MAX];
 
-        if (!family->rules || opener_trusted_exe(ruling->trial->request->tid, exe) < 0)
+        if (!family->rules || opener_trusted_exe(ruling->manager->volumes, ruling->trial->request->tid, exe) < 0)
                 return false;
         return family_has_viewer(family, exe) &&
                (streq(slot->path, ruling->path) || !policy_is_checkout_tool(ruling->manager->policy, exe));
@@ -91,7 +91,7 @@ static bool tell(const Ruling *ruling, const Slot *slot, Verdict verdict) {
 static bool may_ask(const Ruling *ruling) {
         const Trial *trial = ruling->trial;
 
-        return trial->may_ask && !ruling->away && !ruling->manager->sleeping &&
+        return trial->may_ask && !ruling->away && !ruling->manager->sleeping && !ruling->manager->stopping &&
                (trial->spent_group == 0 || getpgid(trial->request->tid) != trial->spent_group);
 }
 
@@ -153,7 +153,8 @@ static void heed_approver(const Ruling *ruling, Slot *slot) {
 
         if (slot_is_pending(slot) && !ruling->away && opener->origin == ORIGIN_HOST && opener->argv && family &&
             family->rules && !policy_settings(ruling->manager->policy)->admin_only && opener->uid == slot->uid &&
-            opener_trusted_exe(ruling->trial->request->tid, exe) == 0 && family_has_approver(family, exe, opener->argv))
+            opener_trusted_exe(ruling->manager->volumes, ruling->trial->request->tid, exe) == 0 &&
+            family_has_approver(family, exe, opener->argv))
                 review_approve(ruling->manager, slot, opener->uid, false, opener);
 }
 
@@ -191,6 +192,7 @@ static void note_writer(const Ruling *ruling, const FileId *file) {
                 doubt.host = scribe_process(manager, ruling->opener);
                 scribe_work(manager, clock_monotonic() + FLUSH_BUDGET);
                 copies_work(manager, clock_monotonic() + FLUSH_BUDGET);
+                copies_hash_sources(manager, ruling->trial->request->tid);
         } else {
                 doubt.stamp = scribe_stamp(manager, ruling->opener);
                 scribe_add(manager, &(Deed){.file = file, .stamp = doubt.stamp, .how = HOW_WRITTEN, .name = ""});
@@ -221,8 +223,8 @@ static Outcome ruling_allow(const Ruling *ruling, const Findings *findings) {
         if (trial->access == ACCESS_WRITE || !slot)
                 return OUTCOME_ALLOW;
 
-        if (!ruling->opener->run)
-                loaders_add(ruling->manager->loaders, &trial->st, trial->request->tid);
+        if (!ruling->opener->run && loaders_add(ruling->manager->loaders, &trial->st, trial->request->tid) < 0)
+                return OUTCOME_RETRY;
         if (ruling->verdict != VERDICT_ALLOW ? !ruling->opener->run
                                              : ruling->opener->origin != ORIGIN_AGENT && is_worth_an_event(slot))
                 trail_opened(ruling->manager, slot, ruling->path, ruling->verdict, ruling->opener, NULL);

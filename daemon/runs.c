@@ -38,7 +38,7 @@ static void on_events_lost(void *userdata) {
         trail_gap(manager, manager->drained, true, "process events were lost");
 }
 
-static int64_t boot_number(void) {
+int64_t boot_number(void) {
         sd_id128_t boot = {0};
 
         (void) sd_id128_get_boot(&boot);

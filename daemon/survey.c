@@ -126,13 +126,12 @@ static bool visit_begin(Manager *manager, Visit *visit, bool background) {
         if (backend == BACKEND_NONE)
                 return true;
 
-        /* Watched first and listed second, so that nothing falls between the two. */
-        if (backend == BACKEND_INOTIFY && manager->watcher)
-                watcher_add(manager->watcher, visit->errand.path);
-
         visit->listing.offset = visit->listing.size = 0;
         visit->listing.fd = volumes_open(manager->volumes, visit->errand.path,
                                          O_RDONLY | O_DIRECTORY | (geteuid() == 0 ? O_NOATIME : 0));
+        /* Watched first and listed second, so that nothing falls between the two. */
+        if (visit->listing.fd >= 0 && backend == BACKEND_INOTIFY && manager->watcher)
+                watcher_add(manager->watcher, visit->errand.path, visit->listing.fd);
         manager->survey->progress.directories += background;
         return true;
 }

@@ -80,6 +80,8 @@ void trail_planted(Manager *manager, const Slot *slot) {
                                                                  : "held";
 
         trail_log(manager, &event, NULL, true);
+        if (outage_note_planted(&manager->outage, manager->ledger, slot) && outage_problem(manager->ledger))
+                trail_trouble(manager, NULL, 0, outage_problem(manager->ledger));
         if (slot->version.type != FILE_REGULAR && !slot->blocks && slot->action > ACTION_FLAG)
                 slot_alert(manager, slot, ALERT_UNGUARDED, "flagged", NULL, NULL);
         else if (slot->version.type != FILE_REGULAR || !came_with_checkout(manager, slot))

@@ -6,6 +6,7 @@
 #include "feed.h"
 #include "gate.h"
 #include "hasher.h"
+#include "inspections.h"
 #include "judge.h"
 #include "ledger/events.h"
 #include "passes.h"
@@ -32,7 +33,7 @@ typedef struct Turn {
         uint64_t events_seen, inspected;
         int64_t revision_seen;
         bool unsettled; /* there may be doubts or errands */
-        usec_t leisure_at, heartbeat_at;
+        usec_t leisure_at, heartbeat_at, mounts_at;
         Upkeep upkeep;
 } Turn;
 
@@ -138,6 +139,10 @@ static bool turn_survey(Turn *turn) {
         Manager *manager = turn->manager;
         usec_t until = clock_monotonic() + SLICE;
 
+        /* What changed there while it did not answer could not be looked at. */
+        if (volumes_take_returned(manager->volumes))
+                survey_everything(manager);
+
         if (!survey_progress(manager->survey).running)
                 return false;
 
@@ -177,6 +182,19 @@ static void turn_keep_time(Turn *turn, usec_t now) {
                 turn->heartbeat_at = now + guardian_gate_progress(manager->guardian);
         if (!manager->gate)
                 turn_wake_by(turn, turn->heartbeat_at);
+
+        if (inspections_retry_at(manager->inspections) && now >= inspections_retry_at(manager->inspections)) {
+                inspections_forget_failures(manager->inspections);
+                ledger_doubt_unread(manager->ledger);
+        }
+        turn_wake_by(turn, inspections_retry_at(manager->inspections));
+
+        if (manager->mounts_error < 0 && now >= turn->mounts_at) {
+                manager_refresh_mounts(manager, false);
+                turn->mounts_at = now + USEC_PER_SEC;
+        }
+        if (manager->mounts_error < 0)
+                turn_wake_by(turn, turn->mounts_at);
 
         if (manager->paused_until && wall >= manager->paused_until) {
                 manager->paused_until = 0;
@@ -254,6 +272,30 @@ static int turn_listen(Turn *turn) {
         return r;
 }
 
+/* Closing the gate would allow every open that waits, and denying them all would fail the user's own. So each is
+ * judged, while no new one is taken. */
+static int turn_close_gate(Turn *turn) {
+        Manager *manager = turn->manager;
+        usec_t deadline = clock_monotonic() + 2 * GATE_DEADLINE;
+        int r = 0;
+
+        /* Those that wait for their user are denied while the marks stand, so that a loader that tries again at once is
+         * denied again. */
+        judge_reconsider(manager->judge);
+        judge_work(manager);
+
+        gate_unmark(manager->gate);
+        while (r >= 0 && !gate_is_empty(manager->gate) && clock_monotonic() < deadline) {
+                r = turn_take(turn);
+                turn_wake_by(turn, clock_monotonic() + BATCH_INTERVAL);
+                if (r >= 0)
+                        r = turn_wait(turn);
+        }
+
+        outage_begin(manager->ledger);
+        return r;
+}
+
 int turn_loop(Manager *manager) {
         _cleanup_(turn_done) Turn turn = {.manager = manager, .upkeep = upkeep_start(manager)};
         int r = turn_listen(&turn);
@@ -263,6 +305,9 @@ int turn_loop(Manager *manager) {
                 if (r >= 0)
                         r = turn_wait(&turn);
         }
+
+        if (r >= 0 && manager->gate)
+                r = turn_close_gate(&turn);
 
         /* Doubts are rows, so our successor takes them up. */
         feed_drain(manager);

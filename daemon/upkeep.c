@@ -7,6 +7,7 @@
 #include "feed.h"
 #include "ledger/gaps.h"
 #include "scribe.h"
+#include "survey.h"
 #include "trail.h"
 #include "volumes.h"
 
@@ -75,7 +76,8 @@ usec_t upkeep_commit(Upkeep *upkeep, bool gathering, bool unsettled) {
                 return due;
 
         upkeep_save(upkeep, gathering);
-        if (!gathering)
+        /* Copying a mount uses it for a moment, so the copies are kept for as long as there is work. */
+        if (!gathering && !survey_is_behind(manager))
                 volumes_release(manager->volumes);
 
         /* A ledger that cannot be written keeps its transaction, and is tried again now and then. */

@@ -1,12 +1,19 @@
 #include "volumes.h"
 
 #include <linux/openat2.h>
+#include <string.h>
 #include <sys/mount.h>
+#include <sys/vfs.h>
 
 #include "base/io.h"
+#include "base/map.h"
 #include "base/path.h"
+#include "reader.h"
 
 #define COPIES_MAX 32
+#define SERVER_TIMEOUT (250 * USEC_PER_MSEC)
+/* For how long one answer stands. */
+#define SERVER_CREDIT (20 * USEC_PER_MSEC)
 
 typedef struct Copy {
         const Mount *mount;
@@ -14,11 +21,19 @@ typedef struct Copy {
         int root;
 } Copy;
 
+typedef struct Server {
+        Reader reader;
+        usec_t answered;
+        bool away;
+} Server;
+
 struct Volumes {
         Janitor *janitor;
         Mounts *mounts;
         Copy copies[COPIES_MAX];
         size_t n_copies;
+        Map servers; /* of remote filesystems, by device */
+        bool returned;
 };
 
 int volumes_new(Janitor *janitor, Volumes **ret) {
@@ -31,8 +46,11 @@ int volumes_new(Janitor *janitor, Volumes **ret) {
 }
 
 void volumes_free(Volumes *volumes) {
-        if (volumes)
-                mounts_free(volumes_swap(volumes, NULL));
+        if (!volumes)
+                return;
+
+        mounts_free(volumes_swap(volumes, NULL));
+        map_done(&volumes->servers);
         free(volumes);
 }
 
@@ -40,8 +58,24 @@ const Mounts *volumes_mounts(const Volumes *volumes) {
         return volumes->mounts;
 }
 
+static void server_free(Server *server) {
+        reader_done(&server->reader);
+        free(server);
+}
+
+static bool has_device(const Mounts *mounts, const void *device) {
+        for (size_t i = 0; mounts && i < mounts->count; i++)
+                if (memcmp(&mounts->items[i].device, device, sizeof(dev_t)) == 0)
+                        return true;
+        return false;
+}
+
 Mounts *volumes_swap(Volumes *volumes, Mounts *mounts) {
         Mounts *old = volumes->mounts;
+
+        MAP_FOREACH(node, &volumes->servers)
+                if (!has_device(mounts, node->key))
+                        server_free(map_remove(&volumes->servers, node->key, node->key_size));
 
         volumes_release(volumes);
         volumes->mounts = mounts;
@@ -85,12 +119,65 @@ static const Copy *volumes_copy(Volumes *volumes, const Mount *mount) {
         return &volumes->copies[volumes->n_copies++];
 }
 
+/* No cache answers statfs(). */
+static ssize_t ask_server(int fd, char point[static READER_SIZE_MAX]) {
+        struct statfs fs;
+
+        return statfs(point, &fs) < 0 ? negative_errno() : 0;
+}
+
+static bool volumes_may_enter(Volumes *volumes, const Mount *mount) {
+        Server *server = map_get(&volumes->servers, &mount->device, sizeof mount->device);
+        char point[PATH_MAX];
+        bool away;
+
+        /* An agent's own FUSE server could answer this question and no other. Entering an autofs would mount it. */
+        if (mount->backend == BACKEND_NONE && (startswith(mount->type, "fuse") || streq(mount->type, "autofs")))
+                return false;
+
+        if (!server) {
+                server = calloc(1, sizeof *server);
+                if (!server || map_put(&volumes->servers, &mount->device, sizeof mount->device, server) < 0) {
+                        free(server);
+                        return false;
+                }
+        } else if (clock_monotonic() < server->answered + SERVER_CREDIT)
+                return true;
+
+        away = reader_is_stuck(&server->reader) || reader_call(&server->reader, ask_server, -1, SERVER_TIMEOUT,
+                                                               path_prefix(mount->point, PATH_MAX, point)) < 0;
+        volumes->returned |= server->away && !away && mount->backend != BACKEND_NONE;
+        server->away = away;
+        server->answered = away ? 0 : clock_monotonic();
+        return !away;
+}
+
+const Mount *volumes_unanswering(Volumes *volumes) {
+        for (size_t i = 0; i < volumes->mounts->count; i++) {
+                const Mount *mount = &volumes->mounts->items[i];
+
+                if (mount->remote && mount->backend != BACKEND_NONE && !volumes_may_enter(volumes, mount))
+                        return mount;
+        }
+        return NULL;
+}
+
+bool volumes_take_returned(Volumes *volumes) {
+        bool returned = volumes->returned;
+
+        volumes->returned = false;
+        return returned;
+}
+
 int volumes_open(Volumes *volumes, const char *path, int flags) {
         const Mount *mount = mounts_find(volumes->mounts, path);
         const char *rest;
         const Copy *copy;
 
-        if (!mount || mount->backend != BACKEND_FANOTIFY)
+        if (mount && mount->remote && !volumes_may_enter(volumes, mount))
+                return -EHOSTDOWN;
+        /* Only root can copy a mount. */
+        if (!mount || mount->backend == BACKEND_NONE || (mount->backend == BACKEND_INOTIFY && geteuid() != 0))
                 return io_open(AT_FDCWD, path, flags, RESOLVE_NO_SYMLINKS);
 
         copy = volumes_copy(volumes, mount);

@@ -1,7 +1,9 @@
 #include "watcher.h"
 
+#include <fcntl.h>
 #include <sys/inotify.h>
 
+#include "base/io.h"
 #include "base/map.h"
 #include "base/path.h"
 #include "changes.h"
@@ -11,8 +13,7 @@
 #include "trail.h"
 #include "volumes.h"
 
-#define WATCHED_EVENTS                                                                                                 \
-        (IN_CREATE | IN_DELETE | IN_MOVE | IN_ATTRIB | IN_CLOSE_WRITE | IN_ONLYDIR | IN_DONT_FOLLOW | IN_EXCL_UNLINK)
+#define WATCHED_EVENTS (IN_CREATE | IN_DELETE | IN_MOVE | IN_ATTRIB | IN_CLOSE_WRITE | IN_ONLYDIR | IN_EXCL_UNLINK)
 #define READS_MAX 16
 
 struct Watcher {
@@ -20,7 +21,7 @@ struct Watcher {
         int fd;
         sd_event_source *source;
         Map directories; /* paths, by watch descriptor */
-        bool exhausted;
+        bool exhausted, failing;
 
         /* The first half of a directory's rename. */
         uint32_t cookie;
@@ -68,9 +69,10 @@ void watcher_free(Watcher *watcher) {
         free(watcher);
 }
 
-void watcher_add(Watcher *watcher, const char *dir) {
-        int id = inotify_add_watch(watcher->fd, dir, WATCHED_EVENTS);
+void watcher_add(Watcher *watcher, const char *dir, int fd) {
         _cleanup_free_ char *path = NULL;
+        char link[IO_LINK_MAX];
+        int id = inotify_add_watch(watcher->fd, io_link(fd, link), WATCHED_EVENTS);
 
         if (id < 0 && errno == ENOSPC && !watcher->exhausted) {
                 watcher->exhausted = true;
@@ -101,8 +103,9 @@ bool watcher_suspect(Watcher *watcher, usec_t changed, Stamp *ret) {
 
 static Doubt watcher_blame(Watcher *watcher, const char *dir) {
         Manager *manager = watcher->manager;
+        _cleanup_close_ int fd = volumes_open(manager->volumes, dir, O_PATH | O_DIRECTORY);
         struct stat st;
-        uid_t owner = lstat(dir, &st) == 0 ? examine_owner(manager, dir, st.st_uid) : geteuid();
+        uid_t owner = fd >= 0 && fstat(fd, &st) == 0 ? examine_owner(manager, dir, st.st_uid) : geteuid();
         const Run *run = lineage_newest_run(manager->lineage, owner) ?: lineage_newest_run(manager->lineage, geteuid());
         Process process = {.uid = owner,
                            .origin = run ? ORIGIN_UNKNOWN : ORIGIN_HOST,
@@ -170,9 +173,14 @@ bool watcher_drain(Watcher *watcher) {
 
         for (unsigned i = 0; i < READS_MAX; i++) {
                 ssize_t size = read(watcher->fd, buffer, sizeof buffer);
+                bool failed = size < 0 && errno != EAGAIN;
 
+                if (failed != watcher->failing)
+                        trail_gap(watcher->manager, watcher->manager->drained, true,
+                                  "inotify's events could not be read");
+                watcher->failing = failed;
                 if (size <= 0)
-                        return true;
+                        return !failed;
 
                 lineage_drain(watcher->manager->lineage);
                 for (const char *p = buffer; p < buffer + size;) {

@@ -11,8 +11,8 @@ typedef struct Watcher Watcher;
 int watcher_new(Manager *manager, Watcher **ret);
 void watcher_free(Watcher *watcher);
 
-/* The survey calls this for each directory that it lists. */
-void watcher_add(Watcher *watcher, const char *dir);
+/* The survey calls this for each directory that it has opened and is about to list. */
+void watcher_add(Watcher *watcher, const char *dir, int fd);
 /* Handles the events so far, as feed_drain() does. Returns whether it came to the end. */
 bool watcher_drain(Watcher *watcher);
 /* Whether some directories could not be watched, for the limit on inotify watches. */

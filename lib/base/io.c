@@ -7,7 +7,6 @@
 #include <sys/syscall.h>
 
 #define FD_DIRECTORY "/proc/self/fd/"
-#define FD_LINK_MAX 32
 
 int io_read(int fd, size_t limit, Buffer *buffer) {
         size_t start = buffer->size;
@@ -32,10 +31,16 @@ int io_read(int fd, size_t limit, Buffer *buffer) {
 
 int io_read_file(int dir_fd, const char *path, size_t limit, Buffer *buffer) {
         /* O_PATH first, because the mere open of a device can have an effect. */
-        _cleanup_close_ int place = openat(dir_fd, path, O_PATH | O_CLOEXEC), fd = -1;
+        _cleanup_close_ int place = openat(dir_fd, path, O_PATH | O_CLOEXEC);
+
+        return place < 0 ? negative_errno() : io_read_place(place, limit, buffer);
+}
+
+int io_read_place(int place, size_t limit, Buffer *buffer) {
+        _cleanup_close_ int fd = -1;
         struct stat st;
 
-        if (place < 0 || fstat(place, &st) < 0)
+        if (fstat(place, &st) < 0)
                 return negative_errno();
         if (!S_ISREG(st.st_mode))
                 return S_ISDIR(st.st_mode) ? -EISDIR : -EBADFD;
@@ -65,14 +70,14 @@ int io_open(int dir_fd, const char *path, int flags, uint64_t resolve) {
         return fd < 0 ? negative_errno() : (int) fd;
 }
 
-static const char *fd_link(int fd, char link[static FD_LINK_MAX]) {
-        snprintf(link, FD_LINK_MAX, FD_DIRECTORY "%d", fd);
+const char *io_link(int fd, char link[static IO_LINK_MAX]) {
+        snprintf(link, IO_LINK_MAX, FD_DIRECTORY "%d", fd);
         return link;
 }
 
 int io_reopen(int fd, int flags) {
-        char link[FD_LINK_MAX];
-        int copy = open(fd_link(fd, link), flags | O_CLOEXEC | O_NOCTTY);
+        char link[IO_LINK_MAX];
+        int copy = open(io_link(fd, link), flags | O_CLOEXEC | O_NOCTTY);
 
         return copy < 0 ? negative_errno() : copy;
 }
@@ -86,8 +91,8 @@ int io_path(int fd, char path[static PATH_MAX]) {
 }
 
 int io_path_at(int descriptors, int fd, char path[static PATH_MAX]) {
-        char link[FD_LINK_MAX];
-        ssize_t n = readlinkat(descriptors, fd_link(fd, link) + (descriptors < 0 ? 0 : strlen(FD_DIRECTORY)), path,
+        char link[IO_LINK_MAX];
+        ssize_t n = readlinkat(descriptors, io_link(fd, link) + (descriptors < 0 ? 0 : strlen(FD_DIRECTORY)), path,
                                PATH_MAX);
 
         if (n < 0)

@@ -13,10 +13,16 @@ DEFINE_CLEANUP(DIR *, closedir)
 int io_read(int fd, size_t limit, Buffer *buffer);
 /* The same for a regular file. Anything else gives -EBADFD, and a FIFO never blocks it. */
 int io_read_file(int dir_fd, const char *path, size_t limit, Buffer *buffer);
+/* The same, given an O_PATH descriptor. */
+int io_read_place(int place, size_t limit, Buffer *buffer);
 int io_write(int fd, const void *data, size_t size);
 
 /* openat2(). Returns the descriptor, which is close-on-exec. */
 int io_open(int dir_fd, const char *path, int flags, uint64_t resolve);
+#define IO_LINK_MAX 32
+
+/* A path that leads to a descriptor's file, for calls that take no descriptor. */
+const char *io_link(int fd, char link[static IO_LINK_MAX]);
 /* Opens the file behind a descriptor again, typically an O_PATH one. */
 int io_reopen(int fd, int flags);
 /* The kernel's name for a descriptor. */

@@ -44,3 +44,9 @@ const char *path_below(const char *path, const char *dir) {
                 return rest;
         return *rest == '/' ? rest + 1 : NULL;
 }
+
+bool path_is_tidy(const char *path) {
+        return path[0] == '/' && strlen(path) < PATH_MAX && !strstr(path, "//") && !strstr(path, "/./") &&
+               !strstr(path, "/../") && !endswith(path, "/.") && !endswith(path, "/..") &&
+               (!path[1] || !endswith(path, "/"));
+}

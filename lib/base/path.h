@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The last component. */
@@ -15,3 +16,6 @@ char *path_parent(const char *path, char ret[static PATH_MAX]);
 int path_join(const char *dir, const char *name, char ret[static PATH_MAX]);
 /* The rest of `path` after `dir`, with no leading slash: "" for `dir` itself, NULL if it lies elsewhere. */
 const char *path_below(const char *path, const char *dir);
+
+/* Whether it is absolute, and has no ".", "..", doubled slash or trailing slash. */
+bool path_is_tidy(const char *path);

@@ -18,6 +18,8 @@ static Action whole_action(const Subject *subject) {
         const FamilyRules *rules = subject->family->rules;
         const Program *program;
 
+        if (!rules)
+                return subject->family->action;
         if (!subject->shadows)
                 return rules->unless_shadowing;
 

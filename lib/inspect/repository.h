@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits.h>
+#include <stdbool.h>
 
 #include "base/cleanup.h"
 
@@ -13,6 +14,12 @@ typedef struct Repository {
         bool more_roots;  /* it may have others, which lie past a limit */
 } Repository;
 
+/* Gives an O_PATH descriptor, and the path with its links resolved. Without `follow`, a last link is itself opened. */
+typedef int (*RepositoryOpener)(const char *path, bool follow, char ret_real[static PATH_MAX], void *userdata);
+
+/* The one that leaves it to the kernel. */
+int repository_open_plainly(const char *path, bool follow, char ret_real[static PATH_MAX], void *userdata);
+
 /* -ENOENT if there is none. Reads at most PATH_MAX bytes of any file but a submodule's config. */
-int repository_find(const char *path, Repository *ret);
+int repository_find(const char *path, RepositoryOpener open, void *userdata, Repository *ret);
 void repository_done(Repository *repository);

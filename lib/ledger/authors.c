@@ -56,9 +56,11 @@ void ledger_lose_author_digest(Ledger *ledger, const FileId *file) {
         query_note(ledger, "UPDATE author SET size = 0 WHERE file = ? AND digest = 0", as_file(file));
 }
 
-bool ledger_author_by_digest(Ledger *ledger, int64_t size, int64_t digest, Stamp *ret) {
-        QUERY(q, ledger, "SELECT origin, process, time FROM author WHERE size > 0 AND size = ? AND digest = ?",
-              as_int(size), as_int(digest));
+bool ledger_author_by_digest(Ledger *ledger, uid_t user, int64_t size, int64_t digest, Stamp *ret) {
+        QUERY(q, ledger,
+              "SELECT origin, process, time FROM author WHERE size > 0 AND size = ?2 AND digest = ?3 AND " CONCERNS_USER(
+                      "author"),
+              as_int(user), as_int(size), as_int(digest));
 
         if (!query_next(&q))
                 return false;
@@ -78,12 +80,29 @@ bool ledger_next_unhashed(Ledger *ledger, int64_t size, FileId *ret) {
         return true;
 }
 
-void ledger_add_object(Ledger *ledger, int64_t id, const Stamp *stamp) {
-        query_note(ledger, "INSERT OR IGNORE INTO object VALUES (?, ?, ?, ?)", as_int(id), AS_STAMP(stamp));
+/* An object has one row, so a second user's agent that writes it too gets one under a number of that user's own. */
+static int64_t object_id_for(int64_t id, uid_t user) {
+        return id ^ ((int64_t) user + 1);
 }
 
-bool ledger_object(Ledger *ledger, int64_t id, Stamp *ret) {
-        QUERY(q, ledger, "SELECT origin, process, time FROM object WHERE id = ?", as_int(id));
+void ledger_add_object(Ledger *ledger, int64_t id, const Stamp *stamp) {
+        static const char insert[] = "INSERT OR IGNORE INTO object VALUES (?, ?, ?, ?)";
+        uid_t user;
+        Stamp first;
+
+        if (query_note(ledger, insert, as_int(id), AS_STAMP(stamp)) > 0)
+                return;
+
+        user = (uid_t) query_one(ledger, "SELECT uid FROM process WHERE id = ?", as_int(stamp->process));
+        if (stamp->origin == ORIGIN_DEPUTY || user == 0 || user == (uid_t) -1)
+                query_note(ledger, "REPLACE INTO object VALUES (?, ?, ?, ?)", as_int(id), AS_STAMP(stamp));
+        else if (!ledger_object(ledger, user, id, &first))
+                query_note(ledger, insert, as_int(object_id_for(id, user)), AS_STAMP(stamp));
+}
+
+bool ledger_object(Ledger *ledger, uid_t user, int64_t id, Stamp *ret) {
+        QUERY(q, ledger, "SELECT origin, process, time FROM object WHERE id IN (?2, ?3) AND " CONCERNS_USER("object"),
+              as_int(user), as_int(id), as_int(object_id_for(id, user)));
 
         if (!query_next(&q))
                 return false;

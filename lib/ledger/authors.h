@@ -37,14 +37,14 @@ void ledger_set_editor(Ledger *ledger, const FileId *file, int64_t process);
 void ledger_set_author_digest(Ledger *ledger, const FileId *file, int64_t size, int64_t digest);
 /* Its digest cannot be taken. One that was taken earlier stays. */
 void ledger_lose_author_digest(Ledger *ledger, const FileId *file);
-/* The author of a file with this size and digest_short(). */
-bool ledger_author_by_digest(Ledger *ledger, int64_t size, int64_t digest, Stamp *ret);
+/* The author of a file with this size and digest_short(), unless that is another user's agent. */
+bool ledger_author_by_digest(Ledger *ledger, uid_t user, int64_t size, int64_t digest, Stamp *ret);
 /* A file of this size whose digest has not been taken. */
 bool ledger_next_unhashed(Ledger *ledger, int64_t size, FileId *ret);
 
 /* Git objects that were not written by the host, by the first 64 bits of their name. */
 void ledger_add_object(Ledger *ledger, int64_t id, const Stamp *stamp);
-bool ledger_object(Ledger *ledger, int64_t id, Stamp *ret);
+bool ledger_object(Ledger *ledger, uid_t user, int64_t id, Stamp *ret);
 
 /* A directory's row, made if need be. `path` is where it was last seen, or NULL if that is not known. */
 int64_t ledger_add_directory(Ledger *ledger, const FileId *file, const char *path);

@@ -111,6 +111,34 @@ void ledger_drop_taint(Ledger *ledger, int64_t scope, int64_t key) {
         query_run(ledger, "DELETE FROM taint WHERE scope = ? AND key = ?", as_int(scope), as_int(key));
 }
 
+/* A repository's scope is a hash, and is not this small. Rows that bear no user have scope 0. */
+static int64_t user_scope(uid_t user) {
+        return (int64_t) user + 1;
+}
+
+void ledger_add_content_taint(Ledger *ledger, uid_t user, const Digest *digest, const Stamp *stamp) {
+        ledger_add_taint(ledger, user_scope(user), digest_short(digest), stamp);
+}
+
+bool ledger_content_taint(Ledger *ledger, uid_t user, const Digest *digest, Stamp *ret) {
+        QUERY(q, ledger,
+              "SELECT origin, process, time FROM taint WHERE scope IN (0, ?2) AND key = ?3"
+              " AND (scope != 0 OR " CONCERNS_USER("taint") ") ORDER BY scope DESC",
+              as_int(user), as_int(user_scope(user)), as_int(digest_short(digest)));
+
+        if (!query_next(&q))
+                return false;
+        *ret = query_stamp(&q);
+        return true;
+}
+
+void ledger_drop_content_taint(Ledger *ledger, uid_t user, const Digest *digest) {
+        query_run(
+                ledger,
+                "DELETE FROM taint WHERE scope IN (0, ?2) AND key = ?3 AND (scope != 0 OR " CONCERNS_USER("taint") ")",
+                as_int(user), as_int(user_scope(user)), as_int(digest_short(digest)));
+}
+
 void ledger_set_trust(Ledger *ledger, const char *dir, uid_t uid, usec_t until) {
         query_run(ledger, "REPLACE INTO trust VALUES (?, ?, ?)", as_text(dir), as_int(uid), as_int(until));
 }

@@ -43,9 +43,13 @@ void ledger_add_familiar(Ledger *ledger, const Digest *digest, const char *name,
 bool ledger_is_familiar(Ledger *ledger, const Digest *digest, const char *name, uid_t uid, int64_t repository);
 void ledger_drop_familiar(Ledger *ledger, const Digest *digest, uid_t uid);
 
-/* Something that was pending, and stays so where the host writes it again. The scope is a repository, or
- * TAINT_ANYWHERE; the key is the digest_short() of a directive, of some content, or of a script's name. */
-#define TAINT_ANYWHERE 0
+/* Content that was pending in a file of this user's, and stays so wherever the host writes it again for them. */
+void ledger_add_content_taint(Ledger *ledger, uid_t user, const Digest *digest, const Stamp *stamp);
+bool ledger_content_taint(Ledger *ledger, uid_t user, const Digest *digest, Stamp *ret);
+void ledger_drop_content_taint(Ledger *ledger, uid_t user, const Digest *digest);
+
+/* The same within a repository, which is the scope. The key is the digest_short() of a directive or of a script's name.
+ */
 void ledger_add_taint(Ledger *ledger, int64_t scope, int64_t key, const Stamp *stamp);
 bool ledger_taint(Ledger *ledger, int64_t scope, int64_t key, Stamp *ret);
 void ledger_drop_taint(Ledger *ledger, int64_t scope, int64_t key);

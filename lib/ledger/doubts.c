@@ -8,12 +8,14 @@ void ledger_add_doubt(Ledger *ledger, const char *path, const Doubt *doubt, Urge
         static const Doubt none = {0};
 
         doubt = doubt ?: &none;
-        query_run(ledger,
-                  "INSERT INTO doubt VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE SET"
-                  " origin = iif(?2, ?2, origin), process = iif(?2, ?3, process), time = iif(?2, ?4, time),"
-                  " host = iif(?5, ?5, iif(?2, 0, host)), urgency = max(urgency, ?6)",
-                  as_text(path), AS_STAMP(&doubt->stamp), as_int(doubt->host), as_int(urgency),
-                  as_int(ledger_now(ledger)));
+        query_run(
+                ledger,
+                "INSERT INTO doubt VALUES (?1, ?2, ?3, iif(?2, ?4, iif(?5, ?7, 0)), ?5, ?6, ?7) ON CONFLICT DO UPDATE SET"
+                " origin = iif(?2, ?2, origin), process = iif(?2, ?3, process), "
+                " time = iif(?2, ?4, iif(?5 AND origin = 0, ?7, time)),"
+                " host = iif(?5, ?5, iif(?2, 0, host)), urgency = max(urgency, ?6)",
+                as_text(path), AS_STAMP(&doubt->stamp), as_int(doubt->host), as_int(urgency),
+                as_int(ledger_now(ledger)));
 }
 
 void ledger_doubt_slots_below(Ledger *ledger, const char *dir) {
@@ -29,6 +31,13 @@ void ledger_doubt_all_below(Ledger *ledger, const char *dir) {
                   "INSERT INTO doubt SELECT path, 0, 0, 0, 0, ?2, ?3 FROM slot WHERE gone IN (0, ?4) AND " BELOW(
                           "path") " ON CONFLICT DO UPDATE SET urgency = max(urgency, ?2)",
                   as_text(dir), as_int(URGENCY_BACKGROUND), as_int(ledger_now(ledger)), as_int(SLOT_UNMOUNTED));
+}
+
+void ledger_doubt_unread(Ledger *ledger) {
+        query_run(ledger,
+                  "INSERT INTO doubt SELECT path, 0, 0, 0, 0, ?2, ?3 FROM slot WHERE epoch = ?1 AND gone = 0"
+                  " ON CONFLICT DO UPDATE SET urgency = max(urgency, ?2)",
+                  as_int(SLOT_UNREAD), as_int(URGENCY_CHANGE), as_int(ledger_now(ledger)));
 }
 
 void ledger_doubt_pending_with(Ledger *ledger, const Digest *digest) {
@@ -47,6 +56,9 @@ bool ledger_doubt(Ledger *ledger, const char *path, Doubt *ret) {
 
         ret->stamp = query_stamp(&q);
         ret->host = query_int(&q);
+        ret->noted = ret->stamp.time;
+        if (!stamp_is_suspect(&ret->stamp))
+                ret->stamp.time = 0;
         return true;
 }
 

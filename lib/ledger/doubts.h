@@ -20,6 +20,7 @@ typedef enum Urgency {
 typedef struct Doubt {
         Stamp stamp;  /* the last deed that was not the host's */
         int64_t host; /* the last host process that changed it, or 0 */
+        usec_t noted; /* when read: the time of the stamp or, with none, of the host's change */
 } Doubt;
 
 /* Adds to what is known, and never lowers the urgency. `doubt` may be NULL. */
@@ -27,6 +28,8 @@ void ledger_add_doubt(Ledger *ledger, const char *path, const Doubt *doubt, Urge
 void ledger_doubt_slots_below(Ledger *ledger, const char *dir);
 /* The same in the background. It finds the triggers that have gone, which no listing would. */
 void ledger_doubt_all_below(Ledger *ledger, const char *dir);
+/* The slots whose epoch is SLOT_UNREAD. */
+void ledger_doubt_unread(Ledger *ledger);
 void ledger_doubt_pending_with(Ledger *ledger, const Digest *digest);
 bool ledger_doubt(Ledger *ledger, const char *path, Doubt *ret);
 void ledger_drop_doubt(Ledger *ledger, const char *path);

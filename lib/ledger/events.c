@@ -1,6 +1,7 @@
 #include "ledger/events.h"
 
 #include "ledger/query.h"
+#include "policy/action.h"
 
 #define EVENT_COLUMNS "id, time, kind, uid, path, family, origin, process, loader, digest, count, detail"
 
@@ -15,6 +16,25 @@ void ledger_add_event(Ledger *ledger, const Event *event, int64_t fold) {
                    as_text(event->path), as_text(event->family), as_int(event->origin), as_int(event->process),
                    as_int(event->loader), as_digest(digest_is_set(&event->digest) ? &event->digest : NULL),
                    as_text(event->detail), as_int(fold));
+}
+
+#define ADD_MISSED(slots)                                                                                                  \
+        "INSERT INTO event SELECT ?1 + row_number() OVER (), ?2, 'missed', uid, path, family, origin, process, 0, digest," \
+        " 1, ?3, 0, ?2 FROM " slots " AND action > ?4 GROUP BY path"
+
+void ledger_add_missed_events(Ledger *ledger, int64_t slot, const char *detail) {
+        ledger->last_event += query_note(ledger,
+                                         slot ? ADD_MISSED("slot WHERE id = ?5")
+                                              : ADD_MISSED("slot INDEXED BY slot_pending WHERE action > 1 AND ?5 = 0"),
+                                         as_int(ledger->last_event), as_int(ledger_now(ledger)), as_text(detail),
+                                         as_int(ACTION_FLAG), as_int(slot));
+}
+
+bool ledger_holds_missed(Ledger *ledger, const char *detail) {
+        return query_one(ledger,
+                         "SELECT 1 FROM event INDEXED BY event_kind CROSS JOIN slot USING (path, digest)"
+                         " WHERE kind = 'missed' AND detail = ? AND action > ? LIMIT 1",
+                         as_text(detail), as_int(ACTION_FLAG));
 }
 
 int64_t ledger_last_event(const Ledger *ledger) {

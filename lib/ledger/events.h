@@ -37,6 +37,10 @@ typedef int (*EventHandler)(const Event *event, void *userdata);
 /* Counts a repeat, if an event with this `fold` was added since `since`. */
 bool ledger_fold_event(Ledger *ledger, int64_t fold, usec_t since);
 void ledger_add_event(Ledger *ledger, const Event *event, int64_t fold);
+/* Adds a "missed" event for a slot if it is held or, given 0, for each that is. */
+void ledger_add_missed_events(Ledger *ledger, int64_t slot, const char *detail);
+/* Whether content that has such an event is still held. */
+bool ledger_holds_missed(Ledger *ledger, const char *detail);
 int64_t ledger_last_event(const Ledger *ledger);
 
 /* Looks at the next `span` ids, and moves filter->after past them. */

@@ -54,6 +54,10 @@ bool ledger_in_gap(Ledger *ledger, usec_t ctime) {
         return query_one(ledger, "SELECT 1 FROM gap WHERE end >= ?1 AND start <= ?1", as_int(ctime));
 }
 
+bool ledger_changed_unseen(Ledger *ledger, usec_t ctime, usec_t seen) {
+        return ctime > seen && ledger_in_gap(ledger, ctime);
+}
+
 int64_t ledger_count_gaps(Ledger *ledger) {
         return query_one(ledger, "SELECT count(*) FROM gap");
 }

@@ -15,4 +15,6 @@ void ledger_set_watermark(Ledger *ledger, usec_t time);
 /* Returns whether it is a new gap, and not the last one grown longer. */
 bool ledger_add_gap(Ledger *ledger, usec_t start, usec_t end);
 bool ledger_in_gap(Ledger *ledger, usec_t ctime);
+/* Whether a file has changed in a gap since the time at which we last saw it change. */
+bool ledger_changed_unseen(Ledger *ledger, usec_t ctime, usec_t seen);
 int64_t ledger_count_gaps(Ledger *ledger);

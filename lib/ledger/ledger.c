@@ -101,6 +101,13 @@ const char *ledger_trouble(const Ledger *ledger) {
         return ledger->trouble[0] ? ledger->trouble : NULL;
 }
 
+bool ledger_is_deleted(Ledger *ledger) {
+        int moved = 0;
+
+        sqlite3_file_control(ledger->db, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+        return moved;
+}
+
 usec_t ledger_installed(const Ledger *ledger) {
         return ledger->installed;
 }

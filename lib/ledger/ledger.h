@@ -35,6 +35,8 @@ int ledger_error(const Ledger *ledger);
 int ledger_recover(Ledger *ledger);
 /* A sentence on what is wrong, or NULL. */
 const char *ledger_trouble(const Ledger *ledger);
+/* Whether the file that it writes to is no longer at its path. */
+bool ledger_is_deleted(Ledger *ledger);
 
 /* When Handoff was first started. It is kept in a file of its own, so that it outlasts the ledger. */
 usec_t ledger_installed(const Ledger *ledger);

@@ -258,6 +258,14 @@ int ledger_open(const char *dir, Ledger **ret) {
                 return -ENOMEM;
 
         r = ledger_read_installed(ledger);
+        /* An empty file is an empty database. With it, a first start that fails does not pass for a deletion. */
+        if (ledger->first)
+                (void) mknod(path, S_IFREG | 0600, 0);
+        else if (access(path, F_OK) < 0)
+                snprintf(
+                        ledger->trouble, sizeof ledger->trouble,
+                        "the ledger %s was missing, so a new one has begun; triggers changed since installation need a new review",
+                        ledger->path);
         if (r >= 0)
                 r = ledger_start(ledger);
         if (r < 0)

@@ -100,15 +100,15 @@ void ledger_pointers_of(Ledger *ledger, int64_t slot, Pointers *pointers) {
         query_pointers(&q, pointers);
 }
 
-void ledger_pointers_to(Ledger *ledger, const char *target, PointerKind kind, Pointers *pointers) {
+void ledger_pointers_to(Ledger *ledger, const char *target, PointerKind kind, size_t limit, Pointers *pointers) {
         /* Whichever pointer speaks for a group, its depth is the shortest chain's. Otherwise a loop of references
          * would count up to the limit, be cut there, and start again for ever. */
         QUERY(q, ledger,
               "SELECT " POINTER_COLUMNS ", min(own_depth * 2 + (origin = 0) - linked * 100) FROM"
               " (SELECT rowid, slot, kind, target, family, base, context, linked, directive, origin, process, time,"
               " depth AS own_depth, min(depth) OVER (PARTITION BY iif(kind = 2, base, family)) AS depth"
-              " FROM pointer WHERE target = ? AND kind = ?) GROUP BY iif(kind = 2, base, family) LIMIT 256",
-              as_text(target), as_int(kind));
+              " FROM pointer WHERE target = ? AND kind = ?) GROUP BY iif(kind = 2, base, family) LIMIT ?",
+              as_text(target), as_int(kind), as_int((int64_t) limit));
 
         query_pointers(&q, pointers);
 }

@@ -40,7 +40,7 @@ int64_t pointers_hash(const Pointers *pointers);
 void ledger_replace_pointers(Ledger *ledger, int64_t slot, const Pointers *pointers);
 void ledger_pointers_of(Ledger *ledger, int64_t slot, Pointers *pointers);
 /* One for each family, or each alias: one that is `linked`, else the shortest chain, and among those an agent's. */
-void ledger_pointers_to(Ledger *ledger, const char *target, PointerKind kind, Pointers *pointers);
+void ledger_pointers_to(Ledger *ledger, const char *target, PointerKind kind, size_t limit, Pointers *pointers);
 /* The links in triggers' places that lead here, directly or not, and those that are not the host's first. If one of
  * those is past `limit`, `ret_excess` is its stamp, and otherwise it is left alone. */
 void ledger_links_to(Ledger *ledger, const char *target, size_t limit, char ***paths, Stamp *ret_excess);

@@ -65,6 +65,13 @@ static inline Value as_digest(const Digest *digest) {
 #define BELOW(column) "(" column " >= rtrim(?1, '/') || '/' AND " column " < rtrim(?1, '/') || '0')"
 #define MOVED(column) "?2 || CAST(substr(CAST(" column " AS BLOB), length(CAST(?1 AS BLOB)) + 1) AS TEXT)"
 
+/* SQL for "this row's stamp concerns the user ?1". Another user's agent does not, unless one of the two is root. A
+ * deputy may work for anyone. */
+#define CONCERNS_USER(table)                                                                                           \
+        "(?1 = 0 OR " table ".origin = 2 OR NOT EXISTS (SELECT 1 FROM process WHERE process.id = " table               \
+        ".process AND uid NOT IN (?1, 0, 4294967295)))"
+_Static_assert(ORIGIN_DEPUTY == 2, "CONCERNS_USER has its number");
+
 typedef struct Query {
         Ledger *ledger;
         sqlite3_stmt *statement;

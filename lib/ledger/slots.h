@@ -49,6 +49,8 @@ typedef struct Edit {
 
 /* For Slot.gone: its filesystem is not mounted, so the time does not count towards forgetting it. */
 #define SLOT_UNMOUNTED INT64_MAX
+/* For Slot.epoch: the inspector failed, so one opaque directive stands in for what the file holds. */
+#define SLOT_UNREAD 0
 
 typedef struct Slot {
         int64_t id; /* 0 until it is saved */
@@ -63,7 +65,7 @@ typedef struct Slot {
         bool linked; /* it has other names */
         Version version;
         usec_t changed;   /* the file's ctime */
-        int64_t epoch;    /* of the policy that read it; 0 asks for another look */
+        int64_t epoch;    /* of the policy that read it */
         usec_t accounted; /* deeds before this are reflected in the marks */
         usec_t gone;      /* since when there is no file, or 0 */
         bool orphan;      /* nothing makes this place a trigger any more */

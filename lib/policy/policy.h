@@ -71,5 +71,7 @@ int64_t policy_fingerprint(const Policy *policy);
 const Settings *policy_settings(const Policy *policy);
 const Family *policy_families(const Policy *policy, size_t *ret_count);
 const Family *policy_family(const Policy *policy, const char *name);
+/* NULL past the last. */
+const Shape *policy_shape_at(const Policy *policy, size_t index);
 /* The name for syntax_find() in which the family reads this file, or NULL if it takes it for a script. */
 const char *family_syntax(const Family *family, const char *path);

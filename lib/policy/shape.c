@@ -71,3 +71,7 @@ static int add_shape(Loading *loading, const Node *key, const Node *value, void 
 int field_shapes(Loading *loading, const Node *node, void *target) {
         return field_each_member(loading, node, add_shape, target);
 }
+
+const Shape *policy_shape_at(const Policy *policy, size_t index) {
+        return index < policy->n_shapes ? &policy->shapes[index].shape : NULL;
+}

@@ -90,5 +90,6 @@ def test_kill_9_under_load(box, daemon, host, agent, handoff):
     kept = {Path(approval["path"]) for approval in daemon.call("Approvals")["approvals"]}
     assert decisions.approved <= kept <= decisions.approved | decisions.unanswered
     assert hooks > len(decisions.approved) > 0
-    assert daemon.call("Status")["problems"] == [] and not list(daemon.state.glob("*corrupt*"))
+    [problem] = daemon.call("Status")["problems"]
+    assert "may have been loaded" in problem and not list(daemon.state.glob("*corrupt*"))
     print(f"\n{rounds} rounds: {hooks} hooks checked, {len(decisions.approved)} of them approved")

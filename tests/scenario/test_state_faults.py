@@ -37,7 +37,8 @@ def fill(disk):
 
 
 def problems(box):
-    return " ".join(box.daemon.call("Status")["problems"])
+    """All but the one that any kill leaves while files are held."""
+    return " ".join(problem for problem in box.daemon.call("Status")["problems"] if "handoffd died" not in problem)
 
 
 def work_until(box, words):

@@ -114,11 +114,11 @@ static void assert_whole(Ledger *ledger) {
         assert_trigger(ledger, HOOK, HOOK_TEXT, true);
         assert_trigger(ledger, CONFIG, CONFIG_TEXT, false);
         assert_history(ledger);
-        ledger_pointers_to(ledger, APP "/watch.sh", POINTER_FILE, &pointers);
+        ledger_pointers_to(ledger, APP "/watch.sh", POINTER_FILE, SIZE_MAX, &pointers);
         ck_assert(pointers.count == 1 && streq(pointers.items[0].family, "script"));
         ck_assert(ROWS(ledger, "approval") == 2 && ledger_approved_everywhere(ledger, "git-hook", &hook, ALICE));
         ck_assert(ledger_is_familiar(ledger, &hook, "pre-commit", ALICE, 3));
-        ck_assert(ledger_taint(ledger, 3, 4, &stamp) && ledger_object(ledger, -5, &stamp));
+        ck_assert(ledger_taint(ledger, 3, 4, &stamp) && ledger_object(ledger, 0, -5, &stamp));
         ck_assert(ledger_is_trusted(ledger, HOME "/toy/x", ALICE, WHEN - 1));
         ck_assert(ledger_doubt(ledger, APP "/.envrc", &doubt) && ledger_has_errand(ledger, true));
         ck_assert(ledger_commit(ledger, true) == 0 && !ledger_trouble(ledger));

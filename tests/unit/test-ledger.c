@@ -131,11 +131,11 @@ START_TEST(the_writer_stays_named_when_another_moves_the_file) {
         ck_assert(ledger_next_unhashed(ledger, 10, &next) && file_id_equal(&next, &file));
         ledger_set_author_digest(ledger, &file, 10, 1234);
         ledger_lose_author_digest(ledger, &file);
-        ck_assert(ledger_author_by_digest(ledger, 10, 1234, &found) && !ledger_next_unhashed(ledger, 10, &next));
+        ck_assert(ledger_author_by_digest(ledger, 0, 10, 1234, &found) && !ledger_next_unhashed(ledger, 10, &next));
 
         ledger_add_author(ledger, &file, &(Author){mover, HOW_WRITTEN}, 10);
         ck_assert(ledger_author(ledger, &file, &author) && author.stamp.process == mover.process && !author.editor);
-        ck_assert(!ledger_author_by_digest(ledger, 10, 1234, &found));
+        ck_assert(!ledger_author_by_digest(ledger, 0, 10, 1234, &found));
 }
 
 START_TEST(a_runs_list_has_each_name_once) {
@@ -326,13 +326,13 @@ START_TEST(no_lookup_grows_with_a_flood) {
         ck_assert(!ledger_next_doubt(ledger, URGENCY_LINK, path) && ledger_next_doubt(ledger, URGENCY_CHANGE, path));
         ck_assert(!ledger_next_doubt_below(ledger, "/app", path) && !ledger_take_errand(ledger, false, &errand));
         ck_assert(!ledger_find_slot(ledger, &file, "/app/a", "git-hook", &slot) && !ledger_fold_event(ledger, 1, 0));
-        ck_assert(!ledger_author_by_digest(ledger, 10, 1, &stamp) && ledger_next_unhashed(ledger, 10, &file));
+        ck_assert(!ledger_author_by_digest(ledger, 0, 10, 1, &stamp) && ledger_next_unhashed(ledger, 10, &file));
         ck_assert(!ledger_doubt_referrers(ledger, "/app"));
         ledger_slots_at(ledger, "/app/a", &list);
         ledger_slots_blocking(ledger, "/app/a", &list);
         ledger_slots_in_item(ledger, ALICE, "/app/a", 10, &list);
         ledger_slot_paths_of_file(ledger, &file, &paths);
-        ledger_pointers_to(ledger, "/app/a", POINTER_FILE, &pointers);
+        ledger_pointers_to(ledger, "/app/a", POINTER_FILE, SIZE_MAX, &pointers);
         ledger_move_below(ledger, "/app", "/other");
         ledger_doubt_slots_below(ledger, "/app");
         sqlite3_progress_handler(ledger->db, 0, NULL, NULL);

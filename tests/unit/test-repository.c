@@ -24,7 +24,7 @@ static char *describe(const char *top, const char *name) {
         Buffer text = {0};
 
         ck_assert_int_eq(path_join(top, name, path), 0);
-        if (repository_find(path, &repository) == 0) {
+        if (repository_find(path, repository_open_plainly, NULL, &repository) == 0) {
                 buffer_printf(&text, "%s:", path_below(repository.common_dir, top));
                 STRV_FOREACH(root, repository.roots)
                         buffer_printf(&text, " %s", path_below(*root, top));

@@ -37,7 +37,7 @@ class Box:
         self.canary = Canary(self.outside / "canary")
 
         self.spawned: list[subprocess.Popen] = []
-        self._mounts: list[Path] = []
+        self.mounts: list[Path] = []
         self._older_children = children()
 
     def open(self, filesystem: str) -> None:
@@ -58,7 +58,7 @@ class Box:
         kill_children(self._older_children)
         reports = (path.read_text(errors="replace") for path in self.reports.glob("*"))
         problems += [report[:8000] for report in reports if SANITIZER_REPORT.search(report)]
-        for directory in (*reversed(self._mounts), self.aside):
+        for directory in (*reversed(self.mounts), self.aside):
             if os.path.ismount(directory):
                 system("umount", "--lazy", directory)
         return problems
@@ -71,14 +71,14 @@ class Box:
             system("mount", "-t", "tmpfs", "-o", "mode=755,nr_inodes=0", "scratch", directory)
         else:
             require(f"mkfs.{kind}")
-            image = self.aside / f"image{len(self._mounts)}"
+            image = self.aside / f"image{len(self.mounts)}"
             system("truncate", f"--size={megabytes}M", image)
             system(f"mkfs.{kind}", "-q", image)
             try:
                 system("mount", "-t", kind, "-o", "loop", image, directory)
             except OSError as error:
                 pytest.skip(f"this kernel cannot loop-mount {kind}: {error}")
-        self._mounts.append(directory)
+        self.mounts.append(directory)
         return directory
 
     def may_watch(self, directory: Path) -> bool:
@@ -86,7 +86,7 @@ class Box:
         directory = Path(directory).resolve()
         existing = next(path for path in (directory, *directory.parents) if path.exists())
         forbidden = {os.stat(path).st_dev for path in ("/", "/tmp", __file__, self.stage.top, self.aside)}
-        return any(map(directory.is_relative_to, self._mounts)) and existing.stat().st_dev not in forbidden
+        return any(map(directory.is_relative_to, self.mounts)) and existing.stat().st_dev not in forbidden
 
     def _furnish(self) -> None:
         self.tmp.mkdir()

@@ -94,8 +94,11 @@ def crawl(box: Box) -> None:
 
 
 @contextlib.contextmanager
-def frozen(box: Box) -> Iterator[None]:
-    """Stops the daemon, and the guardian that would end it. An open on the scratch mount may block meanwhile."""
+def frozen(box: Box, thaw: bool = True) -> Iterator[None]:
+    """Stops the daemon, and the guardian that would end it. An open on the scratch mount may block meanwhile.
+
+    With `thaw` it is given the time to catch up afterwards.
+    """
     helpers = children(box.daemon.pid)
     for pid in (*helpers, box.daemon.pid):
         stop_process(pid)
@@ -103,7 +106,9 @@ def frozen(box: Box) -> Iterator[None]:
         yield
     finally:
         box.daemon.signal(signal.SIGCONT)
-        box.loads(box.project)
-        box.daemon.call("Status")
+        if thaw:
+            box.loads(box.project)
+            box.daemon.call("Status")
         for pid in helpers:
-            os.kill(pid, signal.SIGCONT)
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGCONT)
