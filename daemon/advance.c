@@ -311,11 +311,11 @@ int advance_slot(Hearing *hearing, const Claim *claim, Slot *slot) {
                 r = matter_find_repository(&matter);
         if (r >= 0)
                 r = matter_inspect(&matter, &directives);
+        matter.unread = r > 0;
         if (r >= 0)
                 r = matter_set_familiar_name(&matter, &directives);
         if (r < 0)
                 return r;
-        matter.unread = r > 0;
 
         approved = matter.known && slot->epoch == SLOT_UNREAD && slot_drop_stand_in(&matter, &directives);
         succession = matter_succession(&matter, &directives);
