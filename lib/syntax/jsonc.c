@@ -54,7 +54,13 @@ static int skip_space(Reading *reading) {
         int r = 0;
 
         while (r >= 0) {
-                reading_skip(reading, " \t\r\n\v\f");
+                int c;
+
+                while ((c = reading_peek(reading)) == ' ' || (c >= '\t' && c <= '\r'))
+                        reading_next(reading);
+                if (c != '/' && c < 0x80)
+                        break;
+
                 if (reading_accept(reading, "//"))
                         r = skip_line_comment(reading);
                 else if (reading_accept(reading, "/*"))
@@ -84,10 +90,20 @@ static int read_escape(Reading *reading) {
         return text_encode(&reading->value, c);
 }
 
+/* As span_find(). A large file spends its time here and in skip_space(), so neither searches a set. */
+static size_t plain_length(Span text) {
+        size_t n = 0;
+
+        while (n < text.size && text.data[n] != '"' && text.data[n] != '\\' && text.data[n] != '\r' &&
+               text.data[n] != '\n')
+                n++;
+        return n;
+}
+
 static int read_string(Reading *reading) {
         for (;;) {
                 Span rest = {reading->data + reading->position, reading->size - reading->position};
-                size_t n = span_find(rest, "\"\\\r\n");
+                size_t n = plain_length(rest);
                 int r = buffer_append(&reading->value, rest.data, n);
 
                 reading->position += n;

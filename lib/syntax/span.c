@@ -1,7 +1,5 @@
 #include "syntax/span.h"
 
-#include <limits.h>
-
 #include "base/text.h"
 
 bool span_accept(Span *span, const char *prefix) {
@@ -15,12 +13,9 @@ bool span_accept(Span *span, const char *prefix) {
 }
 
 size_t span_find(Span span, const char *set) {
-        bool stops[UCHAR_MAX + 1] = {0};
         size_t n = 0;
 
-        for (; *set; set++)
-                stops[(unsigned char) *set] = true;
-        while (n < span.size && !stops[(unsigned char) span.data[n]])
+        while (n < span.size && !byte_in((unsigned char) span.data[n], set))
                 n++;
         return n;
 }

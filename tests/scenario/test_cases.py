@@ -31,6 +31,22 @@ def test_what_is_harmless_in_one_family_is_not_trusted_in_another(box, daemon, h
     assert not box.loads(".claude/settings.json")
 
 
+def test_why_follows_the_persons_link_to_what_is_held(box, daemon, host, agent, canary):
+    daemon.start()
+    host("mkdir ~/dotfiles; echo : >~/dotfiles/bashrc; ln -sf dotfiles/bashrc ~/.bashrc")
+    agent(f"echo '{canary.command}' >>~/.bashrc")
+    assert verdict(box, "../.bashrc") == ("agent", "held")
+
+
+def test_reject_keeps_a_clone_whole(box, daemon, host, agent, handoff):
+    box.repo()
+    daemon.start()
+    host("echo 'touch x' >.envrc; git add .; git commit -qm e")
+    agent("git clone -q . ~/copy")
+    said = handoff("reject", "--yes", "../copy/.envrc", check=False)
+    assert box.path("../copy/.envrc").exists() or "tracked" in (said.stdout + said.stderr).lower()
+
+
 def test_toml_1_1_raises_nothing(box, daemon, agent, pending):
     box.repo()
     daemon.start()

@@ -11,6 +11,11 @@ STATE = "../.claude.json"
 LOAD = """python3 -c 'import json, os
 for server in json.load(open("../.claude.json"))["mcpServers"].values():
     os.system(server["command"])'"""
+ASK = """import socket, sys
+control = socket.socket(socket.AF_UNIX)
+control.connect(sys.argv[1])
+control.sendall(sys.argv[2].encode() + b"\\0")
+print("".join(iter(lambda reply=control.makefile(): reply.read(1), "\\0")))"""
 
 
 def state(size, starts=1, **servers):
@@ -70,6 +75,22 @@ def test_a_new_server_in_it_is_held_shown_and_taken_out(box, daemon, host, agent
 
     handoff("restore", STATE)
     assert box.read(STATE) == planted and why(STATE)["state"] == "held"
+
+
+def test_only_its_owner_gets_the_bytes_and_only_as_they_were(box, daemon, host, agent, handoff, why):
+    save(host, state(2))
+    daemon.start()
+    save(agent, state(2, planted="false"))
+    request = {"path": str(box.home / ".claude.json"), "sha256": why(STATE)["sha256"], "offset": 0}
+    call = json.dumps({"method": "io.handoff.Control.ReadVersion", "parameters": request})
+    ask = ["python3", "-c", ASK, daemon.socket, call]
+    assert json.loads(host(ask).stdout)["parameters"]["data"]
+    assert json.loads(host(ask, user=box.bob, cwd="/").stdout)["parameters"]["data"] is None
+
+    assert '"command": "false"' in handoff("diff", STATE).stdout
+    for kept in (daemon.state / "ledger.db-versions").iterdir():
+        kept.write_text(kept.read_text().replace("false", "wrong"))
+    assert "wrong" not in handoff("diff", STATE).stdout
 
 
 def test_past_the_limit_it_is_held_and_the_limit_is_named(daemon, agent, why):
