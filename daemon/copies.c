@@ -6,7 +6,6 @@
 #include "ledger/gaps.h"
 #include "procfs.h"
 #include "scribe.h"
-#include "syntax/syntax.h"
 #include "volumes.h"
 
 #define AHEAD_MAX 256
@@ -47,7 +46,8 @@ bool copies_have_work(const Copies *copies) {
         return copies->count > 0;
 }
 
-static void candidate_hash(Manager *manager, const Candidate *candidate) {
+/* False if it is gone, or has grown. In the second case that write makes it a candidate of its new size. */
+static bool candidate_hash(Manager *manager, const Candidate *candidate) {
         _cleanup_close_ int place = volumes_open_file(manager->volumes, &candidate->file), fd = -1;
         _cleanup_(buffer_done) Buffer content = {0};
         Digest digest;
@@ -55,13 +55,12 @@ static void candidate_hash(Manager *manager, const Candidate *candidate) {
         /* Only a regular file ever has a size in the ledger, so this open has no effect. */
         if (place >= 0)
                 fd = io_reopen(place, O_RDONLY | O_NONBLOCK | O_NOATIME);
-        if (fd < 0 || io_read(fd, SYNTAX_SIZE_MAX, &content) < 0) {
-                ledger_lose_author_digest(manager->ledger, &candidate->file);
-                return;
-        }
+        if (fd < 0 || io_read(fd, (size_t) candidate->size, &content) < 0)
+                return false;
 
         digest = digest_of(content.data, content.size);
         ledger_set_author_digest(manager->ledger, &candidate->file, (int64_t) content.size, digest_short(&digest));
+        return true;
 }
 
 bool copies_work(Manager *manager, usec_t until) {
@@ -115,10 +114,8 @@ int copies_blame(Manager *manager, uid_t owner, const Snapshot *snapshot, Stamp 
                         return 0;
 
                 /* The host's edit in place is no copy of itself. */
-                if (file_id_equal(&candidate.file, &snapshot->file))
+                if (file_id_equal(&candidate.file, &snapshot->file) || !candidate_hash(manager, &candidate))
                         ledger_lose_author_digest(manager->ledger, &candidate.file);
-                else
-                        candidate_hash(manager, &candidate);
                 if (clock_monotonic() >= until)
                         return -EAGAIN;
         }
