@@ -43,7 +43,8 @@ static int prepare_or_explain(Rejection *rejection, const json_t *file, Plan *re
         int r = prepare(rejection, file, ret);
 
         if (r == -ENOTUNIQ) {
-                log_line("cannot tell your edits of %s from the agent's", FORMAT_PATH(ret->changed->path));
+                log_line("cannot tell your edits of %s from the agent's",
+                         FORMAT_PATH(ret->referrer.path ?: ret->pending.path));
                 advise("take the agent's part out yourself, or drop both", "reject --discard-edits", ret);
         }
         return r;

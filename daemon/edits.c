@@ -9,20 +9,20 @@ static bool has_digest(Ledger *ledger, const Slot *slot, Role role, const Digest
         return ledger_version(ledger, slot->id, role, &version, NULL, NULL) && digest_equal(&version.digest, digest);
 }
 
-/* An agent is also blamed for a file that it only moved, armed or pointed at, or that we first see after it added
- * a line. Those bytes may be the person's, and have no other copy. */
-static bool agent_wrote_all(const Matter *matter, bool has_earlier) {
+/* An agent is also blamed for a file that it only moved, armed, pointed at or added to, and for one that someone else
+ * changed too since we last looked. Those bytes may be the person's, and have no other copy. */
+static bool agent_wrote_all(const Matter *matter, bool seen_before) {
         const Hearing *hearing = matter->hearing;
         const Author *author = &hearing->author;
 
         if (hearing->snapshot.version.type == FILE_REGULAR && hearing->snapshot.st.st_nlink > 1 &&
             (author->how & HOW_LINKED))
                 return true;
-        if (!hearing->authored || author->stamp.origin != ORIGIN_AGENT)
+        if (hearing->doubt.shared || !hearing->authored || author->stamp.origin != ORIGIN_AGENT)
                 return false;
-        if (author->editor && (hearing->doubt.host || !has_earlier))
-                return false;
-        return author->how & (has_earlier ? HOW_CONTENT : HOW_CREATED);
+        if (seen_before)
+                return (author->how & HOW_CONTENT) && !hearing->doubt.host;
+        return (author->how & HOW_CREATED) && !(author->how & HOW_SHARED) && !author->editor;
 }
 
 static Origin find_origin(const Matter *matter, const Stamp *stamp, const Slot *before, bool has_earlier) {
@@ -36,9 +36,11 @@ static Origin find_origin(const Matter *matter, const Stamp *stamp, const Slot *
         if (!matter->changed && has_earlier)
                 return slot_is_pending(before) || stamp_is_suspect(stamp) ? stamp->origin : slot->stamp.origin;
         if (stamp->origin == ORIGIN_AGENT)
-                return agent_wrote_all(matter, has_earlier) ? ORIGIN_AGENT : ORIGIN_UNKNOWN;
+                return agent_wrote_all(matter, has_earlier && file_id_equal(&before->file, &slot->file))
+                               ? ORIGIN_AGENT
+                               : ORIGIN_UNKNOWN;
         if (stamp_is_suspect(stamp))
-                return stamp->origin;
+                return matter->hearing->doubt.shared ? ORIGIN_UNKNOWN : stamp->origin;
 
         /* The host wrote it, but `restore`, `cp` and `git merge` write what is someone else's. */
         if (has_digest(ledger, slot, ROLE_REJECTED, digest))

@@ -8,6 +8,8 @@
 #define DIRECTORY_DEPTH_MAX 128
 
 void author_merge(Author *author, const Author *later) {
+        if ((author->how & HOW_CONTENT) && author->stamp.origin != later->stamp.origin)
+                author->how |= HOW_SHARED;
         if (later->how & HOW_CONTENT)
                 author->editor = 0;
         if ((later->how & HOW_CONTENT) || !(author->how & HOW_CONTENT) || author->stamp.origin < later->stamp.origin)

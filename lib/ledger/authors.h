@@ -16,6 +16,7 @@ enum {
         HOW_CHMOD = 1 << 4,
         HOW_DELETED = 1 << 5,
         HOW_IMPORTED = 1 << 6, /* a directory moved in from where its triggers were not judged */
+        HOW_SHARED = 1 << 7,   /* it has content of an origin other than the one named */
         HOW_CONTENT = HOW_CREATED | HOW_WRITTEN,
 };
 

@@ -13,7 +13,8 @@ void ledger_add_doubt(Ledger *ledger, const char *path, const Doubt *doubt, Urge
                 "INSERT INTO doubt VALUES (?1, ?2, ?3, iif(?2, ?4, iif(?5, ?7, 0)), ?5, ?6, ?7) ON CONFLICT DO UPDATE SET"
                 " origin = iif(?2, ?2, origin), process = iif(?2, ?3, process), "
                 " time = iif(?2, ?4, iif(?5 AND origin = 0, ?7, time)),"
-                " host = iif(?5, ?5, iif(?2, 0, host)), urgency = max(urgency, ?6)",
+                " host = iif(?5, ?5, iif(?2 AND (host OR origin NOT IN (0, ?2)), -1, host)),"
+                " urgency = max(urgency, ?6)",
                 as_text(path), AS_STAMP(&doubt->stamp), as_int(doubt->host), as_int(urgency),
                 as_int(ledger_now(ledger)));
 }
@@ -59,6 +60,9 @@ bool ledger_doubt(Ledger *ledger, const char *path, Doubt *ret) {
         ret->noted = ret->stamp.time;
         if (!stamp_is_suspect(&ret->stamp))
                 ret->stamp.time = 0;
+        ret->shared = ret->host < 0;
+        if (ret->shared)
+                ret->host = 0;
         return true;
 }
 

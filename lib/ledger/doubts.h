@@ -21,6 +21,7 @@ typedef struct Doubt {
         Stamp stamp;  /* the last deed that was not the host's */
         int64_t host; /* the last host process that changed it, or 0 */
         usec_t noted; /* when read: the time of the stamp or, with none, of the host's change */
+        bool shared;  /* a deed of another origin came before the last; stored as a `host` of -1 */
 } Doubt;
 
 /* Adds to what is known, and never lowers the urgency. `doubt` may be NULL. */

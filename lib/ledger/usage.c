@@ -87,7 +87,7 @@ static const struct {
         const char *sql;
         void (*read)(Usage *usage, Query *row);
 } tables[] = {
-        {"SELECT path, 0, process, host FROM doubt WHERE path > ?1 ORDER BY path LIMIT " BATCH, read_processes},
+        {"SELECT path, 0, process, max(host, 0) FROM doubt WHERE path > ?1 ORDER BY path LIMIT " BATCH, read_processes},
         {"SELECT file, 0, process, editor FROM author WHERE file > ?1 ORDER BY file LIMIT " BATCH, read_processes},
         {"SELECT id, 0, process, 0 FROM object WHERE id > ?1 ORDER BY id LIMIT " BATCH, read_processes},
         {"SELECT scope, key, process, 0 FROM taint WHERE (scope, key) > (?1, ?2) ORDER BY scope, key LIMIT " BATCH,

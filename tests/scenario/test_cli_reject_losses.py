@@ -120,10 +120,23 @@ def test_what_changed_while_the_daemon_was_down_is_asked_about(box, daemon, host
     assert "unknown origin" in refused(HOOK)
 
 
-def test_a_file_that_the_agent_only_moved_is_asked_about(box, host, agent, refused):
-    host.write("~/thesis", "years of work\n")
-    agent(f"mv ~/thesis {HOOK}")
+@pytest.mark.parametrize("writer", ["host", "editor"])
+@pytest.mark.parametrize("first", ["", "echo evil >>~/thesis"])
+def test_a_file_that_the_agent_moved_here_is_asked_about(box, host, agent, refused, writer, first):
+    host.write(HOOK, "old\n", mode=0o755)
+    assert box.loads(HOOK)
+    Session(host if writer == "host" else StandIn(box, "code"))("echo years of work >~/thesis")
+    agent(f"{first}\nmv ~/thesis {HOOK}")
     assert OWN_WORK in refused(HOOK)
+
+
+def test_a_revoked_key_goes_and_the_users_later_one_stays(box, host, agent, handoff):
+    agent("git config core.pager ./x.sh")
+    handoff("approve", "--yes", ".git/config")
+    host("git config user.name Later")
+    handoff("revoke", ".git/config")
+    handoff("reject", "--yes", ".git/config")
+    assert host("git config user.name; ! git config core.pager").stdout == "Later\n"
 
 
 def test_an_installed_extension_goes_back_to_what_the_editor_installed(box, agent, handoff, save):
@@ -192,4 +205,16 @@ def test_more_edits_than_are_kept_apart_lose_nothing_unasked(box, host, agent, r
         assert not box.loads(HOOK)
     box.handoff("reject", "--yes", HOOK)
     assert {f"line{turn}" for turn in range(1, 20, 2)} <= set(box.read(HOOK).split()) and not box.loads(HOOK)
+    assert OWN_WORK in refused(HOOK)
+
+
+@pytest.mark.parametrize("writer", ["host", "editor"])
+def test_a_save_that_was_not_seen_apart_from_the_agents_is_asked_about(box, host, agent, refused, writer):
+    """The daemon does not look at a file while it is open for writing."""
+    host.write(HOOK, "old\n", mode=0o755)
+    assert box.loads(HOOK)
+    person, run = Session(host if writer == "host" else StandIn(box, "code")), Session(agent)
+    run(f"exec 3>>{HOOK}")
+    person(f"echo mine >>{HOOK}")
+    run("echo evil >&3; exec 3>&-")
     assert OWN_WORK in refused(HOOK)
