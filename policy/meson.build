@@ -3,6 +3,7 @@ policy_files = files(
         'settings.yaml',
         'programs.yaml',
         'scripts.yaml',
+        'shell.yaml',
         'git-hooks.yaml',
         'git-config.yaml',
         'python.yaml',

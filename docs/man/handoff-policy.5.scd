@@ -112,6 +112,16 @@ Three top-level lists hold globs for an executable's name: *interpreters*;
 *checkout_tools*, which write out files that others made; and *viewers*, which may
 read a held file if root owns the executable.
 
+*shell* says what the programs in a script do with their arguments, so that the
+files which it runs are guarded too. It has the lists *shells*, *wrappers*,
+*interpreters*, *functions* and *outputs*, and the map *variables*. Their keys are in
+_policy.md_ in the manual.
+
+```
+shell:
+  +wrappers: [{names: flock, with_value: -w, operands: 1}]
+```
+
 # FAMILIES
 
 *families* is a map from a name to a kind of file. *handoff why* names a file's

@@ -7,6 +7,8 @@
 #include "inspect/describe.h"
 #include "policy/glob.h"
 #include "policy/match.h"
+#include "policy/shell-rules.h"
+#include "syntax/shell.h"
 
 typedef struct Target {
         const Family *family;
@@ -286,12 +288,12 @@ static int on_shell_entry(const Entry *entry, void *userdata) {
 }
 
 int refer_to_scripts(Referrer *referrer, Directive *directive, const char *code, size_t size, const char *cwd) {
-        SyntaxReader reader = syntax_find("shell");
+        const ShellTools *tools = policy_shell_tools(referrer->subject->family->rules->policy);
         bool followed = directive->followed;
         SyntaxError error;
         int r;
 
-        r = reader(code, size, on_shell_entry, &(ShellScan){referrer, directive, cwd}, &error);
+        r = shell_read_with(tools, code, size, on_shell_entry, &(ShellScan){referrer, directive, cwd}, &error);
         directive->followed = followed && r != -EBADMSG;
         if (r == -EBADMSG)
                 referrer->shortfall = error.cause;

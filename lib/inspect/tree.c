@@ -2,6 +2,8 @@
 
 #include "base/buffer.h"
 #include "policy/glob.h"
+#include "policy/shell-rules.h"
+#include "syntax/shell.h"
 
 /* A few tenths of a second at most, which is some times what the largest ordinary file needs. */
 #define STEPS_MAX ((size_t) 24 << 20)
@@ -150,7 +152,9 @@ int tree_read(Tree *tree, const FamilyRules *rules, SyntaxReader reader, const c
 
         *tree = (Tree){.rules = rules, .root.name = "", .steps = STEPS_MAX};
         r = reach_top(&tree->arena, rules, &tree->root.reach);
-        if (r >= 0)
+        if (r >= 0 && reader == shell_read)
+                r = shell_read_with(policy_shell_tools(rules->policy), data, size, on_entry, &builder, ret_error);
+        else if (r >= 0)
                 r = reader(data, size, on_entry, &builder, ret_error);
         buffer_done(&builder.key);
         buffer_done(&builder.skipped);

@@ -3,6 +3,7 @@
 
 #include "policy/family.h"
 #include "policy/programs.h"
+#include "policy/shell-rules.h"
 #include "policy/stock-rules.h"
 
 typedef struct ShapeRules {
@@ -46,6 +47,7 @@ struct Policy {
         size_t n_programs;
         char **interpreters, **checkout_tools, **viewers;
 
+        ShellTools shell;
         StockRules stock;
 };
 

@@ -14,6 +14,7 @@ lib_sources += files(
         'rule.c',
         'settings.c',
         'shape.c',
+        'shell-rules.c',
         'stock-rules.c',
         'template.c',
 )

@@ -124,6 +124,7 @@ static const Field policy_fields[] = {
         {"interpreters", field_globs, offsetof(Policy, interpreters)},
         {"checkout_tools", field_globs, offsetof(Policy, checkout_tools)},
         {"viewers", field_globs, offsetof(Policy, viewers)},
+        {"shell", field_shell, offsetof(Policy, shell)},
         {"shapes", field_shapes, 0},
         {"families", NULL, 0},
         {"stock", field_stock, offsetof(Policy, stock)},

@@ -4,51 +4,28 @@
 
 #define CHOICES_MAX 8 /* groups of alternatives in one path */
 
-/* A command that runs one of its arguments. */
-typedef struct Wrapper {
-        const char *name;
-        const char *verb;       /* the word that must follow the name, or NULL */
-        const char *with_value; /* the short options that take the next word */
-        unsigned operands;      /* those that come before the command */
-} Wrapper;
-
-static const Wrapper wrappers[] = {
-        {"builtin"},
-        {"bundle", "exec"},
-        {"bunx", NULL, "p"},
-        {"command"},
-        {"env", NULL, "uC"},
-        {"exec", NULL, "a"},
-        {"nice", NULL, "n"},
-        {"nohup"},
-        {"npm", "exec", "p"},
-        {"npx", NULL, "p"},
-        {"pnpm", "exec"},
-        {"pnpm", "dlx"},
-        {"pnpm"},
-        {"poetry", "run"},
-        {"setsid"},
-        {"sudo", NULL, "ug"},
-        {"time"},
-        {"timeout", NULL, "ks", 1},
-        {"uv", "run", "p"},
-        {"uvx", NULL, "p"},
-        {"xargs", NULL, "ILnPd"},
-        {"yarn", "exec"},
-        {"yarn", "run"},
-        {"yarn"},
-};
-
-static bool is_shell(const char *name) {
-        return WORD_IN(name, "sh", "ash", "bash", "dash", "ksh", "mksh", "zsh", "fish");
+static bool is_shell(const Shell *shell, const char *name) {
+        return strv_contains(shell->tools->shells, name);
 }
 
-static bool is_interpreter(const char *name) {
-        const char *version = startswith(name, "python");
+static bool is_version_of(char *const *names, const char *name) {
+        STRV_FOREACH(stem, names) {
+                const char *version = startswith(name, *stem);
 
-        if (version)
-                return version[strspn(version, "0123456789.")] == 0;
-        return WORD_IN(name, "node", "nodejs", "tsx", "ts-node", "bun", "deno", "perl", "ruby", "php", "lua");
+                if (version && version[strspn(version, "0123456789.")] == 0)
+                        return true;
+        }
+        return false;
+}
+
+static const ShellInterpreter *find_interpreter(const ShellTools *tools, const char *name) {
+        for (size_t i = 0; i < tools->n_interpreters; i++) {
+                const ShellInterpreter *interpreter = &tools->interpreters[i];
+
+                if (strv_contains(interpreter->names, name) || is_version_of(interpreter->versioned, name))
+                        return interpreter;
+        }
+        return NULL;
 }
 
 static bool is_builtin(const char *name) {
@@ -154,30 +131,36 @@ static char **assign(Shell *shell, char **words) {
         return words;
 }
 
-static char **skip_options(char **words, const char *with_value) {
+static char **skip_options(char **words, char *const *with_value) {
         while (*words && (**words == '-' || assignment_length(*words) > 0)) {
                 const char *option = *words++;
 
                 if (streq(option, "--"))
                         break;
-                if (*words && with_value && option[0] == '-' && byte_in(option[1], with_value) && option[2] == 0)
+                if (*words && strv_contains(with_value, option))
                         words++;
         }
         return words;
 }
 
 /* The command that a wrapper runs, or NULL if it is none. */
-static char **unwrap(char **words) {
+static char **unwrap(const Shell *shell, char **words) {
         const char *name = path_name(words[0]);
 
         if (streq(name, "command") && words[1] && WORD_IN(words[1], "-v", "-V"))
                 return NULL;
+        if (WORD_IN(name, "builtin", "command", "time"))
+                return skip_options(words + 1, NULL);
+        if (streq(name, "exec"))
+                return skip_options(words + 1, (char *[]){(char[]){"-a"}, NULL});
 
-        for (const Wrapper *w = wrappers; w < wrappers + ELEMENTSOF(wrappers); w++) {
-                if (!streq(name, w->name) || (w->verb && !(words[1] && streq(words[1], w->verb))))
+        for (size_t n = 0; n < shell->tools->n_wrappers; n++) {
+                const ShellWrapper *w = &shell->tools->wrappers[n];
+
+                if (!strv_contains(w->names, name) || (w->verbs && !(words[1] && strv_contains(w->verbs, words[1]))))
                         continue;
 
-                words = skip_options(words + (w->verb ? 2 : 1), w->with_value);
+                words = skip_options(words + (w->verbs ? 2 : 1), w->with_value);
                 for (unsigned i = 0; i < w->operands && *words; i++)
                         words++;
                 return words;
@@ -204,12 +187,12 @@ static void follow_shell(Shell *shell, char **arguments) {
                 report_path(shell, "source", *arguments);
 }
 
-static void follow_interpreter(Shell *shell, char **arguments) {
-        for (; *arguments && !WORD_IN(*arguments, "-", "-c", "-m", "-e", "-p", "--eval", "--print"); arguments++) {
-                if (WORD_IN(*arguments, "-W", "-X", "-r", "--require", "--import") && arguments[1]) {
+static void follow_interpreter(Shell *shell, const ShellInterpreter *interpreter, char **arguments) {
+        for (; *arguments && !strv_contains(interpreter->no_script, *arguments); arguments++) {
+                if (strv_contains(interpreter->with_value, *arguments) && arguments[1]) {
                         if (strchr(*++arguments, '/'))
                                 report_path(shell, "run", *arguments);
-                } else if (**arguments != '-' && !streq(*arguments, "run")) {
+                } else if (**arguments != '-' && !strv_contains(interpreter->verbs, *arguments)) {
                         if (strpbrk(*arguments, "./"))
                                 report_path(shell, "run", *arguments);
                         return;
@@ -256,16 +239,25 @@ static void follow_loop(Shell *shell, char **words) {
         shell_set(shell, span_of(words[1]), buffer_string(&choices));
 }
 
-/* Follows a builtin or one of direnv's functions. Returns false for any other command. */
+static bool follow_function(Shell *shell, const char *name, const char *operand) {
+        for (size_t i = 0; i < shell->tools->n_functions; i++) {
+                const ShellFunction *function = &shell->tools->functions[i];
+
+                if (!strv_contains(function->names, name))
+                        continue;
+                if (!operand || !function->only_default)
+                        report_path(shell, function->reads ? "read" : "source", operand ?: function->default_file);
+                return true;
+        }
+        return false;
+}
+
+/* Follows a builtin or a function that loads a file. Returns false for any other command. */
 static bool follow_builtin(Shell *shell, char **words) {
         const char *name = words[0], *operand = words[1] && streq(words[1], "--") ? words[2] : words[1];
 
-        if (WORD_IN(name, ".", "source", "source_env", "source_env_if_exists"))
+        if (WORD_IN(name, ".", "source"))
                 report_path(shell, "source", operand);
-        else if (WORD_IN(name, "source_up", "source_up_if_exists"))
-                report_path(shell, "source", operand ? NULL : "../.envrc");
-        else if (WORD_IN(name, "dotenv", "dotenv_if_exists"))
-                report_path(shell, "read", operand ?: ".env");
         else if (WORD_IN(name, "cd", "pushd"))
                 change_directory(shell, operand && streq(operand, "-") ? "-" : *skip_options(words + 1, NULL) ?: MARK_HOME);
         else if (streq(name, "popd"))
@@ -277,13 +269,26 @@ static bool follow_builtin(Shell *shell, char **words) {
         else if (WORD_IN(name, "export", "local", "readonly", "declare", "typeset"))
                 assign(shell, words + 1 + (words[1] && words[1][0] == '-'));
         else
-                return false;
+                return follow_function(shell, name, operand);
         return true;
+}
+
+static const ShellOutput *find_output(const ShellTools *tools, const char *name, char **words) {
+        for (size_t i = 0; i < tools->n_outputs; i++) {
+                bool fits = strv_contains(tools->outputs[i].names, name);
+
+                STRV_FOREACH(word, tools->outputs[i].with)
+                        fits = fits && strv_contains(words, *word);
+                if (fits)
+                        return &tools->outputs[i];
+        }
+        return NULL;
 }
 
 /* Leaves `output` empty where it cannot be told. */
 static void predict_output(Shell *shell, char **words, Buffer *output) {
         const char *name = path_name(words[0]), *operand = *skip_options(words + 1, NULL);
+        const ShellOutput *known = find_output(shell->tools, name, words);
 
         /* These end a line such as `cd "$dir" && pwd || exit`, and print nothing. */
         if (WORD_IN(name, "exit", "return", "true", ":"))
@@ -292,15 +297,16 @@ static void predict_output(Shell *shell, char **words, Buffer *output) {
         buffer_truncate(output, 0);
         if (streq(name, "pwd"))
                 resolve(shell, ".", output);
-        else if (streq(name, "git") && strv_contains(words, "rev-parse") && strv_contains(words, "--show-toplevel"))
+        else if (known && known->prints == SHELL_PRINTS_ROOT)
                 buffer_puts(output, MARK_ROOT);
-        else if (operand && streq(name, "dirname"))
+        else if (known && operand && known->prints == SHELL_PRINTS_PARENT)
                 shell_dirname(operand, output);
-        else if (operand && WORD_IN(name, "realpath", "readlink"))
+        else if (known && operand)
                 resolve(shell, operand, output);
 }
 
 void shell_command(Shell *shell, char **words, Buffer *output) {
+        const ShellInterpreter *interpreter;
         char **inner;
 
         for (words = assign(shell, words); *words; words = inner) {
@@ -308,26 +314,26 @@ void shell_command(Shell *shell, char **words, Buffer *output) {
                         return;
 
                 report_program(shell, words[0]);
-                inner = unwrap(words);
+                inner = unwrap(shell, words);
                 if (inner)
                         continue;
 
-                if (is_shell(path_name(words[0])))
+                if (is_shell(shell, path_name(words[0])))
                         follow_shell(shell, words + 1);
-                else if (is_interpreter(path_name(words[0])))
-                        follow_interpreter(shell, words + 1);
+                else if ((interpreter = find_interpreter(shell->tools, path_name(words[0]))))
+                        follow_interpreter(shell, interpreter, words + 1);
                 predict_output(shell, words, output);
                 return;
         }
 }
 
 bool shell_interpreter(Shell *shell, char **words) {
-        char **inner = unwrap(words);
+        char **inner = unwrap(shell, words);
 
         report_path(shell, "interpreter", words[0]);
         if (inner && *inner) {
                 words = inner;
                 report_program(shell, words[0]);
         }
-        return is_shell(path_name(words[0]));
+        return is_shell(shell, path_name(words[0]));
 }

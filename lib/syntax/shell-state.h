@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "syntax/reading.h"
+#include "syntax/shell-tools.h"
 
 /* An expanded word is a string in which these bytes stand for what only the running script knows. */
 #define MARK_SCRIPT "\001" /* the script's directory */
@@ -23,6 +24,7 @@
 
 typedef struct Shell {
         Reading *reading;
+        const ShellTools *tools;
         Map variables; /* to strings */
         Map reported;
         char **heredocs; /* the delimiters of those that start after this line */

@@ -221,23 +221,43 @@ static void shell_done(Shell *shell) {
         strv_free(shell->heredocs);
 }
 
+/* A Reading carries one pointer for its caller, so this stands in for the caller's. */
+typedef struct Request {
+        const ShellTools *tools;
+        EntryHandler handler;
+        void *userdata;
+} Request;
+
+static int forward_entry(const Entry *entry, void *userdata) {
+        const Request *request = userdata;
+
+        return request->handler(entry, request->userdata);
+}
+
+static void set_tool_variable(Shell *shell, const ShellVariable *variable) {
+        _cleanup_(buffer_done) Buffer value = {0};
+
+        shell_check(shell, buffer_printf(&value, "%s%s", variable->in_home ? MARK_HOME : MARK_ROOT, variable->rest));
+        shell_set(shell, span_of(variable->name), buffer_string(&value));
+}
+
 static int parse(Reading *reading) {
         static const char *const preset[][2] = {
                 {"0", MARK_SCRIPT "/" MARK_UNKNOWN},
                 {"BASH_SOURCE", MARK_SCRIPT "/" MARK_UNKNOWN},
                 {"PWD", MARK_CWD},
                 {"HOME", MARK_HOME},
-                {"XDG_CONFIG_HOME", MARK_HOME "/.config"},
-                {"XDG_DATA_HOME", MARK_HOME "/.local/share"},
-                {"userHome", MARK_HOME},
-                {"workspaceFolder", MARK_ROOT},
-                {"workspaceRoot", MARK_ROOT},
-                {"CLAUDE_PROJECT_DIR", MARK_ROOT},
-                {"CURSOR_PROJECT_DIR", MARK_ROOT},
-                {"GEMINI_PROJECT_DIR", MARK_ROOT},
         };
-        _cleanup_(shell_done) Shell shell = {.reading = reading, .line = 1, .budget = SHELL_BUDGET + 2 * reading->size};
+        const Request *request = reading->userdata;
+        _cleanup_(shell_done) Shell shell = {
+                .reading = reading,
+                .tools = request->tools,
+                .line = 1,
+                .budget = SHELL_BUDGET + 2 * reading->size,
+        };
 
+        for (size_t i = 0; i < shell.tools->n_variables; i++)
+                set_tool_variable(&shell, &shell.tools->variables[i]);
         for (size_t i = 0; i < ELEMENTSOF(preset); i++)
                 shell_set(&shell, span_of(preset[i][0]), preset[i][1]);
 
@@ -247,6 +267,11 @@ static int parse(Reading *reading) {
         return shell.error == 0 && shell.shortfall ? reading_fail(reading, shell.shortfall) : shell.error;
 }
 
+int shell_read_with(const ShellTools *tools, const char *data, size_t size, EntryHandler handler, void *userdata,
+                    SyntaxError *ret_error) {
+        return reading_run(parse, data, size, forward_entry, &(Request){tools, handler, userdata}, ret_error);
+}
+
 int shell_read(const char *data, size_t size, EntryHandler handler, void *userdata, SyntaxError *ret_error) {
-        return reading_run(parse, data, size, handler, userdata, ret_error);
+        return shell_read_with(&(ShellTools){0}, data, size, handler, userdata, ret_error);
 }

@@ -20,6 +20,10 @@
  * that runs into a limit is read to its end as well as may be, and then gives -EBADMSG. */
 #pragma once
 
+#include "syntax/shell-tools.h"
 #include "syntax/syntax.h"
 
+int shell_read_with(const ShellTools *tools, const char *data, size_t size, EntryHandler handler, void *userdata,
+                    SyntaxError *ret_error);
+/* Knows the shell's own grammar and builtins, and no other program. */
 int shell_read(const char *data, size_t size, EntryHandler handler, void *userdata, SyntaxError *ret_error);

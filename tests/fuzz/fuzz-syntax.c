@@ -1,7 +1,8 @@
 /* The reader that FUZZ_SYNTAX names keeps the promises of syntax.h, and a cut leaves a file that can be read. */
 #include "base/buffer.h"
 #include "fuzz.h"
-#include "syntax/syntax.h"
+#include "policy/shell-rules.h"
+#include "syntax/shell.h"
 
 typedef struct Tally {
         size_t size;
@@ -33,6 +34,13 @@ static bool cuts_cleanly(const char *name) {
         return streq(name, "gitconfig") || streq(name, "jsonc") || streq(name, "toml");
 }
 
+static int read_shell(const char *data, size_t size, EntryHandler handler, void *userdata, SyntaxError *ret_error) {
+        static Policy *policy;
+
+        require(policy || policy_parse(NULL, 0, &policy, NULL) == 0);
+        return shell_read_with(policy_shell_tools(policy), data, size, handler, userdata, ret_error);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         const char *name = getenv("FUZZ_SYNTAX");
         SyntaxReader read = syntax_find(name ?: "");
@@ -42,6 +50,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         int r;
 
         require(name && read);
+        if (read == shell_read)
+                read = read_shell;
         r = read((const char *) data, size, check_entry, &tally, &error);
         require(r == 0 || (r == -EBADMSG && error.cause && !streq(name, "shell")));
         if (r < 0 || tally.length == 0 || !cuts_cleanly(name))

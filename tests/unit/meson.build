@@ -15,6 +15,7 @@ unit_tests = [
         'policy',
         'repository',
         'retention',
+        'shell-tools',
         'stock',
         'syntax',
         'verdict',

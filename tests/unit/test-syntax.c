@@ -1,7 +1,9 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
+#include "policy/shell-rules.h"
 #include "syntax/jsonc.h"
+#include "syntax/shell.h"
 #include "unit.h"
 
 /* Entries are written "key/[index]=value" and joined by "|". The "=" of a string is "#" for a number, "?" for a
@@ -257,12 +259,24 @@ static int ignore(const Entry *entry, void *userdata) {
         return 0;
 }
 
+/* The shell reader gets the built-in policy's tools. */
+static int read_as(const char *syntax, const char *data, size_t size, EntryHandler handler, void *userdata,
+                   SyntaxError *ret_error) {
+        _cleanup_(policy_freep) Policy *policy = NULL;
+
+        if (!streq(syntax, "shell"))
+                return syntax_find(syntax)(data, size, handler, userdata, ret_error);
+
+        ck_assert_int_eq(policy_parse(NULL, 0, &policy, NULL), 0);
+        return shell_read_with(policy_shell_tools(policy), data, size, handler, userdata, ret_error);
+}
+
 static void check_listing(const Case *c, EntryHandler handler) {
         /* With no NUL after it, so that a sanitizer sees a read past the end. */
         _cleanup_free_ char *data = memcpy(malloc(c->size), c->data, c->size);
         Listing listing = {.c = c};
         SyntaxError error = {0};
-        int r = syntax_find(c->syntax)(data, c->size, handler, &listing, &error);
+        int r = read_as(c->syntax, data, c->size, handler, &listing, &error);
 
         if (r != 0) {
                 ck_assert_int_eq(r, -EBADMSG);
@@ -279,7 +293,7 @@ START_TEST(reads_as_the_loader_does) {
 
         check_listing(c, list_entry);
         if (c->expected[0] && c->expected[0] != '!')
-                ck_assert_int_eq(syntax_find(c->syntax)(c->data, c->size, refuse, NULL, NULL), -ECANCELED);
+                ck_assert_int_eq(read_as(c->syntax, c->data, c->size, refuse, NULL, NULL), -ECANCELED);
 }
 END_TEST
 
@@ -311,7 +325,7 @@ START_TEST(survives_a_flood) {
         buffer_puts(&data, floods[_i].head);
         while (data.size + strlen(floods[_i].repeated) <= SYNTAX_HANDWRITTEN_SIZE_MAX)
                 buffer_puts(&data, floods[_i].repeated);
-        ck_assert_int_eq(syntax_find(floods[_i].syntax)(data.data, data.size, ignore, NULL, NULL),
+        ck_assert_int_eq(read_as(floods[_i].syntax, data.data, data.size, ignore, NULL, NULL),
                          floods[_i].refused ? -EBADMSG : 0);
 }
 END_TEST
