@@ -1,5 +1,5 @@
 lib_sources = []
-lib_deps = [jansson, libyaml, nettle, sqlite, dependency('zlib')]
+lib_deps = [jansson, libyaml, nettle, sqlite, dependency('libsodium'), dependency('libzip')]
 
 subdir('base')
 subdir('syntax')

@@ -1,5 +1,6 @@
 #include "base/map.h"
 
+#include <sodium/crypto_shorthash_siphash24.h>
 #include <sys/random.h>
 
 #include "base/cleanup.h"
@@ -13,26 +14,13 @@ uint64_t map_seed(void) {
         return seed;
 }
 
-static uint64_t fold(uint64_t a, uint64_t b) {
-        unsigned __int128 product = (unsigned __int128) a * b;
-
-        return (uint64_t) product ^ (uint64_t) (product >> 64);
-}
-
+/* SipHash-2-4. It has a single implementation and no state, so it needs no sodium_init(). */
 uint64_t map_hash(uint64_t seed, const void *data, size_t size) {
-        const uint64_t odd = 0x9E3779B97F4A7C15u;
-        const uint8_t *bytes = data;
-        uint64_t hash = fold(seed ^ size, odd), word;
+        const uint64_t key[crypto_shorthash_siphash24_KEYBYTES / sizeof seed] = {seed};
+        uint64_t hash;
 
-        for (; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
-                memcpy(&word, bytes, sizeof word);
-                hash = fold(hash ^ word, odd) + seed;
-        }
-
-        /* A copy of a size that is not constant would cost more than all the rest. */
-        for (word = 0; size > 0; size--)
-                word = word << 8 | bytes[size - 1];
-        return fold(fold(hash ^ word, odd) + seed, odd);
+        crypto_shorthash_siphash24((unsigned char *) &hash, data, size, (const unsigned char *) key);
+        return hash;
 }
 
 void map_clear(Map *map, void (*free_value)(void *)) {

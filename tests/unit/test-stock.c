@@ -1,14 +1,13 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
-
-#define ZLIB_CONST
-#include <zlib.h>
+#include <zip.h>
 
 #include "base/io.h"
 #include "inspect/stock-original.h"
 #include "inspect/stock.h"
 #include "policy/template.h"
+#include "syntax/syntax.h"
 #include "unit.h"
 
 #define DIGEST "0000000000000000000000000000000000000000000000000000000000000001"
@@ -221,46 +220,35 @@ START_TEST(only_an_original_of_roots_counts) {
 }
 END_TEST
 
-static void put_number(Buffer *zip, size_t value, size_t size) {
-        for (; size > 0; size--, value >>= 8)
-                buffer_putc(zip, (char) (value & 0xFF));
-}
-
 /* An archive with the one member "a/b". */
-static void make_zip(Buffer *zip, const char *content, bool deflated) {
-        Bytef packed[256];
-        uLongf size = sizeof packed;
-        size_t directory;
+static void make_zip(Scratch *scratch, const char *content, size_t size, bool deflated, Buffer *bytes) {
+        zip_t *zip;
 
-        /* zlib's own format is raw deflate between two bytes and four. */
-        ck_assert_int_eq(compress(packed, &size, (const Bytef *) content, strlen(content)), Z_OK);
-        size = deflated ? size - 6 : strlen(content);
-
-        buffer_puts(zip, "PK\3\4");
-        put_number(zip, 0, 22);
-        put_number(zip, 3, 4);
-        buffer_puts(zip, "a/b");
-        buffer_append(zip, deflated ? (const void *) (packed + 2) : content, size);
-
-        directory = zip->size;
-        buffer_puts(zip, "PK\1\2");
-        put_number(zip, 0, 6);
-        put_number(zip, deflated ? Z_DEFLATED : 0, 10);
-        put_number(zip, size, 4);
-        put_number(zip, strlen(content), 4);
-        put_number(zip, 3, 18);
-        buffer_puts(zip, "a/bPK\5\6");
-        put_number(zip, 0, 12);
-        put_number(zip, directory, 6);
+        scratch_write(scratch, "", 0);
+        zip = zip_open(scratch->path, ZIP_TRUNCATE, NULL);
+        ck_assert_ptr_nonnull(zip);
+        ck_assert_int_eq(zip_file_add(zip, "a/b", zip_source_buffer(zip, content, size, 0), 0), 0);
+        ck_assert_int_eq(zip_set_file_compression(zip, 0, deflated ? ZIP_CM_DEFLATE : ZIP_CM_STORE, 0), 0);
+        ck_assert_int_eq(zip_close(zip), 0);
+        ck_assert_int_eq(io_read_file(AT_FDCWD, scratch->path, 1 << 20, bytes), 0);
 }
+
+START_TEST(refuses_a_member_that_unpacks_past_the_limit) {
+        _cleanup_free_ char *zeros = calloc(1, SYNTAX_HANDWRITTEN_SIZE_MAX + 1);
+        _cleanup_(buffer_done) Buffer zip = {0}, content = {0};
+        _cleanup_(scratch_done) Scratch scratch = {0};
+
+        make_zip(&scratch, zeros, SYNTAX_HANDWRITTEN_SIZE_MAX + 1, true, &zip);
+        ck_assert_int_eq(original_read(scratch.path, "a/b", &content), getuid() == 0 ? -EFBIG : -EPERM);
+}
+END_TEST
 
 START_TEST(reads_a_member_of_a_wheel) {
         _cleanup_(buffer_done) Buffer zip = {0}, content = {0};
         _cleanup_(scratch_done) Scratch scratch = {0};
         unsigned refused = 0;
 
-        make_zip(&zip, "again and again and again", _i);
-        scratch_write(&scratch, zip.data, zip.size);
+        make_zip(&scratch, "again and again and again", 25, _i, &zip);
         ck_assert_int_eq(original_read(scratch.path, "a/b", &content), getuid() == 0 ? 0 : -EPERM);
         ck_assert_str_eq(buffer_string(&content), getuid() == 0 ? "again and again and again" : "");
         ck_assert_int_lt(original_read(scratch.path, "a", &content), 0);
@@ -306,6 +294,7 @@ void unit_add(TCase *tests) {
         tcase_add_test(tests, an_overlay_turns_a_built_in_rule_off);
         tcase_add_loop_test(tests, a_mistake_is_named, 0, ELEMENTSOF(mistakes));
         tcase_add_test(tests, only_an_original_of_roots_counts);
+        tcase_add_test(tests, refuses_a_member_that_unpacks_past_the_limit);
         tcase_add_loop_test(tests, reads_a_member_of_a_wheel, 0, 2);
         tcase_add_test(tests, notices_a_changed_original);
 }
