@@ -1,8 +1,10 @@
+#include "help.h"
+
 #include <stdio.h>
 
-#include "output.h"
 #include "protocol/varlink.h"
-#include "verb.h"
+#include "ui/output.h"
+#include "verb-table.h"
 
 static void show_option(Output *out, const Option *option) {
         char label[64];

@@ -1,8 +1,9 @@
 #include <stdio.h>
 
 #include "base/log.h"
+#include "help.h"
 #include "protocol/varlink.h"
-#include "verb.h"
+#include "verb-table.h"
 
 static const char *default_socket(void) {
         const char *path = getenv("HANDOFF_SOCKET");

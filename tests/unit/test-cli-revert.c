@@ -1,13 +1,13 @@
 /* Diffs, and what `reject` makes of a file. */
 #include <stdio.h>
 
-#include "merge.h"
-#include "revert.h"
-#include "rows.h"
-#include "tracked.h"
+#include "reject/git-index.h"
+#include "reject/merge.h"
+#include "reject/revert.h"
+#include "ui/diff-rows.h"
 #include "unit.h"
 
-#define CUTS_MAX 8
+#define REMOVALS_MAX 8
 
 typedef struct Story {
         const char *syntax;
@@ -18,8 +18,8 @@ typedef struct Story {
 
 static const char conflict[] = "(conflict)";
 
-static Slice text(const char *s) {
-        return (Slice){s, strlen(s)};
+static StringView text(const char *s) {
+        return (StringView){s, strlen(s)};
 }
 
 static Version file(const char *s) {
@@ -30,8 +30,8 @@ static Version file(const char *s) {
 static int add_cut(const Entry *entry, void *userdata) {
         Revert *revert = userdata;
 
-        if (startswith(entry->value, "evil") && revert->n_cuts < CUTS_MAX)
-                revert->cuts[revert->n_cuts++] = (Cut){entry->offset, entry->length};
+        if (startswith(entry->value, "evil") && revert->n_removals < REMOVALS_MAX)
+                revert->removals[revert->n_removals++] = (Removal){entry->offset, entry->length};
         return 0;
 }
 
@@ -39,7 +39,7 @@ static void play(const Story *story) {
         Version trusted = file(story->trusted), planted = file(story->planted), current = file(story->current);
         RevertEdit edits[] = {{story->planted ? &planted : &current, true}, {&current, false}};
         size_t n_edits = story->planted ? 2 : !story->referrer;
-        Revert revert = {&trusted, &current, edits, n_edits, (Cut[CUTS_MAX]){{0}}, .referrer = story->referrer};
+        Revert revert = {&trusted, &current, edits, n_edits, (Removal[REMOVALS_MAX]){{0}}, .referrer = story->referrer};
         _cleanup_(version_done) Version result = {0};
         SyntaxError error;
         int r;
@@ -109,7 +109,7 @@ START_TEST(keys_keep_the_users_entries) {
 }
 END_TEST
 
-static int refuse(Slice made, void *calls) {
+static int refuse(StringView made, void *calls) {
         ++*(int *) calls;
         return false;
 }
@@ -118,19 +118,19 @@ START_TEST(what_fails_the_check_is_not_written) {
         Version trusted = file("a\n"), planted = file("a\nevil\n"), current = file("a\nevil\nmine\n"), result;
         int calls = 0;
         RevertEdit edits[] = {{&planted, true}, {&current, false}};
-        Revert revert = {&trusted, &current, edits, 2, &(Cut){2, 5}, 1, .vet = refuse, .userdata = &calls};
+        Revert revert = {&trusted, &current, edits, 2, &(Removal){2, 5}, 1, .check = refuse, .userdata = &calls};
 
         ck_assert_int_eq(revert_plan(&revert, &result), -ENOTUNIQ);
         ck_assert_int_eq(calls, 2);
 }
 END_TEST
 
-START_TEST(cuts_outside_the_text_are_refused) {
+START_TEST(removals_outside_the_text_are_refused) {
         _cleanup_(buffer_done) Buffer result = {0};
-        Cut bad[] = {{0, 0}, {2, 2}, {9, 1}, {1, SIZE_MAX}};
+        Removal bad[] = {{0, 0}, {2, 2}, {9, 1}, {1, SIZE_MAX}};
 
         for (size_t i = 0; i < ELEMENTSOF(bad); i++)
-                ck_assert_int_eq(cut_out(NULL, text(""), text("abc"), &bad[i], 1, &result), -ENOTUNIQ);
+                ck_assert_int_eq(entries_remove(NULL, text(""), text("abc"), &bad[i], 1, &result), -ENOTUNIQ);
 }
 END_TEST
 
@@ -165,7 +165,9 @@ START_TEST(random_additions_are_told_apart) {
                                 buffer_printf(&expected, "%d\n", n);
                         buffer_printf(&current, "%d\n", n);
                 }
-                ck_assert_int_eq(merge_undo(slice_of(&trusted), slice_of(&planted), slice_of(&current), &result), 0);
+                ck_assert_int_eq(merge_undo(string_view_of(&trusted), string_view_of(&planted),
+                                            string_view_of(&current), &result),
+                                 0);
                 ck_assert_str_eq(buffer_string(&result), buffer_string(&expected));
         }
 }
@@ -179,8 +181,8 @@ START_TEST(a_damaged_index_never_says_untracked) {
         index[12 + 62] = 'a';
         for (char version = 2; version <= 3; version++) {
                 index[7] = version;
-                ck_assert_int_eq(tracking_in_index((Slice){index, sizeof index}, "a"), TRACKING_YES);
-                ck_assert_int_eq(tracking_in_index((Slice){index, sizeof index}, "b"), TRACKING_NO);
+                ck_assert_int_eq(git_index_tracks_name((StringView){index, sizeof index}, "a"), TRACKING_YES);
+                ck_assert_int_eq(git_index_tracks_name((StringView){index, sizeof index}, "b"), TRACKING_NO);
         }
 
         for (char version = 1; version <= 5; version++)
@@ -190,7 +192,7 @@ START_TEST(a_damaged_index_never_says_untracked) {
                         index[7] = version;
                         ck_assert_ptr_nonnull(part);
                         memcpy(part, index, size);
-                        ck_assert_int_eq(tracking_in_index((Slice){part, size}, "b"), TRACKING_UNKNOWN);
+                        ck_assert_int_eq(git_index_tracks_name((StringView){part, size}, "b"), TRACKING_UNKNOWN);
                 }
 }
 END_TEST
@@ -200,12 +202,12 @@ START_TEST(rows_hold_both_texts) {
 
         for (int round = 0; round < 500; round++) {
                 _cleanup_(buffer_done) Buffer before = {0}, after = {0}, old = {0}, new = {0};
-                _cleanup_(rows_done) Rows rows = {0};
+                _cleanup_(diff_rows_done) DiffRows rows = {0};
 
                 for (int n = rand_r(&seed) % 60; n > 0; n--)
                         buffer_append(rand_r(&seed) % 2 ? &before : &after, &"a\nb\n\0\n\r\n"[rand_r(&seed) % 4 * 2],
                                       2);
-                ck_assert_int_eq(rows_build(slice_of(&before), slice_of(&after), SIZE_MAX, &rows), 0);
+                ck_assert_int_eq(diff_rows_build(string_view_of(&before), string_view_of(&after), SIZE_MAX, &rows), 0);
 
                 for (size_t i = 0; i < rows.count; i++) {
                         if (rows.items[i].sign != '+')
@@ -213,18 +215,19 @@ START_TEST(rows_hold_both_texts) {
                         if (rows.items[i].sign != '-')
                                 buffer_append(&new, rows.items[i].text.data, rows.items[i].text.size);
                 }
-                ck_assert(slice_equal(slice_of(&old), slice_of(&before)) &&
-                          slice_equal(slice_of(&new), slice_of(&after)));
+                ck_assert(string_view_equal(string_view_of(&old), string_view_of(&before)) &&
+                          string_view_equal(string_view_of(&new), string_view_of(&after)));
         }
 }
 END_TEST
 
 START_TEST(rows_keep_only_near_context) {
-        _cleanup_(rows_done) Rows rows = {0};
+        _cleanup_(diff_rows_done) DiffRows rows = {0};
         _cleanup_(buffer_done) Buffer seen = {0};
 
-        ck_assert_int_eq(rows_build(text("a\nb\nc\nd\ne\nf\ng\nh\n"), text("a\nb\nX\nd\ne\nf\ng\nh\nY"), 1, &rows), 0);
-        for (const Row *row = rows.items; row < rows.items + rows.count; row++)
+        ck_assert_int_eq(diff_rows_build(text("a\nb\nc\nd\ne\nf\ng\nh\n"), text("a\nb\nX\nd\ne\nf\ng\nh\nY"), 1, &rows),
+                         0);
+        for (const DiffRow *row = rows.items; row < rows.items + rows.count; row++)
                 buffer_printf(&seen, "%s%c%c%zu", row->after_gap ? "|" : "", row->sign, row->text.data[0], row->after);
         ck_assert_str_eq(seen.data, "| b2-c3+X3 d4| h8+Y9");
 }
@@ -234,7 +237,7 @@ void unit_add(TCase *tests) {
         tcase_add_loop_test(tests, scripts_keep_the_users_lines, 0, ELEMENTSOF(scripts));
         tcase_add_loop_test(tests, keys_keep_the_users_entries, 0, ELEMENTSOF(keys));
         tcase_add_test(tests, what_fails_the_check_is_not_written);
-        tcase_add_test(tests, cuts_outside_the_text_are_refused);
+        tcase_add_test(tests, removals_outside_the_text_are_refused);
         tcase_add_test(tests, an_agents_mode_goes_and_the_users_edit_stays);
         tcase_add_test(tests, random_additions_are_told_apart);
         tcase_add_test(tests, a_damaged_index_never_says_untracked);

@@ -4,12 +4,12 @@
 #include <sys/stat.h>
 
 #include "base/path.h"
-#include "fold.h"
-#include "format.h"
-#include "place.h"
+#include "common/date.h"
+#include "common/format.h"
+#include "common/user-path.h"
+#include "ui/padding.h"
+#include "ui/wrap.h"
 #include "unit.h"
-#include "when.h"
-#include "wrap.h"
 
 static usec_t at(const char *time) {
         usec_t wall;
@@ -79,11 +79,11 @@ START_TEST(moments_are_read) {
         setenv("TZ", "EET-2", true);
         tzset();
         for (size_t i = 0; i < ELEMENTSOF(good); i++) {
-                ck_assert_msg(when_parse(good[i][0], now, &when) == 0, "%s", good[i][0]);
+                ck_assert_msg(date_parse(good[i][0], now, &when) == 0, "%s", good[i][0]);
                 ck_assert_msg(when == at(good[i][1]), "%s", good[i][0]);
         }
         for (size_t i = 0; i < ELEMENTSOF(bad); i++)
-                ck_assert_msg(when_parse(bad[i], now, &when) < 0, "%s", bad[i]);
+                ck_assert_msg(date_parse(bad[i], now, &when) < 0, "%s", bad[i]);
 }
 END_TEST
 
@@ -130,17 +130,18 @@ START_TEST(wrapping_loses_nothing_and_keeps_the_margin) {
 }
 END_TEST
 
-static void expect_piece(Slice *text, const char *shown, size_t blanks, size_t repeats) {
-        Piece piece = fold_next(text);
+static void expect_piece(StringView *text, const char *shown, size_t blanks, size_t repeats) {
+        TextPiece piece = padding_next_piece(text);
 
-        ck_assert(shown ? slice_equal(piece.text, (Slice){shown, strlen(shown)}) : fold_is_blank(piece.text));
+        ck_assert(shown ? string_view_equal(piece.text, (StringView){shown, strlen(shown)})
+                        : padding_is_blank(piece.text));
         ck_assert_uint_eq(piece.blanks, blanks);
         ck_assert_uint_eq(piece.repeats, repeats);
 }
 
 START_TEST(padding_of_any_kind_is_one_piece) {
         _cleanup_(buffer_done) Buffer padded = {0};
-        Slice text;
+        StringView text;
 
         buffer_puts(&padded, "a  b");
         for (int i = 0; i < 2500; i++)
@@ -149,7 +150,7 @@ START_TEST(padding_of_any_kind_is_one_piece) {
         for (int i = 0; i < 1000; i++)
                 buffer_puts(&padded, "é;");
         buffer_puts(&padded, "è");
-        text = slice_of(&padded);
+        text = string_view_of(&padded);
 
         expect_piece(&text, "a  b", 0, 0);
         expect_piece(&text, NULL, 10000, 0);
@@ -160,10 +161,10 @@ START_TEST(padding_of_any_kind_is_one_piece) {
 }
 END_TEST
 
-static void expect_place(const char *top, const char *given, const char *below) {
+static void expect_resolved(const char *top, const char *given, const char *below) {
         char path[PATH_MAX];
 
-        ck_assert_int_eq(place_resolve(given, path), 0);
+        ck_assert_int_eq(user_path_resolve(given, path), 0);
         ck_assert_pstr_eq(path_below(path, top), below);
 }
 
@@ -173,15 +174,15 @@ START_TEST(only_the_parent_is_resolved) {
         ck_assert(mkdtemp(name) && realpath(name, top) && chdir(top) == 0);
         ck_assert(mkdir("a", 0700) == 0 && mkdir("a/b", 0700) == 0 && symlink("a/b", "link") == 0);
 
-        expect_place(top, "link", "link");
-        expect_place(top, "link/", "a/b");
-        expect_place(top, "./link//file", "a/b/file");
-        expect_place(top, "link/../file", "a/file");
-        expect_place(top, "link/gone/file", "a/b/gone/file");
-        expect_place(top, ".", "");
-        expect_place("/", "/..", "");
-        ck_assert_int_eq(place_resolve("", path), -EINVAL);
-        ck_assert_int_eq(place_resolve(memset(huge, 'x', sizeof huge - 1), path), -ENAMETOOLONG);
+        expect_resolved(top, "link", "link");
+        expect_resolved(top, "link/", "a/b");
+        expect_resolved(top, "./link//file", "a/b/file");
+        expect_resolved(top, "link/../file", "a/file");
+        expect_resolved(top, "link/gone/file", "a/b/gone/file");
+        expect_resolved(top, ".", "");
+        expect_resolved("/", "/..", "");
+        ck_assert_int_eq(user_path_resolve("", path), -EINVAL);
+        ck_assert_int_eq(user_path_resolve(memset(huge, 'x', sizeof huge - 1), path), -ENAMETOOLONG);
 
         ck_assert(unlink("link") == 0 && rmdir("a/b") == 0 && rmdir("a") == 0 && rmdir(top) == 0);
 }

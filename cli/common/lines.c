@@ -1,0 +1,129 @@
+#include "common/lines.h"
+
+#include <dlfcn.h>
+#include <git2.h>
+#include <limits.h>
+
+#include "base/log.h"
+
+#define STRING(x) #x
+#define SONAME(major, minor) "libgit2.so." STRING(major) "." STRING(minor)
+
+/* libgit2 brings TLS, SSH and Kerberos libraries with it. Linking it would make each start of this program, and so
+ * each shell prompt, several times slower. */
+typedef struct Git {
+        __typeof__(git_libgit2_init) *init;
+        __typeof__(git_diff_buffers) *diff_buffers;
+} Git;
+
+static int git_load(Git *ret) {
+        const char *name = SONAME(LIBGIT2_VER_MAJOR, LIBGIT2_VER_MINOR);
+        void *library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+        bool fresh = !library;
+
+        library = library ?: dlopen(name, RTLD_LAZY);
+        if (library) {
+                ret->init = dlsym(library, "git_libgit2_init");
+                ret->diff_buffers = dlsym(library, "git_diff_buffers");
+        }
+        if (!library || !ret->init || !ret->diff_buffers) {
+                log_line("showing a change needs libgit2: %s", dlerror() ?: name);
+                return -ELIBACC;
+        }
+
+        return fresh && ret->init() < 0 ? log_errno(-ELIBACC, "cannot start libgit2") : 0;
+}
+
+/* Also copies the text with a newline at its end, so that adding to a file does not change its last line. */
+static int split(StringView text, Lines *lines, Buffer *terminated) {
+        buffer_append(terminated, text.data, text.size);
+        if (text.size > 0 && text.data[text.size - 1] != '\n')
+                buffer_putc(terminated, '\n');
+
+        while (text.size > 0) {
+                const char *end = memchr(text.data, '\n', text.size);
+                size_t n = end ? (size_t) (end - text.data) + 1 : text.size;
+                Line *line = array_push(&lines->items, &lines->count, sizeof *line);
+
+                if (!line)
+                        return -ENOMEM;
+                line->text = (StringView){text.data, n};
+                text = (StringView){text.data + n, text.size - n};
+        }
+        return buffer_error(terminated);
+}
+
+static void mark_changed(Lines *lines, int start, int count) {
+        for (size_t i = (size_t) start - 1; count > 0 && i < lines->count; i++, count--)
+                lines->items[i].match = LINE_NONE;
+}
+
+static int on_hunk(const git_diff_delta *delta, const git_diff_hunk *hunk, void *userdata) {
+        Comparison *comparison = userdata;
+
+        mark_changed(&comparison->before, hunk->old_start, hunk->old_lines);
+        mark_changed(&comparison->after, hunk->new_start, hunk->new_lines);
+        return 0;
+}
+
+static size_t next_unchanged(const Lines *lines, size_t i) {
+        while (i < lines->count && lines->items[i].match == LINE_NONE)
+                i++;
+        return i;
+}
+
+/* A line that is called unchanged is not shown, so that claim is checked. */
+static int pair_up(Lines *before, Lines *after) {
+        size_t i = next_unchanged(before, 0), j = next_unchanged(after, 0);
+
+        while (i < before->count && j < after->count &&
+               string_view_equal(string_view_trim(before->items[i].text, "\n"),
+                                 string_view_trim(after->items[j].text, "\n"))) {
+                before->items[i].match = j;
+                after->items[j].match = i;
+                i = next_unchanged(before, i + 1);
+                j = next_unchanged(after, j + 1);
+        }
+        return i == before->count && j == after->count ? 0 : -EIO;
+}
+
+static int find_changes(const Buffer *before, const Buffer *after, Comparison *comparison) {
+        git_diff_options options = GIT_DIFF_OPTIONS_INIT;
+        Git git = {0};
+        int r;
+
+        if (before->size == 0 || after->size == 0) {
+                mark_changed(&comparison->before, 1, INT_MAX);
+                mark_changed(&comparison->after, 1, INT_MAX);
+                return 0;
+        }
+
+        r = git_load(&git);
+        if (r < 0)
+                return r;
+
+        options.flags = GIT_DIFF_FORCE_TEXT;
+        options.context_lines = 0;
+        r = git.diff_buffers(before->data, before->size, NULL, after->data, after->size, NULL, &options, NULL, NULL,
+                             on_hunk, NULL, comparison);
+        return r < 0 ? -EIO : 0;
+}
+
+int lines_compare(StringView before, StringView after, Comparison *ret) {
+        _cleanup_(buffer_done) Buffer old = {0}, new = {0};
+        int r;
+
+        *ret = (Comparison){0};
+        r = split(before, &ret->before, &old);
+        if (r >= 0)
+                r = split(after, &ret->after, &new);
+        if (r >= 0)
+                r = find_changes(&old, &new, ret);
+        return r < 0 ? r : pair_up(&ret->before, &ret->after);
+}
+
+void comparison_done(Comparison *comparison) {
+        free(comparison->before.items);
+        free(comparison->after.items);
+        *comparison = (Comparison){0};
+}

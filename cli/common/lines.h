@@ -1,0 +1,27 @@
+/* Texts as lines, and which lines two texts have in common. */
+#pragma once
+
+#include <stdint.h>
+
+#include "common/string-view.h"
+
+#define LINE_NONE SIZE_MAX
+
+typedef struct Line {
+        StringView text; /* with its newline, if it has one */
+        size_t match;    /* the index of the same line on the other side, or LINE_NONE */
+} Line;
+
+typedef struct Lines {
+        Line *items;
+        size_t count;
+} Lines;
+
+typedef struct Comparison {
+        Lines before, after;
+} Comparison;
+
+/* Matches are in the same order on both sides. A last line is the match of itself with a newline added.
+ * -ELIBACC, which is logged, without libgit2. */
+int lines_compare(StringView before, StringView after, Comparison *ret);
+void comparison_done(Comparison *comparison);

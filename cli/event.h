@@ -1,6 +1,0 @@
-/* An event of the daemon's log, as one line. */
-#pragma once
-
-#include "output.h"
-
-void event_show(Output *out, const json_t *event, bool with_path);

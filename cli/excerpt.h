@@ -1,8 +1,0 @@
-/* Hostile text on one line, with its padding folded. */
-#pragma once
-
-#include "output.h"
-#include "slice.h"
-
-/* Past about `limit` bytes it shows only the start and the end, and returns false. SIZE_MAX is no limit. */
-bool excerpt_show(Output *out, Style style, Slice text, size_t limit);

@@ -1,9 +1,0 @@
-/* An item of review, laid out for a decision: who and when, what would run, and then the change. */
-#pragma once
-
-#include "client.h"
-#include "output.h"
-
-/* Shows exactly the digests that the item has, or gives -ESTALE. With `rows` above 0 it keeps to about that many, and
- * returns 1 if it had to leave something out, which it says. */
-int present_item(Output *out, Client *client, json_t *item, size_t rows);

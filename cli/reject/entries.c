@@ -1,0 +1,215 @@
+#include "reject/entries.h"
+
+#include "base/digest.h"
+#include "base/map.h"
+
+/* What an entry's bytes may take in around the entry itself. */
+#define SEPARATORS ", \t\r\n"
+
+/* Positions in arrays are left out of both digests: they change when a neighbour goes. */
+typedef struct Setting {
+        Digest key, meaning;
+        Removal range;
+        bool empty, listed;
+        struct Setting *next; /* with the same key */
+} Setting;
+
+typedef struct Document {
+        Setting *settings;
+        size_t count;
+        Map by_meaning;
+} Document;
+
+static void document_done(Document *document) {
+        free(document->settings);
+        map_done(&document->by_meaning);
+}
+
+static int add_setting(const Entry *entry, void *userdata) {
+        _cleanup_(buffer_done) Buffer text = {0};
+        Document *document = userdata;
+        Setting *setting = array_push(&document->settings, &document->count, sizeof *setting);
+
+        if (!setting)
+                return -ENOMEM;
+
+        for (size_t i = 0; i < entry->depth; i++) {
+                setting->listed |= entry->key[i].is_index;
+                buffer_printf(&text, "%c%s%c", entry->key[i].is_index ? '[' : '.',
+                              entry->key[i].is_index ? "" : entry->key[i].name, 0);
+        }
+        setting->key = digest_of(buffer_string(&text), text.size);
+        buffer_putc(&text, (char) entry->type);
+        buffer_append(&text, entry->value, entry->value_size);
+        setting->meaning = digest_of(buffer_string(&text), text.size);
+        setting->range = (Removal){entry->offset, entry->length};
+        setting->empty = entry->type == ENTRY_EMPTY;
+        return buffer_error(&text);
+}
+
+static int document_read(SyntaxReader reader, StringView text, Document *document) {
+        SyntaxError error;
+        int r = reader && text.size > 0 ? reader(text.data, text.size, add_setting, document, &error) : 0;
+
+        for (size_t i = 0; r >= 0 && i < document->count; i++)
+                r = map_put(&document->by_meaning, &document->settings[i].meaning, sizeof(Digest),
+                            &document->settings[i]);
+        return r;
+}
+
+static bool document_has(const Document *document, const Setting *setting) {
+        return map_get(&document->by_meaning, &setting->meaning, sizeof(Digest));
+}
+
+/* The trusted settings that the current text has lost, by key, each list in the file's order. */
+static int index_lost(Document *trusted, const Document *current, Map *lost) {
+        for (size_t i = trusted->count; i-- > 0;) {
+                Setting *setting = &trusted->settings[i];
+
+                if (setting->range.length == 0 || document_has(current, setting))
+                        continue;
+                setting->next = map_get(lost, &setting->key, sizeof(Digest));
+                if (map_put(lost, &setting->key, sizeof(Digest), setting) < 0)
+                        return -ENOMEM;
+        }
+        return 0;
+}
+
+static StringView text_at(StringView text, const Removal *removal) {
+        return (StringView){text.data + removal->offset, removal->length};
+}
+
+/* What goes in the place of what is removed. A lost setting is put back only once. */
+static StringView take_former(StringView trusted, const Document *current, Map *lost, const Removal *removal) {
+        for (size_t i = 0; i < current->count; i++) {
+                const Setting *setting = &current->settings[i];
+                Setting *replaced;
+
+                if (setting->range.offset != removal->offset || setting->range.length != removal->length)
+                        continue;
+
+                replaced = map_get(lost, &setting->key, sizeof(Digest));
+                if (!replaced)
+                        return (StringView){0};
+
+                (void) map_put(lost, &setting->key, sizeof(Digest), replaced->next); /* allocates nothing */
+                return text_at(trusted, &replaced->range);
+        }
+        return removal->former;
+}
+
+/* Removing the last two members of an object leaves the comma before them, which strict JSON does not allow. */
+static void drop_dangling_comma(Buffer *result, StringView removal, StringView rest) {
+        StringView before = string_view_trim(string_view_of(result), " \t\r\n");
+        size_t end = (size_t) (before.data - buffer_string(result)) + before.size;
+
+        removal = string_view_trim(removal, " \t\r\n");
+        rest = string_view_trim(rest, " \t\r\n");
+        if (before.size > 0 && result->data[end - 1] == ',' && removal.size > 0 &&
+            removal.data[removal.size - 1] != ',' && rest.size > 0 && (rest.data[0] == '}' || rest.data[0] == ']'))
+                buffer_truncate(result, end - 1);
+}
+
+static void append_between(Buffer *result, const char *from, const char *to) {
+        if (to > from)
+                buffer_append(result, from, (size_t) (to - from));
+}
+
+static int compare_removals(const void *a, const void *b) {
+        const Removal *x = a, *y = b;
+
+        return (x->offset > y->offset) - (x->offset < y->offset);
+}
+
+static bool removals_fit(StringView text, const Removal *removals, size_t n_removals) {
+        for (size_t i = 0; i < n_removals; i++)
+                if (removals[i].length == 0 || removals[i].offset > text.size ||
+                    removals[i].length > text.size - removals[i].offset)
+                        return false;
+        return n_removals > 0;
+}
+
+int entries_remove(SyntaxReader reader, StringView trusted, StringView current, Removal *removals, size_t n_removals,
+                   Buffer *result) {
+        _cleanup_(document_done) Document before = {0}, now = {0};
+        _cleanup_(map_done) Map lost = {0};
+        const char *done = current.data, *end = current.data + current.size;
+        int r;
+
+        if (!removals_fit(current, removals, n_removals))
+                return -ENOTUNIQ;
+        qsort(removals, n_removals, sizeof *removals, compare_removals);
+
+        /* A text that cannot be read has nothing to put back. */
+        r = document_read(reader, trusted, &before);
+        if (r >= 0)
+                r = document_read(reader, current, &now);
+        if (r >= 0)
+                r = index_lost(&before, &now, &lost);
+        if (r < 0 && r != -EBADMSG)
+                return r;
+
+        for (size_t i = 0; i < n_removals; i++) {
+                StringView former = string_view_trim(take_former(trusted, &now, &lost, &removals[i]), SEPARATORS);
+                StringView removal = text_at(current, &removals[i]);
+
+                if (former.size > 0)
+                        removal = string_view_trim(removal, SEPARATORS);
+                if (removal.data + removal.size <= done)
+                        continue;
+
+                append_between(result, done, removal.data);
+                done = removal.data + removal.size;
+                if (former.size > 0)
+                        buffer_append(result, former.data, former.size);
+                else
+                        drop_dangling_comma(result, removal, (StringView){done, (size_t) (end - done)});
+        }
+        append_between(result, done, end);
+        return buffer_reserve(result, 0);
+}
+
+int entries_keep_meaning(SyntaxReader reader, StringView trusted, StringView before, StringView after,
+                         StringView current, StringView result) {
+        _cleanup_(document_done) Document t = {0}, b = {0}, a = {0}, c = {0}, made = {0};
+        int r;
+
+        r = document_read(reader, trusted, &t);
+        if (r >= 0)
+                r = document_read(reader, before, &b);
+        if (r >= 0)
+                r = document_read(reader, after, &a);
+        if (r >= 0)
+                r = document_read(reader, current, &c);
+        if (r >= 0)
+                r = document_read(reader, result, &made);
+        if (r < 0)
+                return r == -EBADMSG ? false : r;
+
+        for (const Setting *s = a.settings; s && s < a.settings + a.count; s++)
+                if (!s->empty && !document_has(&b, s) && document_has(&c, s) && !document_has(&made, s))
+                        return false;
+        for (const Setting *s = made.settings; s && s < made.settings + made.count; s++)
+                if (!s->empty && !document_has(&c, s) && !document_has(&t, s))
+                        return false;
+        return true;
+}
+
+int entries_compare(SyntaxReader reader, StringView from, StringView to, EntryBalance *ret) {
+        _cleanup_(document_done) Document old = {0}, new = {0};
+        _cleanup_(map_done) Map replaced = {0};
+        int r = document_read(reader, from, &old);
+
+        *ret = (EntryBalance){0};
+        if (r >= 0)
+                r = document_read(reader, to, &new);
+
+        for (Setting *s = new.settings; r >= 0 && s &&s < new.settings + new.count; s++)
+                if (!s->empty && !document_has(&old, s)) {
+                        ret->gained++;
+                        r = s->listed ? 0 : map_put(&replaced, &s->key, sizeof(Digest), s);
+                }
+        for (const Setting *s = old.settings; r >= 0 && s && s < old.settings + old.count; s++)
+                ret->lost += !s->empty && !document_has(&new, s) && !map_remove(&replaced, &s->key, sizeof(Digest));
+        return r < 0 ? r : 0;
+}

@@ -1,0 +1,30 @@
+/* Undoing an agent's change to a file of keys, entry by entry. */
+#pragma once
+
+#include "common/string-view.h"
+#include "syntax/syntax.h"
+
+typedef struct Removal {
+        size_t offset, length;
+        StringView former; /* for a removal of several entries: the trusted text that they replaced, if any */
+} Removal;
+
+/* Appends `current` without the given bytes, and sorts `removals`. Where a removal is one entry that took the place of
+ * an entry of `trusted`, that one is put back; this needs a `reader`. -ENOTUNIQ if a removal has no length or lies
+ * outside. */
+int entries_remove(SyntaxReader reader, StringView trusted, StringView current, Removal *removals, size_t n_removals,
+                   Buffer *result);
+
+/* Whether `result` has each entry that an edit from `before` to `after` added and that `current` still has, under the
+ * same key, and none that is neither in `current` nor in `trusted`. Taking out a line such as "[alias]" can move the
+ * entries that follow it. */
+int entries_keep_meaning(SyntaxReader reader, StringView trusted, StringView before, StringView after,
+                         StringView current, StringView result);
+
+typedef struct EntryBalance {
+        size_t gained; /* entries that are new, or have a new value */
+        size_t lost;   /* keys that are gone, and values that are gone from a list */
+} EntryBalance;
+
+/* -EBADMSG if either cannot be read. */
+int entries_compare(SyntaxReader reader, StringView from, StringView to, EntryBalance *ret);

@@ -1,0 +1,140 @@
+#include "reject/git-index.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/io.h"
+#include "base/path.h"
+
+/* The format is in gitformat-index(5). */
+#define INDEX_SIZE_MAX ((size_t) 256 << 20)
+#define HEADER_SIZE 12
+#define STAT_SIZE 40
+#define FLAG_EXTENDED 0x4000
+#define FLAG_LENGTH 0xFFF
+
+typedef struct Index {
+        const unsigned char *data;
+        size_t size, at, hash_size;
+        size_t version;
+        char name[PATH_MAX]; /* of the entry last read */
+} Index;
+
+static size_t big_endian(const unsigned char *p, size_t size) {
+        size_t value = 0;
+
+        for (size_t i = 0; i < size; i++)
+                value = value << 8 | p[i];
+        return value;
+}
+
+/* Version 4 starts a name with how much of the previous one to drop. Returns how much stays, or SIZE_MAX. */
+static size_t read_shared_length(Index *index) {
+        size_t drop = 0, length = strlen(index->name);
+
+        for (; index->at < index->size && drop <= length; drop++) {
+                unsigned char byte = index->data[index->at++];
+
+                drop = drop << 7 | (byte & 0x7F);
+                if (!(byte & 0x80))
+                        return drop <= length ? length - drop : SIZE_MAX;
+        }
+        return SIZE_MAX;
+}
+
+static bool read_entry(Index *index) {
+        size_t start = index->at, flags, shared, length;
+
+        index->at += STAT_SIZE + index->hash_size + 2;
+        if (index->at > index->size)
+                return false;
+
+        flags = big_endian(index->data + index->at - 2, 2);
+        index->at += flags & FLAG_EXTENDED ? 2 : 0;
+        shared = index->version == 4 ? read_shared_length(index) : 0;
+        if (shared == SIZE_MAX || index->at >= index->size)
+                return false;
+
+        length = strnlen((const char *) index->data + index->at, index->size - index->at);
+        if (shared + length >= PATH_MAX || shared + length != (flags & FLAG_LENGTH))
+                return false;
+
+        memcpy(index->name + shared, index->data + index->at, length);
+        index->name[shared + length] = 0;
+        index->at += length + 1;
+        if (index->version < 4)
+                index->at = start + (index->at - start + 7) / 8 * 8;
+        return index->at <= index->size;
+}
+
+static Tracking search(StringView text, size_t hash_size, const char *name) {
+        Index index = {(const unsigned char *) text.data, text.size, HEADER_SIZE, hash_size};
+
+        index.version = big_endian(index.data + 4, 4);
+        if (index.version < 2 || index.version > 4)
+                return TRACKING_UNKNOWN;
+
+        for (size_t left = big_endian(index.data + 8, 4); left > 0; left--) {
+                if (!read_entry(&index))
+                        return TRACKING_UNKNOWN;
+                /* A sparse index has one entry for a whole directory. */
+                if (streq(index.name, name) || (endswith(index.name, "/") && startswith(name, index.name)))
+                        return TRACKING_YES;
+        }
+
+        while (index.at + 8 + hash_size <= index.size && memcmp(index.data + index.at, "link", 4) != 0)
+                index.at += 8 + big_endian(index.data + index.at + 4, 4);
+        return index.at + hash_size == index.size ? TRACKING_NO : TRACKING_UNKNOWN;
+}
+
+Tracking git_index_tracks_name(StringView index, const char *name) {
+        Tracking found;
+
+        if (index.size < HEADER_SIZE || memcmp(index.data, "DIRC", 4) != 0)
+                return TRACKING_UNKNOWN;
+
+        /* Only the configuration says which hash it uses, but with the wrong one the lengths do not add up. */
+        found = search(index, 20, name);
+        return found == TRACKING_UNKNOWN ? search(index, 32, name) : found;
+}
+
+/* A linked working tree or a submodule has a file that names its git directory. */
+static int find_index(const char *root, char path[static PATH_MAX]) {
+        _cleanup_(buffer_done) Buffer text = {0};
+        int r = path_join(root, ".git", path);
+
+        if (r >= 0 && io_read_file(AT_FDCWD, path, PATH_MAX, &text) >= 0 &&
+            startswith(buffer_string(&text), "gitdir: ")) {
+                char *dir = text.data + strlen("gitdir: ");
+
+                dir[strcspn(dir, "\r\n")] = 0;
+                r = path_join(dir[0] == '/' ? "" : root, dir, path);
+        }
+        return r < 0 ? r : path_join(path, "index", path);
+}
+
+static bool is_root(const char *dir) {
+        char path[PATH_MAX];
+        struct stat st;
+
+        return path_join(dir, ".git", path) >= 0 && lstat(path, &st) == 0;
+}
+
+Tracking git_index_tracks_path(const char *path) {
+        _cleanup_(buffer_done) Buffer index = {0};
+        char root[PATH_MAX], file[PATH_MAX];
+        int r;
+
+        if (strstr(path, "/.git/") || streq(path_name(path), ".git"))
+                return TRACKING_NO;
+        for (path_parent(path, root); !is_root(root); path_parent(root, root))
+                if (streq(root, "/"))
+                        return TRACKING_NO;
+
+        r = find_index(root, file);
+        if (r >= 0)
+                r = io_read_file(AT_FDCWD, file, INDEX_SIZE_MAX, &index);
+        if (r < 0)
+                return r == -ENOENT || r == -ENOTDIR ? TRACKING_NO : TRACKING_UNKNOWN;
+        return git_index_tracks_name(string_view_of(&index), path_below(path, root));
+}

@@ -1,0 +1,15 @@
+/* Whether git tracks a file. It reads the index itself, since git would load the repository's configuration. */
+#pragma once
+
+#include "common/string-view.h"
+
+typedef enum Tracking {
+        TRACKING_NO,
+        TRACKING_YES,
+        TRACKING_UNKNOWN, /* there is an index, but it cannot be read, or is split */
+} Tracking;
+
+/* `path` is absolute. */
+Tracking git_index_tracks_path(const char *path);
+/* `index` is hostile. `name` starts at the top of the working tree. */
+Tracking git_index_tracks_name(StringView index, const char *name);

@@ -1,0 +1,50 @@
+#include "ui/event.h"
+
+#include "common/format.h"
+#include "ui/show.h"
+
+static Style event_style(const json_t *event) {
+        if (reply_is(event, "kind", "denied") || reply_is(event, "kind", "gap") || reply_is(event, "kind", "missed"))
+                return STYLE_RED;
+        if (reply_is(event, "kind", "planted") || reply_is(event, "kind", "flagged") ||
+            reply_is(event, "kind", "connected"))
+                return STYLE_YELLOW;
+        return reply_is(event, "kind", "approved") ? STYLE_GREEN : STYLE_PLAIN;
+}
+
+static void show_actor(Output *out, const char **separator, const char *role, const json_t *process) {
+        if (!process)
+                return;
+
+        output_printf(out, "%s%s ", *separator, role);
+        if (reply_text(process, "exe"))
+                output_printf(out, "%s[%lld]", FORMAT_PATH(reply_text(process, "exe")), reply_number(process, "pid"));
+        else
+                output_printf(out, "pid %lld", reply_number(process, "pid"));
+        *separator = ", ";
+}
+
+void event_show(Output *out, const json_t *event, bool with_path) {
+        const char *separator = "";
+
+        output_styled(out, STYLE_DIM, "%s ", FORMAT_TIME(reply_text(event, "time")));
+        output_styled(out, event_style(event), "%-9s ", reply_text(event, "kind") ?: "?");
+        output_hang(out);
+        if (with_path && reply_text(event, "path")) {
+                output_styled(out, STYLE_BOLD, "%s", FORMAT_PATH(reply_text(event, "path")));
+                separator = ": ";
+        }
+        if (reply_text(event, "agent") || (reply_text(event, "origin") && !reply_is(event, "origin", "host"))) {
+                output_printf(out, "%sfrom ", separator);
+                show_author(out, event);
+                separator = ", ";
+        }
+        show_actor(out, &separator, "writer", reply_get(event, "writer"));
+        show_actor(out, &separator, reply_is(event, "kind", "connected") ? "process" : "loader",
+                   reply_get(event, "loader"));
+        if (reply_text(event, "detail"))
+                output_printf(out, "%s%s", separator, reply_text(event, "detail"));
+        if (reply_number(event, "count") > 1)
+                output_printf(out, " (%lld times)", reply_number(event, "count"));
+        output_newline(out);
+}

@@ -1,0 +1,17 @@
+/* What the listing verbs share: a paged call, printed as it arrives, as text or as one JSON array. */
+#pragma once
+
+#include "ui/invocation.h"
+#include "ui/output.h"
+
+typedef struct Listing {
+        const char *method;
+        const char *key;
+        const char *head;    /* a line above the first element, or NULL */
+        const char *nothing; /* what to say if there is none */
+        bool endless;        /* no timeout, and JSON is one object a line */
+        void (*show)(Output *out, json_t *element);
+} Listing;
+
+/* Takes over `parameters`. The verb must have the option --json. */
+int listing_print(const Invocation *invocation, const Listing *listing, json_t *parameters);

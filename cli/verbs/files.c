@@ -1,0 +1,43 @@
+#include "client/client.h"
+#include "common/format.h"
+#include "ui/listing.h"
+
+#define PATH_COLUMN 36
+
+static void show_change(Output *out, json_t *change) {
+        json_t *kind;
+        size_t i;
+
+        output_styled(out, STYLE_DIM, "%s ", FORMAT_TIME(reply_text(change, "time")));
+        json_array_foreach(reply_get(change, "changes"), i, kind)
+                output_printf(out, "%s%s", i > 0 ? "," : "", json_string_value(kind) ?: "?");
+        output_printf(out, " ");
+        output_pad(out, PATH_COLUMN);
+        output_hang(out);
+        output_line(out, "%s", FORMAT_PATH(reply_text(change, "path")));
+}
+
+static int run(const Invocation *invocation) {
+        static const Listing listing = {
+                .method = "Files",
+                .key = "files",
+                .nothing = "That run changed no watched file.",
+                .show = show_change,
+        };
+        json_int_t id;
+
+        if (invocation_run(invocation, invocation->args[0], &id) != 0)
+                return EXIT_USAGE;
+        return listing_print(invocation, &listing, json_pack("{sI}", "run", id));
+}
+
+const Verb verb_files = {
+        .name = "files",
+        .arguments = "RUN",
+        .summary = "List the files that a run changed",
+        .details = "RUN is a number from 'handoff runs'.",
+        .options = {OPTION_JSON},
+        .min_args = 1,
+        .max_args = 1,
+        .run = run,
+};

@@ -1,0 +1,47 @@
+#include "common/date.h"
+#include "common/user-path.h"
+#include "ui/event.h"
+#include "ui/listing.h"
+
+static void show_with_path(Output *out, json_t *event) {
+        event_show(out, event, true);
+}
+
+static int run(const Invocation *invocation) {
+        const char *since = invocation_value(invocation, "since"), *only = invocation_value(invocation, "run");
+        const char *below = invocation_value(invocation, "path");
+        const Listing listing = {
+                .method = "Log",
+                .key = "events",
+                .nothing = "No events.",
+                .endless = invocation_has(invocation, "follow"),
+                .show = show_with_path,
+        };
+        _cleanup_json_ json_t *path = NULL;
+        json_int_t id = 0;
+        usec_t start = 0;
+
+        if (since && date_parse(since, clock_wall(), &start) < 0)
+                return invocation_misuse(invocation,
+                                         "'%s' is neither a duration like 15m nor a time like 2026-12-25 10:00", since);
+        if (only && invocation_run(invocation, only, &id) != 0)
+                return EXIT_USAGE;
+        if (below && user_path_to_json(below, &path) < 0)
+                return EXIT_FAILURE;
+
+        return listing_print(invocation, &listing,
+                             json_pack("{so* so* sO* sb}", "since", start > 0 ? json_from_time(start) : NULL, "run",
+                                       only ? json_integer(id) : NULL, "path", path, "follow", listing.endless));
+}
+
+const Verb verb_log = {
+        .name = "log",
+        .summary = "List what was planted, stopped, loaded and decided",
+        .details = "The oldest event comes first. With --follow, --json prints one object a line.",
+        .options = {OPTION_JSON,
+                    {"follow", NULL, "Keep printing new events", 'f'},
+                    {"since", "WHEN", "Only from then on: 15m, 2d, today, 10:30, 2026-12-25 10:30"},
+                    {"run", "RUN", "Only this run's"},
+                    {"path", "PATH", "Only for this file, or below this directory"}},
+        .run = run,
+};

@@ -1,0 +1,98 @@
+#include "client/content.h"
+#include "client/item.h"
+#include "common/format.h"
+#include "common/oom.h"
+#include "common/user-path.h"
+#include "reject/rewrite.h"
+#include "ui/invocation.h"
+#include "ui/show.h"
+
+/* The ledger has the trusted version, but not one that is still pending. What a rejection left is all in the
+ * rejected version too. */
+static int check_replaceable(Client *client, json_t *path, const char *remainder) {
+        _cleanup_json_ json_t *file = NULL;
+        int r = item_recheck(client, path, &file);
+
+        if (r < 0 || !file_is_pending_itself(file) || (remainder && reply_is(file, "sha256", remainder)))
+                return r;
+
+        log_line("%s has a pending change, which would be lost; decide on that first",
+                 FORMAT_PATH(json_string_value(path)));
+        return -EBUSY;
+}
+
+static int report(Output *out, Client *client, json_t *path) {
+        _cleanup_json_ json_t *file = NULL;
+        int r = item_recheck(client, path, &file);
+
+        if (r < 0)
+                return r;
+
+        output_printf(out, "Restored ");
+        output_hang(out);
+        output_printf(out, "%s, which is now ", FORMAT_PATH(json_string_value(path)));
+        show_state(out, file);
+        output_newline(out);
+        if (file_is_pending(file))
+                output_line(out, "To see it and decide: handoff review");
+        return output_flush(out);
+}
+
+static int restore_one(Output *out, Client *client, const char *given) {
+        _cleanup_json_ json_t *name = NULL, *reply = NULL;
+        _cleanup_(version_done) Version version = {0};
+        char path[PATH_MAX];
+        Rewrite rewrite;
+        int r;
+
+        r = user_path_resolve(given, path);
+        if (r < 0)
+                return r;
+
+        name = json_from_text(path);
+        r = client_call(client, "Rejected", json_pack("{sO}", "path", name), &reply);
+        if (r >= 0)
+                r = rewrite_begin(path, &rewrite);
+        if (r >= 0)
+                r = check_replaceable(client, name, reply_text(reply, "remainder"));
+        if (r < 0)
+                return r;
+
+        r = version_from_json(reply_get(reply, "version"), &version);
+        if (r < 0)
+                return log_errno(r, "cannot read the daemon's reply");
+        r = version_fetch_large(client, name, &version);
+        if (r < 0)
+                return r;
+
+        r = version.kept ? rewrite_commit(&rewrite, &version, NULL) : rewrite_recall(&rewrite, &version);
+        return r < 0 ? r : report(out, client, name);
+}
+
+static int run(const Invocation *invocation) {
+        _cleanup_(client_done) Client client = CLIENT_INIT;
+        _cleanup_(output_close) Output out;
+        int r;
+
+        output_open(&out, STDOUT_FILENO);
+        r = client_connect(&client, invocation->socket);
+        if (r >= 0)
+                r = client_check_daemon(&client);
+        if (r < 0)
+                return r;
+
+        for (char **given = invocation->args; *given; given++)
+                if (restore_one(&out, &client, *given) < 0)
+                        r = EXIT_FAILURE;
+        return r;
+}
+
+const Verb verb_restore = {
+        .name = "restore",
+        .arguments = "PATH...",
+        .summary = "Bring back what was last rejected",
+        .details = "The file is again as it was just before the rejection, and is pending again.",
+        .min_args = 1,
+        .max_args = VERB_ARGS_ANY,
+        .run = run,
+};

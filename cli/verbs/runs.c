@@ -1,0 +1,46 @@
+#include "client/client.h"
+#include "common/format.h"
+#include "ui/listing.h"
+#include "ui/show.h"
+
+#define COMMAND_COLUMN 57
+#define COMMAND_MIN 16
+#define COMMAND_PIPED 200
+
+static void show_run(Output *out, json_t *run) {
+        long long pending = reply_number(run, "pending");
+        size_t taken = COMMAND_COLUMN + strlen("[...]");
+        size_t room = out->width == 0                    ? COMMAND_PIPED
+                      : out->width > taken + COMMAND_MIN ? out->width - taken
+                                                         : COMMAND_MIN;
+
+        output_printf(out, "%5lld %-10s %-16.16s ", reply_number(run, "id"), reply_text(run, "agent") ?: "?",
+                      FORMAT_TIME(reply_text(run, "started")));
+        output_styled(out, reply_get(run, "ended") ? STYLE_PLAIN : STYLE_GREEN, "%-7s ",
+                      reply_get(run, "ended") ? "ended" : "running");
+        output_printf(out, "%6lld ", reply_number(run, "files"));
+        output_styled(out, pending > 0 ? STYLE_ALARM : STYLE_PLAIN, "%7lld ", pending);
+        output_hang(out);
+        show_arguments(out, reply_get(run, "argv"), room);
+        output_newline(out);
+}
+
+static int run(const Invocation *invocation) {
+        static const Listing listing = {
+                .method = "Runs",
+                .key = "runs",
+                .head = "  RUN AGENT      STARTED          STATE    FILES PENDING COMMAND",
+                .nothing = "No agent has run yet.",
+                .show = show_run,
+        };
+
+        return listing_print(invocation, &listing, json_object());
+}
+
+const Verb verb_runs = {
+        .name = "runs",
+        .summary = "List the agents' runs",
+        .details = "A run is an agent's process and all that descends from it.",
+        .options = {OPTION_JSON},
+        .run = run,
+};
