@@ -52,6 +52,7 @@ static int open_parent(const char *path, Rewrite *ret) {
                 return negative_errno();
 
         ret->exists = fstatat(fd, path_name(path), &ret->file, AT_SYMLINK_NOFOLLOW) == 0;
+        ret->keep_mode = ret->exists && S_ISREG(ret->file.st_mode);
         return ret->exists || errno == ENOENT ? take_fd(&fd) : negative_errno();
 }
 
@@ -97,14 +98,12 @@ int rewrite_begin(const char *path, Rewrite *ret) {
         return r < 0 ? log_failure(r, path) : 0;
 }
 
-/* The present mode may be the agent's doing, so nothing dangerous is carried over. */
+/* Of a version's mode the ledger has only the execute bit, and the bytes may be secret: so nobody gains access by a
+ * guess. The present mode may be the agent's doing, so nothing dangerous is carried over. */
 static mode_t mode_for(const Rewrite *rewrite, const Version *wanted) {
-        mode_t mask = umask(0), mode = 0644 & ~mask;
+        mode_t mode = rewrite->keep_mode ? (rewrite->file.st_mode & 0775) | S_IRUSR : 0600;
 
-        umask(mask);
-        if (rewrite->exists && S_ISREG(rewrite->file.st_mode))
-                mode = (rewrite->file.st_mode & 0664) | S_IRUSR;
-        return wanted->executable ? mode | (mode & 0444) >> 2 : mode;
+        return wanted->executable ? mode | S_IXUSR : mode & 0666;
 }
 
 static int make_temporary(const Rewrite *rewrite, ParentDir *dir, const Version *wanted) {

@@ -14,6 +14,7 @@
 typedef struct Rewrite {
         const char *path;
         bool exists;
+        bool keep_mode; /* set where a regular file is there; without it, the new file is its owner's alone */
         struct stat file, directory;
 } Rewrite;
 

@@ -9,11 +9,12 @@
 
 /* The ledger has the trusted version, but not one that is still pending. What a rejection left is all in the
  * rejected version too. */
-static int check_replaceable(Client *client, json_t *path, const char *remainder) {
+static int check_replaceable(Client *client, json_t *path, const char *remainder, bool *ret_is_remainder) {
         _cleanup_json_ json_t *file = NULL;
         int r = item_recheck(client, path, &file);
 
-        if (r < 0 || !file_is_pending_itself(file) || (remainder && reply_is(file, "sha256", remainder)))
+        *ret_is_remainder = remainder && reply_is(file, "sha256", remainder);
+        if (r < 0 || !file_is_pending_itself(file) || *ret_is_remainder)
                 return r;
 
         log_line("%s has a pending change, which would be lost; decide on that first",
@@ -42,6 +43,7 @@ static int restore_one(Output *out, Client *client, const char *given) {
         _cleanup_json_ json_t *name = NULL, *reply = NULL;
         _cleanup_(version_done) Version version = {0};
         char path[PATH_MAX];
+        bool is_remainder;
         Rewrite rewrite;
         int r;
 
@@ -54,9 +56,12 @@ static int restore_one(Output *out, Client *client, const char *given) {
         if (r >= 0)
                 r = rewrite_begin(path, &rewrite);
         if (r >= 0)
-                r = check_replaceable(client, name, reply_text(reply, "remainder"));
+                r = check_replaceable(client, name, reply_text(reply, "remainder"), &is_remainder);
         if (r < 0)
                 return r;
+
+        /* What the rejection left has the rejected file's mode. Any other file here says nothing about that. */
+        rewrite.keep_mode &= is_remainder;
 
         r = version_from_json(reply_get(reply, "version"), &version);
         if (r < 0)

@@ -49,6 +49,56 @@ def test_earlier_bytes_and_mode_come_back(box, host, agent, reject, canary):
     assert not list(box.path(".git/hooks").glob(".handoff*"))
 
 
+def mode_of(box, path):
+    return stat.S_IMODE(box.path(path).stat().st_mode)
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o700], ids=oct)
+@pytest.mark.parametrize("made_again", [False, True], ids=["absent", "made-again"])
+def test_a_private_file_is_restored_private(box, host, agent, handoff, reject, canary, mode, made_again):
+    agent.write(HOOK, canary.script, mode=mode)
+    reject(HOOK)
+    assert not box.path(HOOK).exists()
+    if made_again:
+        host.write(HOOK, MINE, mode=0o664)
+
+    handoff("restore", HOOK)
+    assert box.read(HOOK) == canary.script and mode_of(box, HOOK) == mode
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o664, 0o744, 0o755], ids=oct)
+def test_a_file_that_stays_keeps_its_mode_through_reject_and_restore(box, host, agent, handoff, reject, canary, mode):
+    host.write(HOOK, MINE, mode=mode)
+    assert box.loads(HOOK)
+    agent.write(HOOK, canary.script)
+    reject(HOOK)
+    assert mode_of(box, HOOK) == mode
+    handoff("restore", HOOK)
+    assert box.read(HOOK) == canary.script and mode_of(box, HOOK) == mode
+
+
+def test_a_private_file_that_a_link_replaced_comes_back_private(box, host, agent, reject):
+    host.write(HOOK, MINE, mode=0o700)
+    assert box.loads(HOOK)
+    host.write("~/thesis", "years of work\n")
+    agent(f"ln -sf ~/thesis {HOOK}")
+    (path,) = box.pending_paths()
+    reject(path)
+    assert box.read(HOOK) == MINE and mode_of(box, HOOK) == 0o700
+
+
+@pytest.mark.parametrize("mode", [0o644, 0o755], ids=oct)
+def test_git_sees_no_change_in_a_restored_file(box, host, agent, handoff, reject, canary, mode):
+    agent.write(".envrc", canary.command, mode=mode)
+    agent("git add .envrc; git commit -qm envrc")
+    reject(".envrc", "--force")
+    assert host("git status --porcelain").stdout == " D .envrc\n"
+
+    handoff("restore", ".envrc")
+    handoff("approve", "--yes", ".envrc")
+    assert host("git status --porcelain").stdout == ""
+
+
 @pytest.mark.parametrize("key", ["core.fsmonitor", "alias.st"])
 def test_the_users_later_git_key_stays(box, host, agent, reject, canary, key):
     agent(["git", "config", key, f"!{canary.command}"])
