@@ -1,0 +1,36 @@
+"""The CLI of an earlier release, built once from this checkout's history into $HANDOFF_TEST_CACHE."""
+
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from .packages import cached, fetch
+from .stage import CHECKOUT
+
+FIRST_RELEASE = "c11a16561d122e299035e601d085b026faebbeb2"
+
+
+def released_cli(commit: str) -> Path:
+    """Skips the test if that commit is neither in the cache nor in the checkout."""
+    # Told where the repository is, git does not mind that another user owns it, as under sudo.
+    git = ["git", f"--git-dir={CHECKOUT}/.git"]
+
+    def fill(directory: Path) -> None:
+        if not (CHECKOUT / ".git").exists():
+            pytest.skip(f"builds commit {commit:.7}, and these sources came without their history")
+        if subprocess.run([*git, "cat-file", "-e", f"{commit}^{{commit}}"], capture_output=True).returncode != 0:
+            pytest.skip(f"builds commit {commit:.7}, which this clone lacks")
+
+        with tempfile.TemporaryDirectory() as name:
+            source = Path(name)
+            fetch(*git, "archive", "--output=source.tar", commit, cwd=source)
+            fetch("tar", "--extract", "--no-same-owner", "--file=source.tar", cwd=source)
+            fetch("meson", "setup", "--buildtype=plain", "-Dtests=false", "-Dbpf=disabled", "build", cwd=source)
+            fetch("ninja", "-C", "build", "cli/handoff", cwd=source)
+            directory.mkdir()
+            shutil.copy(source / "build/cli/handoff", directory)
+
+    return cached("release", (commit,), fill) / "handoff"
