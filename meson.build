@@ -28,6 +28,10 @@ threads = dependency('threads')
 
 subdir('policy')
 subdir('lib')
+if get_option('b_coverage')
+        libhandoff = declare_dependency(dependencies : libhandoff, sources : files('tests/coverage-flush.c'),
+                                        link_args : '-Wl,--wrap=_exit,--wrap=setrlimit64')
+endif
 subdir('daemon')
 subdir('cli')
 subdir('systemd')
