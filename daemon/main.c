@@ -1,4 +1,6 @@
 /* handoffd: its arguments, and the state of the process. */
+#include "manager.h"
+
 #include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
@@ -7,8 +9,7 @@
 
 #include "base/log.h"
 #include "base/strv.h"
-#include "gate.h"
-#include "manager.h"
+#include "fs/mounts.h"
 #include "protocol/varlink.h"
 
 #define EXIT_USAGE 2
@@ -113,7 +114,7 @@ static int options_parse(Options *options, int argc, char **argv) {
 
 static void prepare_process(void) {
         /* The kernel denies an open for which it cannot make us a descriptor. */
-        struct rlimit files = {4 * (rlim_t) GATE_REQUESTS_MAX, 4 * (rlim_t) GATE_REQUESTS_MAX};
+        struct rlimit files = {4 * (rlim_t) REQUESTS_MAX, 4 * (rlim_t) REQUESTS_MAX};
         sigset_t handled;
 
         if (setrlimit(RLIMIT_NOFILE, &files) < 0 && getrlimit(RLIMIT_NOFILE, &files) == 0) {
@@ -149,6 +150,6 @@ int main(int argc, char **argv) {
                 r = manager_new(&options, &manager);
         }
         if (manager)
-                r = manager_run(manager);
+                r = loop_run(manager);
         return r < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }

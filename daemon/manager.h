@@ -1,90 +1,176 @@
-/* The manager owns the daemon's parts, and gives each its turn in the event loop. Only that thread uses it. */
+/* The manager: makes the daemon's parts, each from the few that it uses, and owns them. No part knows of it. Only the
+ * event loop's thread uses it. */
 #pragma once
 
 #include <systemd/sd-event.h>
 
-#include "alert.h"
-#include "guardian.h"
+#include "api/call.h"
+#include "api/calls-decisions.h"
+#include "api/calls-files.h"
+#include "api/calls-history.h"
+#include "api/control.h"
+#include "api/file-lookup.h"
+#include "api/freshness.h"
+#include "api/renderer.h"
+#include "base/cleanup.h"
+#include "base/clock.h"
+#include "check/checker.h"
+#include "check/contents.h"
+#include "check/copies.h"
+#include "check/evidence.h"
+#include "check/mode.h"
+#include "check/references.h"
+#include "check/reviewer.h"
+#include "check/settler.h"
+#include "check/slot-saver.h"
+#include "check/slot-updater.h"
+#include "check/tracer.h"
+#include "config.h"
+#include "enforce/announcer.h"
+#include "enforce/decider.h"
+#include "enforce/enforcer.h"
+#include "enforce/targets.h"
+#include "enforce/writers.h"
+#include "fs/disk-thread.h"
+#include "fs/hasher.h"
+#include "fs/volumes.h"
+#include "gate/allow-cache.h"
+#include "gate/gate.h"
+#include "gate/quiet-candidates.h"
+#include "gate/requests.h"
+#include "gate/trigger-filter.h"
+#include "gate/watchdog.h"
 #include "ledger/ledger.h"
-#include "lineage.h"
-#include "mounts.h"
-#include "notice.h"
-#include "outage.h"
-#include "sockets.h"
-#include "worker.h"
-
-typedef struct Options {
-        char **watch; /* replaces the policy's list */
-        char **policies;
-        const char *state_dir;
-        const char *socket;
-        bool mode_given, flag_only;
-        Backend backend; /* BACKEND_NONE for the best that works */
-} Options;
-
-typedef struct Counters {
-        uint64_t events, judged, inspected, quieted, denied, discarded;
-} Counters;
+#include "maintenance.h"
+#include "parser/parser.h"
+#include "parser/spawner.h"
+#include "policy/current.h"
+#include "proc/lineage.h"
+#include "proc/loaders.h"
+#include "proc/runs.h"
+#include "proc/sockets.h"
+#include "report/alert.h"
+#include "report/audit.h"
+#include "report/notice-desktop.h"
+#include "report/notice.h"
+#include "track/author-queue.h"
+#include "track/changes.h"
+#include "track/connections.h"
+#include "track/directories.h"
+#include "track/feed.h"
+#include "track/gaps.h"
+#include "track/recent.h"
+#include "track/rechecks.h"
+#include "track/triggers.h"
+#include "watch/coverage.h"
+#include "watch/events.h"
+#include "watch/inotify-watcher.h"
+#include "watch/prefetch.h"
+#include "watch/quieter.h"
+#include "watch/scanner.h"
 
 typedef struct Manager {
         const Options *options;
-        sd_event *event;
-        usec_t started;
-
-        Policy *policy;
-        int64_t epoch;      /* changes with the policy and with our version */
-        char *policy_error; /* why the last reload failed */
-
-        Guardian *guardian;
-        Spawner *spawner;
+        Clock clock;
+        CurrentPolicy policy;
         Ledger *ledger;
+        sd_event *event;
+
+        /* fs/ */
+        DiskThread *disk;
+        Volumes *volumes;
+        Hasher *hasher;
+
+        /* proc/ */
+        Sockets *sockets;
+        Runs runs;
+        Lineage *lineage;
+        Loaders *loaders;
+
+        /* parser/ */
+        Spawner *spawner;
+        Parser *parser;
+
+        /* gate/ */
+        Watchdog *watchdog;
+        TriggerFilter *filter;
+        AllowCache *allow_cache;
+        QuietCandidates *candidates;
+        Gate *gate; /* this and the next are NULL without fanotify */
+        Requests *requests;
+
+        /* report/ */
         Alerts *alerts;
         Notices *notices;
-        Lineage *lineage;
-        Sockets *sockets;
-        struct Janitor *janitor;
-        struct Sieve *sieve;
-        struct Volumes *volumes;
-        struct Feed *feed; /* these two are NULL without fanotify */
-        struct Gate *gate;
-        struct Watcher *watcher; /* NULL until a path needs inotify */
-        struct Directories *directories;
-        struct Scribe *scribe;
-        struct Copies *copies;
-        struct Recent *recent;
-        struct Loaders *loaders;
-        struct Passes *passes;
-        struct Offers *offers;
-        struct Scout *scout;
-        struct Inspections *inspections;
-        struct Hasher *hasher;
-        struct Judge *judge;
-        struct Survey *survey;
-        struct Control *control;
+        Desktop desktop;
+        Audit audit;
 
-        int mountinfo, state_lock;
-        int mounts_error;  /* why the mount table is out of date, or 0 */
-        bool mounts_first; /* ... and whether the refresh that failed was a `first` one */
+        /* track/ */
+        Recent *recent;
+        Triggers triggers;
+        Directories directories;
+        Rechecks rechecks;
+        Gaps gaps;
+        AuthorQueue authors;
+        Changes changes;
+        Feed feed;
+        Connections connections;
 
-        Counters counters;
-        Outage outage;
-        usec_t paused_until; /* wall time */
-        usec_t drained;      /* the wall time before which every event has been read */
-        bool sleeping;       /* a suspend is under way, which an open that waits would abort */
-        bool stopping;
+        /* watch/ */
+        Prefetch *prefetch;
+        InotifyWatcher inotify;
+        Scanner scanner;
+        Quieter quieter;
+        Coverage coverage;
+        Events events;
+
+        /* check/ */
+        Mode mode;
+        Copies copies;
+        Contents contents;
+        EvidenceGatherer gatherer;
+        Tracer tracer;
+        References references;
+        Reviewer reviewer;
+        SlotSaver saver;
+        SlotUpdater updater;
+        Checker checker;
+        Settler settler;
+
+        /* enforce/ */
+        Writers writers;
+        Announcer announcer;
+        Decider decider;
+        Targets targets;
+        Enforcer enforcer;
+
+        /* api/ */
+        Renderer renderer;
+        Freshness freshness;
+        FileLookup lookup;
+        FileCalls files;
+        HistoryCalls history;
+        DecisionCalls decisions;
+        Control control;
+
+        Maintenance maintenance;
+        usec_t started;
+        char *policy_error; /* why the last reload failed */
+        int state_lock;
+        int mountinfo; /* polls when the mount table has changed since it was opened */
 } Manager;
 
+/* manager.c */
 int manager_new(const Options *options, Manager **ret);
 void manager_free(Manager *manager);
 DEFINE_CLEANUP(Manager *, manager_free)
-
-/* Until SIGTERM or SIGINT. */
-int manager_run(Manager *manager);
-
-bool manager_flag_only(const Manager *manager);
-/* Shows the gate the present policy, mounts and sieve. What they replace may be freed afterwards. */
-void manager_publish(Manager *manager);
-/* coverage_refresh(). One that fails is reported, and the loop tries it again. */
+/* Reads the policy again. If that fails, the old one stands, and `policy_error` says why. */
+void manager_reload(Manager *manager);
+/* coverage_refresh(), with an alert if it fails. */
 void manager_refresh_mounts(Manager *manager, bool first);
-/* Builds the sieve anew from the ledger, without what has left it. */
-int manager_rebuild_sieve(Manager *manager);
+
+/* loop.c: runs until SIGTERM or SIGINT, and then answers the opens that wait and saves what is in hand. */
+int loop_run(Manager *manager);
+
+/* status.c: for control_add_methods(), with the Manager. */
+extern const Method status_methods[];

@@ -1,12 +1,6 @@
 daemon_deps = [libhandoff, libsystemd, threads, dependency('libcap'), dependency('libseccomp')]
 
-# Modules that unit tests link too.
 daemon_include = include_directories('.')
-alert_sources = files('alert.c', 'alert-entry.c', 'alert-sink.c')
-guardian_sources = files('guardian.c')
-notice_sources = files('notice.c', 'notice-pipe.c', 'notice-terminal.c')
-socket_rules_sources = files('sockets-rules.c')
-worker_sources = files('confine.c', 'inspector.c', 'spawner.c', 'worker.c')
 
 # A file as the numbers of an array's initializer.
 as_bytes = ['sh', '-c', 'od -An -v -tu1 "$0" | sed "s/[0-9][0-9]*/&,/g"', '@INPUT@']
@@ -17,81 +11,132 @@ if libbpf.found() and clang.found()
         # For the BPF target clang does not know where this machine keeps <asm/types.h>.
         multiarch = run_command(cc.cmd_array(), '-print-multiarch', check : false).stdout().strip()
         sockets_object = custom_target(
-                input : 'sockets.bpf.c', output : 'sockets.bpf.o', depend_files : 'sockets-rules.h',
+                input : 'proc/sockets.bpf.c', output : 'sockets.bpf.o', depend_files : 'proc/sockets-rules.h',
                 command : [clang, '-target', host_machine.endian() == 'big' ? 'bpfeb' : 'bpfel', '-O2', '-g', '-Wall',
                            '-ffile-prefix-map=@0@=.'.format(meson.global_build_root()),
                            '-idirafter', libbpf.get_variable('includedir'), '-idirafter', '/usr/include' / multiarch,
                            '-c', '@INPUT@', '-o', '@OUTPUT@'])
         sockets_image = custom_target(input : sockets_object, output : 'sockets-image.h', capture : true,
                                       command : as_bytes)
-        sockets_sources = [files('sockets.c'), socket_rules_sources, sockets_image]
+        sockets_sources = [files('proc/sockets.c'), sockets_image]
         daemon_deps += libbpf
 else
-        sockets_sources = files('sockets-off.c')
+        sockets_sources = files('proc/sockets-off.c')
 endif
-lineage_sources = files('connector.c', 'image.c', 'lineage.c', 'lineage-census.c', 'lineage-origin.c', 'lineage-table.c',
-                        'procfs.c', 'reader.c')
 
 interface = custom_target(input : '../lib/protocol/io.handoff.Control.varlink', output : 'interface.h', capture : true,
                           command : as_bytes)
 
-core_sources = files(
-        'advance.c',
-        'blame.c',
-        'calls.c',
-        'calls-decisions.c',
-        'calls-files.c',
-        'calls-history.c',
-        'calls-status.c',
-        'changes.c',
-        'claims.c',
-        'control.c',
-        'copies.c',
-        'coverage.c',
-        'directories.c',
-        'edits.c',
-        'examine.c',
-        'feed.c',
-        'gate.c',
-        'guarded.c',
-        'hasher.c',
-        'inspections.c',
-        'janitor.c',
-        'judge.c',
-        'listing.c',
-        'loaders.c',
+# The layers, the lowest first. tools/check-layers has the same order.
+daemon_sources = files(
+        'fs/disk-thread.c',
+        'fs/hasher.c',
+        'fs/listing.c',
+        'fs/mounts.c',
+        'fs/owner.c',
+        'fs/route.c',
+        'fs/safe-path.c',
+        'fs/snapshot.c',
+        'fs/timed-call.c',
+        'fs/volumes.c',
+
+        'proc/connector.c',
+        'proc/image.c',
+        'proc/lineage-origin.c',
+        'proc/lineage-scan.c',
+        'proc/lineage-table.c',
+        'proc/lineage.c',
+        'proc/loaders.c',
+        'proc/opener.c',
+        'proc/process.c',
+        'proc/procfs.c',
+        'proc/runs.c',
+        'proc/sockets-rules.c',
+
+        'parser/confine.c',
+        'parser/parser.c',
+        'parser/spawner.c',
+        'parser/worker-process.c',
+        'parser/worker.c',
+
+        'gate/allow-cache.c',
+        'gate/gate.c',
+        'gate/quiet-candidates.c',
+        'gate/requests.c',
+        'gate/triage.c',
+        'gate/trigger-filter.c',
+        'gate/wake.c',
+        'gate/watchdog.c',
+
+        'report/alert-entry.c',
+        'report/alert-sink.c',
+        'report/alert.c',
+        'report/audit.c',
+        'report/notice-desktop.c',
+        'report/notice-pipe.c',
+        'report/notice-terminal.c',
+        'report/notice.c',
+        'report/outage.c',
+
+        'track/author-queue.c',
+        'track/changes.c',
+        'track/connections.c',
+        'track/directories.c',
+        'track/feed.c',
+        'track/gaps.c',
+        'track/recent.c',
+        'track/rechecks.c',
+        'track/triggers.c',
+
+        'watch/coverage.c',
+        'watch/events.c',
+        'watch/inotify-watcher.c',
+        'watch/prefetch.c',
+        'watch/quieter.c',
+        'watch/scanner.c',
+
+        'check/checker.c',
+        'check/claims.c',
+        'check/contents.c',
+        'check/copies.c',
+        'check/evidence.c',
+        'check/git-objects.c',
+        'check/mode.c',
+        'check/references.c',
+        'check/reviewer.c',
+        'check/settler.c',
+        'check/slot-saver.c',
+        'check/slot-updater.c',
+        'check/taint.c',
+        'check/tracer.c',
+        'check/versions.c',
+
+        'enforce/announcer.c',
+        'enforce/decider.c',
+        'enforce/enforcer.c',
+        'enforce/targets.c',
+        'enforce/writers.c',
+
+        'api/call.c',
+        'api/calls-decisions.c',
+        'api/calls-files.c',
+        'api/calls-history.c',
+        'api/calls-service.c',
+        'api/control.c',
+        'api/file-lookup.c',
+        'api/freshness.c',
+        'api/renderer.c',
+
+        'config.c',
+        'loop.c',
+        'maintenance.c',
         'manager.c',
-        'matter.c',
-        'mounts.c',
-        'objects.c',
-        'offers.c',
-        'opener.c',
-        'outage.c',
-        'passes.c',
-        'quiet.c',
-        'recent.c',
-        'references.c',
-        'report.c',
-        'review.c',
-        'route.c',
-        'ruling.c',
-        'runs.c',
-        'scout.c',
-        'scribe.c',
-        'sieve.c',
-        'snapshot.c',
-        'survey.c',
-        'trail.c',
-        'triage.c',
-        'turn.c',
-        'upkeep.c',
-        'volumes.c',
-        'watcher.c',
+        'status.c',
 )
 
 daemon_deps += dependency('mount')
-libdaemon = static_library('daemon', core_sources, interface, alert_sources, guardian_sources, lineage_sources,
-                           notice_sources, sockets_sources, worker_sources,
+# Unit tests link this too, and take from it only what they use.
+libdaemon = static_library('daemon', daemon_sources, interface, sockets_sources,
                            c_args : strict_args, dependencies : daemon_deps)
 handoffd = executable('handoffd', 'main.c', link_with : libdaemon, c_args : strict_args, dependencies : daemon_deps,
                       install : true, install_dir : get_option('sbindir'))

@@ -18,6 +18,19 @@ usec_t clock_monotonic(void);
 /* The same, but it counts while the machine sleeps. */
 usec_t clock_boottime(void);
 usec_t clock_wall(void);
+
+/* The same two for code that takes its time from outside. A zeroed Clock is the kernel's, and a test sets its own. */
+typedef struct Clock {
+usec_t monotonic, wall;
+} Clock;
+
+static inline usec_t clock_now(const Clock *clock) {
+return clock->monotonic ?: clock_monotonic();
+}
+
+static inline usec_t clock_date(const Clock *clock) {
+return clock->wall ?: clock_wall();
+}
 usec_t clock_from_timespec(const struct timespec *ts);
 
 /* "2026-12-25T10:02:11Z", and back. */

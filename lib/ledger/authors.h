@@ -15,7 +15,7 @@ enum {
         HOW_LINKED = 1 << 3,
         HOW_CHMOD = 1 << 4,
         HOW_DELETED = 1 << 5,
-        HOW_IMPORTED = 1 << 6, /* a directory moved in from where its triggers were not judged */
+        HOW_IMPORTED = 1 << 6, /* a directory moved in from where its triggers were not checked */
         HOW_SHARED = 1 << 7,   /* it has content of an origin other than the one named */
         HOW_CONTENT = HOW_CREATED | HOW_WRITTEN,
 };
@@ -28,7 +28,7 @@ typedef struct Author {
         int64_t editor; /* the host process that wrote last, or 0 */
 } Author;
 
-/* Adds a later deed to an author. Whoever wrote the content stays named when another only moves it. */
+/* Adds a later action to an author. Whoever wrote the content stays named when another only moves it. */
 void author_merge(Author *author, const Author *later);
 
 bool ledger_author(Ledger *ledger, const FileId *file, Author *ret);

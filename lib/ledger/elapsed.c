@@ -1,10 +1,8 @@
 /* A stretch is one of the named numbers: "jump:END" or "down:END", with its length as the value. */
 #include "ledger/elapsed.h"
 
+#include "base/timing.h"
 #include "ledger/query.h"
-
-/* The two clocks are not read at the same instant. */
-#define JUMP_MIN USEC_PER_SEC
 
 #define STRETCHES "FROM number WHERE (name GLOB 'jump:*' OR name GLOB 'down:*')"
 #define STRETCH_END "CAST(substr(name, 6) AS INT)"

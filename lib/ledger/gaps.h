@@ -1,10 +1,9 @@
 /* Gaps: spans of wall time in which events may have been missed. */
 #pragma once
 
+#include "base/timing.h"
 #include "ledger/ledger.h"
 
-/* A file's ctime comes from a coarse clock, which can be this far behind. */
-#define GAP_SLACK (20 * USEC_PER_MSEC)
 /* Past this many, the two nearest become one. */
 #define GAPS_MAX 4096
 

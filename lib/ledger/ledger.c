@@ -28,7 +28,7 @@ static bool ledger_may_retry(Ledger *ledger, bool urgent) {
         if (!urgent && clock_monotonic() < ledger->retry_at)
                 return false;
 
-        ledger->retry_at = clock_monotonic() + LEDGER_RETRY_INTERVAL;
+        ledger->retry_at = clock_monotonic() + FAULT_RETRY_INTERVAL;
         return statvfs(ledger->dir, &fs) == 0 && !(fs.f_flag & ST_RDONLY) &&
                (uint64_t) fs.f_bfree * fs.f_frsize > 2 * (uint64_t) used;
 }
@@ -120,8 +120,12 @@ bool ledger_replaces_another(Ledger *ledger) {
         return ledger_number(ledger, "lost");
 }
 
+void ledger_set_clock(Ledger *ledger, const Clock *clock) {
+        ledger->clock = clock;
+}
+
 usec_t ledger_now(Ledger *ledger) {
-        usec_t wall = clock_wall();
+        usec_t wall = ledger->clock ? clock_date(ledger->clock) : clock_wall();
 
         ledger->now = wall > ledger->now ? wall : ledger->now + 1;
         return ledger->now;

@@ -8,7 +8,7 @@
 #include "base/cleanup.h"
 #include "base/clock.h"
 
-#define LEDGER_FORMAT 1
+#define LEDGER_FORMAT 2
 
 /* What may gather in memory while the disk takes nothing. */
 #define LEDGER_MEMORY_MAX (48 << 20)
@@ -44,6 +44,8 @@ usec_t ledger_installed(const Ledger *ledger);
 bool ledger_is_first(const Ledger *ledger);
 /* Whether it began empty in the place of one that was lost, set aside or unreadable. */
 bool ledger_replaces_another(Ledger *ledger);
+/* Where ledger_now() takes the time from. It is the kernel's until this is called. */
+void ledger_set_clock(Ledger *ledger, const Clock *clock);
 /* The wall time, made to rise with every call, so that it also orders things. */
 usec_t ledger_now(Ledger *ledger);
 

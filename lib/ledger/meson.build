@@ -1,7 +1,7 @@
 lib_sources += files(
         'authors.c',
         'decisions.c',
-        'doubts.c',
+        'rechecks.c',
         'elapsed.c',
         'events.c',
         'file-id.c',

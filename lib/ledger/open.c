@@ -109,7 +109,7 @@ static void ledger_strand(Ledger *ledger) {
         ledger->committed_changes = sqlite3_total_changes64(ledger->db);
         ledger->first_valid_process = ledger->last_process + 1;
         ledger->stranded = true;
-        ledger->retry_at = clock_monotonic() + LEDGER_RETRY_INTERVAL;
+        ledger->retry_at = clock_monotonic() + FAULT_RETRY_INTERVAL;
         snprintf(ledger->trouble, sizeof ledger->trouble,
                  "the ledger %s cannot be written (%s); holds go on, and changes wait in memory", ledger->path,
                  sqlite3_errstr(failure));

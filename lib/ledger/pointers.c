@@ -1,8 +1,8 @@
 #include "ledger/pointers.h"
 
 #include "base/strv.h"
-#include "ledger/doubts.h"
 #include "ledger/query.h"
+#include "ledger/rechecks.h"
 #include "ledger/slots.h"
 
 #define POINTER_COLUMNS                                                                                                \
@@ -139,7 +139,7 @@ bool ledger_next_pointers(Ledger *ledger, int64_t *cursor, Pointers *pointers) {
         return *cursor != 0;
 }
 
-bool ledger_doubt_referrers(Ledger *ledger, const char *path) {
+bool ledger_recheck_referrers(Ledger *ledger, const char *path) {
         return query_run(ledger,
                          "INSERT INTO doubt SELECT path, 0, 0, 0, 0, ?2, ?3 FROM slot WHERE id IN"
                          " (SELECT slot FROM pointer WHERE target = ?1 OR " BELOW(

@@ -47,4 +47,4 @@ void ledger_links_to(Ledger *ledger, const char *target, size_t limit, char ***p
 /* Steps through all of them, a few at a time. `*cursor` starts at 0. */
 bool ledger_next_pointers(Ledger *ledger, int64_t *cursor, Pointers *pointers);
 /* Something that references pass through has changed. Returns whether there was any. */
-bool ledger_doubt_referrers(Ledger *ledger, const char *path);
+bool ledger_recheck_referrers(Ledger *ledger, const char *path);

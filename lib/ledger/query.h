@@ -6,19 +6,19 @@
 #include "base/buffer.h"
 #include "base/digest.h"
 #include "base/map.h"
+#include "base/timing.h"
 #include "ledger/file-id.h"
 #include "ledger/ledger.h"
 #include "verdict/stamp.h"
 
 /* This keeps the log's index on the heap. The default maps a file for it, and dies of SIGBUS on a full disk. */
 #define LEDGER_VFS "unix-excl"
-/* How often a stranded ledger looks whether there is room. */
-#define LEDGER_RETRY_INTERVAL (2 * USEC_PER_SEC)
 
 struct Ledger {
         sqlite3 *db;
         Map statements; /* by the address of their text */
         char *dir, *path;
+        const Clock *clock;
         int failure;   /* SQLite's code */
         bool stranded; /* commits fail, so the transaction is kept open */
         bool in_memory;

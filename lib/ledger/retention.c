@@ -135,7 +135,7 @@ static bool sweep_taints(Ledger *ledger, Retention *retention) {
 }
 
 /* A parked doubt waits for a load that may never come. If one does, the file's author still tells whose it is. */
-static bool sweep_doubts(Ledger *ledger, Retention *retention) {
+static bool sweep_rechecks(Ledger *ledger, Retention *retention) {
         return query_run(ledger,
                          "DELETE FROM doubt WHERE path IN (SELECT path FROM doubt WHERE urgency = 0 AND queued < ?"
                          " AND NOT EXISTS (SELECT 1 FROM slot WHERE slot.path = doubt.path) LIMIT ?)",
@@ -257,9 +257,9 @@ static bool release_pages(Ledger *ledger, Retention *retention) {
 
 bool ledger_retain(Ledger *ledger, Retention *retention) {
         static bool (*const stages[])(Ledger *, Retention *) = {
-                begin,           sweep_authors, sweep_touches,  sweep_events,      sweep_slots,  sweep_objects,
-                sweep_taints,    sweep_doubts,  sweep_trusts,   probe_directories, gather_usage, sweep_directories,
-                sweep_processes, sweep_runs,    sweep_familiar, release_pages,
+                begin,           sweep_authors,  sweep_touches,  sweep_events,      sweep_slots,  sweep_objects,
+                sweep_taints,    sweep_rechecks, sweep_trusts,   probe_directories, gather_usage, sweep_directories,
+                sweep_processes, sweep_runs,     sweep_familiar, release_pages,
         };
 
         /* A recovery has brought back rows whose names were not gathered. */

@@ -3,11 +3,9 @@
 #pragma once
 
 #include "base/digest.h"
+#include "base/timing.h"
 #include "ledger/file-id.h"
 #include "ledger/ledger.h"
-
-/* What is known of a deleted file outlasts it this long at least, for a copy that the host makes of it. */
-#define RETENTION_GRACE USEC_PER_HOUR
 
 /* False only if the file is known to be gone. */
 typedef bool (*FileProbe)(const FileId *file, void *userdata);

@@ -45,7 +45,7 @@ static const char *const steps[LEDGER_FORMAT] = {
         "CREATE INDEX pointer_slot ON pointer (slot);"
         "CREATE INDEX pointer_target ON pointer (target, kind);"
 
-        /* doubts.c */
+        /* rechecks.c */
         "CREATE TABLE doubt (path TEXT PRIMARY KEY, origin INT, process INT, time INT, host INT, urgency INT,"
         "  queued INT) WITHOUT ROWID;"
         "CREATE INDEX doubt_queue ON doubt (urgency DESC, queued) WHERE urgency > 0;"
@@ -66,6 +66,9 @@ static const char *const steps[LEDGER_FORMAT] = {
         "CREATE INDEX event_path ON event (path);"
         "CREATE INDEX event_fold ON event (fold, time);"
         "CREATE INDEX event_kind ON event (kind, uid, last);",
+
+        /* Format 2: the names of the rules of attribution that decided, for the slot and then for each of its marks. */
+        "ALTER TABLE slot ADD COLUMN rules TEXT;",
 };
 
 void schema_migrate(Ledger *ledger, int format) {

@@ -1,14 +1,15 @@
 #include "ledger/slots.h"
 
 #include "base/path.h"
-#include "ledger/doubts.h"
 #include "ledger/large-versions.h"
 #include "ledger/query.h"
+#include "ledger/rechecks.h"
+#include "verdict/attribution.h"
 
 #define SLOT_COLUMNS                                                                                                   \
         "id, directory, family, path, judged_path, uid, file, inode, type, digest, size, executable, changed, epoch,"  \
         " accounted, gone, orphan, action, danger, origin, process, time, writer, item, blocks, referrer,"             \
-        " repository, pointers, marks, directives, linked"
+        " repository, pointers, marks, directives, linked, rules"
 
 void slot_done(Slot *slot) {
         free(slot->family);
@@ -48,6 +49,28 @@ static void query_marks(Query *query, Marks *ret) {
                 ledger_check(query->ledger, r == -ENOMEM ? SQLITE_NOMEM : SQLITE_CORRUPT);
 }
 
+/* Each name is followed by a space. One that is missing or unknown is RULE_NONE. */
+static void query_rules(Query *query, Slot *slot) {
+        const char *names = query_text(query) ?: "";
+
+        for (size_t i = 0; i <= slot->marks.count && *names; i++) {
+                size_t length = strcspn(names, " ");
+
+                (i == 0 ? &slot->stamp : &slot->marks.items[i - 1].stamp)->rule = attribution_rule_find(names, length);
+                names += length + (names[length] == ' ');
+        }
+}
+
+static int pack_rules(const Slot *slot, Buffer *names) {
+        for (size_t i = 0; i <= slot->marks.count; i++) {
+                buffer_puts(names,
+                            attribution_rule_name((i == 0 ? &slot->stamp : &slot->marks.items[i - 1].stamp)->rule)
+                                    ?: "");
+                buffer_putc(names, ' ');
+        }
+        return buffer_error(names);
+}
+
 static bool query_slot(Query *q, Slot *ret) {
         if (!query_next(q))
                 return false;
@@ -78,6 +101,7 @@ static bool query_slot(Query *q, Slot *ret) {
         query_marks(q, &ret->marks);
         ret->directives = query_strdup(q);
         ret->linked = query_int(q);
+        query_rules(q, ret);
 
         if (q->ledger->failure)
                 slot_done(ret);
@@ -102,21 +126,22 @@ bool ledger_find_slot(Ledger *ledger, const FileId *directory, const char *path,
 }
 
 void ledger_save_slot(Ledger *ledger, Slot *slot) {
-        _cleanup_(buffer_done) Buffer marks = {0};
+        _cleanup_(buffer_done) Buffer marks = {0}, rules = {0};
 
-        if (marks_pack(&slot->marks, &marks) < 0)
+        if (marks_pack(&slot->marks, &marks) < 0 || pack_rules(slot, &rules) < 0)
                 ledger_check(ledger, SQLITE_NOMEM);
 
         query_run(ledger,
                   "REPLACE INTO slot (name, " SLOT_COLUMNS ") VALUES (?, nullif(?, 0),"
-                  " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                   as_text(path_name(slot->path)), as_int(slot->id), as_file(&slot->directory), as_text(slot->family),
                   as_text(slot->path), as_text(slot->judged_path), as_int(slot->uid), as_file(&slot->file),
                   as_int((int64_t) slot->inode), AS_VERSION(&slot->version), as_int(slot->changed), as_int(slot->epoch),
                   as_int(slot->accounted), as_int(slot->gone), as_int(slot->orphan), as_int(slot->action),
                   as_int(slot->danger), AS_STAMP(&slot->stamp), as_int(slot->writer), as_text(slot->item),
                   as_text(slot->blocks), as_text(slot->referrer), as_int(slot->repository), as_int(slot->pointers),
-                  as_blob(marks.data, marks.size), as_text(slot->directives), as_int(slot->linked));
+                  as_blob(marks.data, marks.size), as_text(slot->directives), as_int(slot->linked),
+                  as_text(rules.data));
         if (slot->id == 0 && !ledger->failure)
                 slot->id = sqlite3_last_insert_rowid(ledger->db);
 }
@@ -240,7 +265,7 @@ void ledger_move_below(Ledger *ledger, const char *from, const char *to) {
                 "UPDATE OR REPLACE errand SET path = " MOVED("path") " WHERE background IN (0, 1) AND " BELOW("path"),
                 values);
         if (query_run_values(ledger, "UPDATE slot SET path = " MOVED("path") " WHERE " BELOW("path"), values) > 0)
-                ledger_doubt_slots_below(ledger, to);
+                ledger_recheck_slots_below(ledger, to);
 }
 
 void ledger_save_version(Ledger *ledger, int64_t slot, Role role, const Version *version, const Buffer *data) {

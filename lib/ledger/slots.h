@@ -57,7 +57,7 @@ typedef struct Slot {
         FileId directory;
         char *family;
         char *path;        /* follows the renames of directories */
-        char *judged_path; /* where it was when last judged */
+        char *judged_path; /* where it was when last checked */
         uid_t uid;
 
         FileId file;
@@ -66,7 +66,7 @@ typedef struct Slot {
         Version version;
         usec_t changed;   /* the file's ctime */
         int64_t epoch;    /* of the policy that read it */
-        usec_t accounted; /* deeds before this are reflected in the marks */
+        usec_t accounted; /* actions before this are reflected in the marks */
         usec_t gone;      /* since when there is no file, or 0 */
         bool orphan;      /* nothing makes this place a trigger any more */
 
@@ -120,7 +120,7 @@ void ledger_slot_paths_of_file(Ledger *ledger, const FileId *file, char ***paths
 /* Steps through the slots that have a file. `*id` starts at 0. */
 bool ledger_next_slot_file(Ledger *ledger, int64_t *id, FileId *ret_file, uint64_t *ret_inode, bool *ret_linked);
 
-/* A directory was renamed. Whatever lay below it follows, and is doubted. */
+/* A directory was renamed. Whatever lay below it follows, and is checked again. */
 void ledger_move_below(Ledger *ledger, const char *from, const char *to);
 
 /* `data` is NULL for content that is not kept. */

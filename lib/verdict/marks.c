@@ -51,7 +51,7 @@ static bool has_directive(const Directives *directives, const Digest *id) {
 
 /* The pending directive that a new one is an edit of: it has left the file, and either has the same name or
  * stands for the whole file, as the new one may. This is what keeps a host edit from clearing it. */
-static const Mark *find_forebear(const Marks *old, const Directives *directives, const Mark *mark) {
+static const Mark *find_earlier_form(const Marks *old, const Directives *directives, const Mark *mark) {
         for (size_t i = 0; old->items && i < old->count; i++) {
                 const Mark *m = &old->items[i];
 
@@ -70,21 +70,21 @@ static bool has_name(const Marks *marks, int64_t name) {
 }
 
 static void mark_weigh(Mark *mark, const Marks *old, const Directives *directives, const Directive *directive,
-                       const Succession *succession) {
-        const Mark *known = marks_find(old, &directive->id), *forebear;
-        bool host = !stamp_is_suspect(&succession->stamp);
+                       const Transition *transition) {
+        const Mark *known = marks_find(old, &directive->id), *earlier;
+        bool host = !stamp_is_suspect(&transition->stamp);
 
-        if (known && (known->standing == STANDING_SUSPECT || !succession->rearmed)) {
+        if (known && (known->standing == STANDING_SUSPECT || !transition->rearmed)) {
                 mark->standing = known->standing;
                 mark->stamp = known->stamp;
-        } else if (succession->familiar || (directive->replacing && !has_name(old, mark->name)))
+        } else if (transition->familiar || (directive->replacing && !has_name(old, mark->name)))
                 mark->standing = STANDING_TRUSTED;
-        else if (host && (forebear = find_forebear(old, directives, mark)))
-                mark->stamp = forebear->stamp;
-        else if (host && !(succession->tainted && succession->tainted(directive, &mark->stamp, succession->userdata)))
+        else if (host && (earlier = find_earlier_form(old, directives, mark)))
+                mark->stamp = earlier->stamp;
+        else if (host && !(transition->tainted && transition->tainted(directive, &mark->stamp, transition->userdata)))
                 mark->standing = STANDING_TRUSTED;
 
-        if (mark->standing == STANDING_SUSPECT && (directive->stock || succession->approved))
+        if (mark->standing == STANDING_SUSPECT && (directive->stock || transition->approved))
                 mark->standing = directive->stock ? STANDING_TRUSTED : STANDING_APPROVED;
         if (mark->standing == STANDING_TRUSTED && directive->replacing)
                 mark->action = ACTION_RECORD;
@@ -92,13 +92,13 @@ static void mark_weigh(Mark *mark, const Marks *old, const Directives *directive
 
 /* Trust outlasts an agent's removal of a directive, so that putting it back raises nothing. The host's own
  * removal ends it. */
-static int keep_absent(const Marks *old, const Succession *succession, Marks *marks) {
-        bool final = !stamp_is_suspect(&succession->stamp) && !succession->unsettled && marks->count > 0 &&
+static int keep_absent(const Marks *old, const Transition *transition, Marks *marks) {
+        bool final = !stamp_is_suspect(&transition->stamp) && !transition->unsettled && marks->count > 0 &&
                      !marks_worst(marks);
 
         for (size_t i = 0; old->items && i < old->count && marks->count < MARKS_MAX; i++) {
                 Mark mark = old->items[i];
-                bool keep = mark.standing == STANDING_SUSPECT ? succession->unsettled : !final;
+                bool keep = mark.standing == STANDING_SUSPECT ? transition->unsettled : !final;
 
                 mark.present = false;
                 if (keep && !marks_find(marks, &mark.id) && marks_add(marks, &mark) < 0)
@@ -107,7 +107,7 @@ static int keep_absent(const Marks *old, const Succession *succession, Marks *ma
         return 0;
 }
 
-int marks_advance(const Marks *old, const Directives *directives, const Succession *succession, Marks *ret) {
+int marks_advance(const Marks *old, const Directives *directives, const Transition *transition, Marks *ret) {
         _cleanup_(marks_done) Marks marks = {0};
         int r;
 
@@ -123,7 +123,7 @@ int marks_advance(const Marks *old, const Directives *directives, const Successi
                         .action = directive->action,
                         .whole = directive->whole,
                         .present = true,
-                        .stamp = succession->stamp,
+                        .stamp = transition->stamp,
                 };
 
                 if (twin) {
@@ -131,13 +131,13 @@ int marks_advance(const Marks *old, const Directives *directives, const Successi
                         continue;
                 }
 
-                mark_weigh(&mark, old, directives, directive, succession);
+                mark_weigh(&mark, old, directives, directive, transition);
                 r = marks_add(&marks, &mark);
                 if (r < 0)
                         return r;
         }
 
-        r = keep_absent(old, succession, &marks);
+        r = keep_absent(old, transition, &marks);
         if (r < 0)
                 return r;
 

@@ -27,7 +27,7 @@ typedef struct Marks {
 } Marks;
 
 /* What is known of one change of a slot's content. */
-typedef struct Succession {
+typedef struct Transition {
         Stamp stamp;    /* who made it */
         bool approved;  /* this content is approved everywhere */
         bool familiar;  /* ... or the user trusts it elsewhere in this repository */
@@ -36,7 +36,7 @@ typedef struct Succession {
         /* Optional. Whether a directive that the host seems to have written is really someone else's. */
         bool (*tainted)(const Directive *directive, Stamp *ret, void *userdata);
         void *userdata;
-} Succession;
+} Transition;
 
 void marks_done(Marks *marks);
 Mark *marks_find(const Marks *marks, const Digest *id);
@@ -44,7 +44,7 @@ Mark *marks_find(const Marks *marks, const Digest *id);
 int marks_put(Marks *marks, const Mark *mark);
 
 /* The marks for `directives`, which have replaced those that `old` is about. */
-int marks_advance(const Marks *old, const Directives *directives, const Succession *succession, Marks *ret);
+int marks_advance(const Marks *old, const Directives *directives, const Transition *transition, Marks *ret);
 
 static inline bool mark_is_pending(const Mark *mark) {
         return mark->present && mark->standing == STANDING_SUSPECT && mark->action > ACTION_RECORD;

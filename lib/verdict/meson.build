@@ -1,1 +1,1 @@
-lib_sources += files('marks.c', 'verdict.c')
+lib_sources += files('attribution.c', 'marks.c', 'verdict.c')

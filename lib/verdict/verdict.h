@@ -5,10 +5,8 @@
 #include <stdbool.h>
 
 #include "base/clock.h"
+#include "base/timing.h"
 #include "policy/action.h"
-
-/* How long a loader waits for its user. */
-#define VERDICT_ASK_SPAN USEC_PER_MINUTE
 
 typedef enum Fact {
         FACT_UNKNOWN,

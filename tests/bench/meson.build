@@ -1,3 +1,4 @@
 executable('stopwatch', 'stopwatch.c')
-executable('floor', 'floor.c', '../../daemon/connector.c', dependencies : [libhandoff, threads])
+executable('floor', 'floor.c', '../../daemon/proc/connector.c', include_directories : daemon_include,
+           dependencies : [libhandoff, threads])
 executable('fill-ledger', 'fill-ledger.c', dependencies : libhandoff)

@@ -8,8 +8,9 @@
 
 #include "base/io.h"
 #include "base/path.h"
-#include "calls.h"
 #include "fuzz.h"
+#include "manager.h"
+#include "protocol/varlink.h"
 
 #define TRIES_MAX 8
 
@@ -43,20 +44,12 @@ static void write_file(const char *dir, const char *name, const char *text, char
 }
 
 static void start_manager(void) {
-        sigset_t handled, before;
-
         rig.watch[0] = rig.watched;
         rig.policies[0] = rig.policy;
         rig.options = (Options){rig.watch, rig.policies, rig.state, rig.socket, .backend = BACKEND_INOTIFY};
 
-        sigemptyset(&handled);
-        sigaddset(&handled, SIGHUP);
-        sigaddset(&handled, SIGINT);
-        sigaddset(&handled, SIGTERM);
-        sigprocmask(SIG_BLOCK, &handled, &before);
         setenv("SYSTEMD_LOG_TARGET", "console", true);
         require(manager_new(&rig.options, &rig.manager) >= 0);
-        sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
 static void rig_start(void) {
@@ -82,15 +75,15 @@ static void rig_start(void) {
         atexit(rig_done);
 }
 
-static void answer(const json_t *message, const Method *method) {
+static void answer(const json_t *message, const Method *method, void *userdata) {
         _cleanup_(call_done) Call call = {
-                .manager = rig.manager,
+                .userdata = userdata,
                 .method = method,
                 .parameters = json_incref(json_object_get(message, "parameters")),
                 .more = json_is_true(json_object_get(message, "more")),
                 .arrived = clock_monotonic(),
                 .arrived_wall = clock_wall(),
-                .pid = method->handler == call_start_run ? rig.agent : getpid(),
+                .pid = endswith(method->name, ".StartRun") ? rig.agent : getpid(),
                 .uid = getuid(),
         };
         int r = CALL_PAGE;
@@ -120,10 +113,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                         buffer_append(&input, data + i, 1);
 
         while (varlink_take(&input, VARLINK_CALL_MAX, &message) > 0) {
-                const Method *method = calls_find(json_string_value(json_object_get(message, "method")) ?: "");
+                void *userdata;
+                const Method *method = control_find_method(
+                        &rig.manager->control, json_string_value(json_object_get(message, "method")) ?: "", &userdata);
 
                 if (method)
-                        answer(message, method);
+                        answer(message, method, userdata);
                 json_decref(message);
         }
         return 0;

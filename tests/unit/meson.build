@@ -28,16 +28,8 @@ foreach name : unit_tests
 endforeach
 
 # These test modules of the daemon.
-daemon_unit_tests = {
-        'alert' : alert_sources,
-        'guardian' : guardian_sources + alert_sources,
-        'lineage' : lineage_sources,
-        'notice' : notice_sources + files('../../daemon/procfs.c'),
-        'socket-rules' : socket_rules_sources,
-}
-
-foreach name, sources : daemon_unit_tests
-        test(name, executable('test-' + name, 'test-@0@.c'.format(name), 'main.c', sources,
+foreach name : ['alert', 'lineage', 'notice', 'socket-rules', 'watchdog']
+        test(name, executable('test-' + name, 'test-@0@.c'.format(name), 'main.c', link_with : libdaemon,
                               include_directories : daemon_include, dependencies : [daemon_deps, check]),
              timeout : 300)
 endforeach
@@ -48,7 +40,7 @@ foreach name : ['cli-revert', 'cli-text']
              timeout : 300)
 endforeach
 # The test stands between the worker and these two, to make it fail.
-test('worker', executable('test-worker', 'test-worker.c', 'main.c', worker_sources,
+test('worker', executable('test-worker', 'test-worker.c', 'main.c', link_with : libdaemon,
                           link_args : ['-Wl,--wrap=inspect,--wrap=stock_load'],
                           include_directories : daemon_include, dependencies : [daemon_deps, check]),
      timeout : 300)

@@ -3,8 +3,8 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include "alert-sink.h"
 #include "base/clock.h"
+#include "report/alert-sink.h"
 #include "unit.h"
 
 typedef struct Console {

@@ -77,7 +77,7 @@ static int judge(const void *input, Buffer *text) {
 
         json = directives_to_json(&found);
         r = directives_from_json(json, &received);
-        r = r < 0 ? r : marks_advance(&(Marks){0}, &received, &(Succession){.stamp.origin = ORIGIN_AGENT}, &marks);
+        r = r < 0 ? r : marks_advance(&(Marks){0}, &received, &(Transition){.stamp.origin = ORIGIN_AGENT}, &marks);
         r = r < 0 ? r : marks_pack(&marks, &packed);
         r = r < 0 ? r : marks_unpack(packed.data, packed.size, &stored);
         r = r < 0 ? r : json_format(json, JSON_COMPACT, text);

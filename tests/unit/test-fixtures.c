@@ -22,9 +22,9 @@ static int64_t add_trigger(Ledger *ledger, const char *family, const char *path,
         _cleanup_json_ json_t *json = directives_to_json(&directives);
         _cleanup_free_ char *described = json_dumps(json, JSON_COMPACT);
         _cleanup_(marks_done) Marks marks = {0};
-        Slot slot = slot_at(path, approved ? ACTION_RECORD : ACTION_HOLD, (Stamp){ORIGIN_AGENT, 1, WHEN});
+        Slot slot = slot_at(path, approved ? ACTION_RECORD : ACTION_HOLD, (Stamp){ORIGIN_AGENT, 1, WHEN, RULE_WROTE});
 
-        marks_advance(&(Marks){0}, &directives, &(Succession){slot.stamp, approved}, &marks);
+        marks_advance(&(Marks){0}, &directives, &(Transition){slot.stamp, approved}, &marks);
         slot.family = (char *) family;
         slot.judged_path = slot.path;
         slot.version = (Version){FILE_REGULAR, digest_named(text), (int64_t) strlen(text), approved};
@@ -56,8 +56,8 @@ static void fill(Ledger *ledger) {
         ledger_add_familiar(ledger, &hook, "pre-commit", ALICE, 3);
         ledger_add_taint(ledger, 3, 4, &stamp);
         ledger_set_trust(ledger, HOME "/toy", ALICE, WHEN);
-        ledger_add_doubt(ledger, APP "/.envrc", &(Doubt){stamp}, URGENCY_CHANGE);
-        ledger_add_errand(ledger, APP, true, true);
+        ledger_add_recheck(ledger, APP "/.envrc", &(Recheck){stamp}, URGENCY_CHANGE);
+        ledger_add_scan_job(ledger, APP, true, true);
         ledger_add_event(ledger, &(Event){.kind = "denied", .uid = ALICE, .path = CONFIG, .process = 1}, 9);
         query_run(ledger, "INSERT INTO gap VALUES (?1, ?1 + 1000)", as_int(WHEN));
         ledger_set_watermark(ledger, WHEN);
@@ -109,7 +109,7 @@ static void assert_whole(Ledger *ledger) {
         _cleanup_(pointers_done) Pointers pointers = {0};
         Digest hook = digest_named(HOOK_TEXT);
         Stamp stamp;
-        Doubt doubt;
+        Recheck recheck;
 
         assert_trigger(ledger, HOOK, HOOK_TEXT, true);
         assert_trigger(ledger, CONFIG, CONFIG_TEXT, false);
@@ -120,9 +120,17 @@ static void assert_whole(Ledger *ledger) {
         ck_assert(ledger_is_familiar(ledger, &hook, "pre-commit", ALICE, 3));
         ck_assert(ledger_taint(ledger, 3, 4, &stamp) && ledger_object(ledger, 0, -5, &stamp));
         ck_assert(ledger_is_trusted(ledger, HOME "/toy/x", ALICE, WHEN - 1));
-        ck_assert(ledger_doubt(ledger, APP "/.envrc", &doubt) && ledger_has_errand(ledger, true));
+        ck_assert(ledger_find_recheck(ledger, APP "/.envrc", &recheck) && ledger_has_scan_job(ledger, true));
         ck_assert(ledger_commit(ledger, true) == 0 && !ledger_trouble(ledger));
         assert_sound(ledger);
+}
+
+/* Format 1 kept no rule. */
+static void assert_rules(Ledger *ledger, int format) {
+        AttributionRule rule = format < 2 ? RULE_NONE : RULE_WROTE;
+        _cleanup_(slot_done) Slot slot = {0};
+
+        ck_assert(ledger_slot(ledger, 1, &slot) && slot.stamp.rule == rule && slot.marks.items[0].stamp.rule == rule);
 }
 
 static char *schema_of(Ledger *ledger) {
@@ -161,6 +169,7 @@ START_TEST(an_old_ledger_opens_whole) {
         schema = schema_of(state_reopen(&state));
         ck_assert_msg(streq(schema, expected), "a released step of the schema was edited: add a new step");
         assert_whole(state.ledger);
+        assert_rules(state.ledger, _i);
 }
 
 START_TEST(an_old_policy_opens_whole) {

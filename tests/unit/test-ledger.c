@@ -180,20 +180,20 @@ START_TEST(a_rename_moves_what_is_below_and_nothing_beside) {
         STATE(state, ledger);
         _cleanup_(slot_list_done) SlotList moved = {0}, beside = {0};
         char path[PATH_MAX];
-        Errand errand;
+        ScanJob job;
 
         add_slot(ledger, slot_at(HOSTILE "/hook", ACTION_HOLD, (Stamp){0}));
         add_slot(ledger, slot_at(HOSTILE "0/hook", ACTION_HOLD, (Stamp){0}));
         add_slot(ledger, slot_at(HOSTILE ".x/hook", ACTION_HOLD, (Stamp){0}));
-        ledger_add_errand(ledger, HOSTILE "/dir", true, true);
+        ledger_add_scan_job(ledger, HOSTILE "/dir", true, true);
         ledger_move_below(ledger, HOSTILE, "/n\xc3\xa9");
 
         ledger_slots_at(ledger, "/n\xc3\xa9/hook", &moved);
         ledger_slots_at(ledger, HOSTILE "0/hook", &beside);
         ck_assert(moved.count == 1 && beside.count == 1 && ROWS(ledger, "doubt") == 1);
-        ck_assert(ledger_next_doubt_below(ledger, "/", path) && streq(path, "/n\xc3\xa9/hook"));
-        ck_assert(!ledger_has_errand(ledger, false) && ledger_take_errand(ledger, true, &errand));
-        ck_assert(streq(errand.path, "/n\xc3\xa9/dir") && errand.deep && !ledger_has_errand(ledger, true));
+        ck_assert(ledger_next_recheck_below(ledger, "/", path) && streq(path, "/n\xc3\xa9/hook"));
+        ck_assert(!ledger_has_scan_job(ledger, false) && ledger_take_scan_job(ledger, true, &job));
+        ck_assert(streq(job.path, "/n\xc3\xa9/dir") && job.deep && !ledger_has_scan_job(ledger, true));
 }
 
 START_TEST(pending_items_are_ranked_and_private) {
@@ -215,22 +215,23 @@ START_TEST(pending_items_are_ranked_and_private) {
         ck_assert(n_held == 1 && n_flagged == 1);
 }
 
-START_TEST(doubts_come_by_urgency_and_then_in_turn) {
+START_TEST(rechecks_come_by_urgency_and_then_in_turn) {
         STATE(state, ledger);
         char path[PATH_MAX];
-        Doubt doubt;
+        Recheck recheck;
 
-        ledger_add_doubt(ledger, "/b", &(Doubt){{ORIGIN_AGENT, 3, 1}}, URGENCY_CHANGE);
-        ledger_add_doubt(ledger, "/a", NULL, URGENCY_CHANGE);
-        ledger_add_doubt(ledger, "/b", &(Doubt){.host = 4}, URGENCY_PARKED);
-        ck_assert(ledger_doubt(ledger, "/b", &doubt) && doubt.stamp.process == 3 && doubt.host == 4);
-        ck_assert(ledger_next_doubt(ledger, URGENCY_CHANGE, path) && streq(path, "/b"));
-        ledger_defer_doubt(ledger, "/b");
-        ck_assert(ledger_next_doubt(ledger, URGENCY_CHANGE, path) && streq(path, "/a"));
-        ck_assert(!ledger_next_doubt(ledger, URGENCY_LINK, path));
-        ledger_park_doubt(ledger, "/a");
-        ledger_drop_doubt(ledger, "/b");
-        ck_assert(!ledger_next_doubt(ledger, URGENCY_BACKGROUND, path) && ledger_doubt(ledger, "/a", &doubt));
+        ledger_add_recheck(ledger, "/b", &(Recheck){{ORIGIN_AGENT, 3, 1}}, URGENCY_CHANGE);
+        ledger_add_recheck(ledger, "/a", NULL, URGENCY_CHANGE);
+        ledger_add_recheck(ledger, "/b", &(Recheck){.host = 4}, URGENCY_PARKED);
+        ck_assert(ledger_find_recheck(ledger, "/b", &recheck) && recheck.stamp.process == 3 && recheck.host == 4);
+        ck_assert(ledger_next_recheck(ledger, URGENCY_CHANGE, path) && streq(path, "/b"));
+        ledger_defer_recheck(ledger, "/b");
+        ck_assert(ledger_next_recheck(ledger, URGENCY_CHANGE, path) && streq(path, "/a"));
+        ck_assert(!ledger_next_recheck(ledger, URGENCY_LINK, path));
+        ledger_park_recheck(ledger, "/a");
+        ledger_drop_recheck(ledger, "/b");
+        ck_assert(!ledger_next_recheck(ledger, URGENCY_BACKGROUND, path) &&
+                  ledger_find_recheck(ledger, "/a", &recheck));
 }
 
 static int count_approval(const Approval *approval, void *count) {
@@ -306,7 +307,7 @@ START_TEST(no_lookup_grows_with_a_flood) {
         FileId file = file_numbered(1);
         char path[PATH_MAX];
         unsigned steps = 0;
-        Errand errand;
+        ScanJob job;
         Stamp stamp;
 
         for (int i = 2; i < 3000; i++) {
@@ -316,25 +317,26 @@ START_TEST(no_lookup_grows_with_a_flood) {
                 stamp = add_writer(ledger, 1);
                 ledger_replace_pointers(ledger, add_slot(ledger, slot_at(path, ACTION_HOLD, stamp)),
                                         &(Pointers){&(Pointer){.target = path}, 1});
-                ledger_add_doubt(ledger, path, NULL, URGENCY_CHANGE);
-                ledger_add_errand(ledger, path, true, true);
+                ledger_add_recheck(ledger, path, NULL, URGENCY_CHANGE);
+                ledger_add_scan_job(ledger, path, true, true);
                 ledger_add_author(ledger, &other, &(Author){stamp, HOW_CREATED}, 10);
                 ledger_add_event(ledger, &(Event){.kind = "planted", .path = path}, i);
         }
 
         sqlite3_progress_handler(ledger->db, 1, count_step, &steps);
-        ck_assert(!ledger_next_doubt(ledger, URGENCY_LINK, path) && ledger_next_doubt(ledger, URGENCY_CHANGE, path));
-        ck_assert(!ledger_next_doubt_below(ledger, "/app", path) && !ledger_take_errand(ledger, false, &errand));
+        ck_assert(!ledger_next_recheck(ledger, URGENCY_LINK, path) &&
+                  ledger_next_recheck(ledger, URGENCY_CHANGE, path));
+        ck_assert(!ledger_next_recheck_below(ledger, "/app", path) && !ledger_take_scan_job(ledger, false, &job));
         ck_assert(!ledger_find_slot(ledger, &file, "/app/a", "git-hook", &slot) && !ledger_fold_event(ledger, 1, 0));
         ck_assert(!ledger_author_by_digest(ledger, 0, 10, 1, &stamp) && ledger_next_unhashed(ledger, 10, &file));
-        ck_assert(!ledger_doubt_referrers(ledger, "/app"));
+        ck_assert(!ledger_recheck_referrers(ledger, "/app"));
         ledger_slots_at(ledger, "/app/a", &list);
         ledger_slots_blocking(ledger, "/app/a", &list);
         ledger_slots_in_item(ledger, ALICE, "/app/a", 10, &list);
         ledger_slot_paths_of_file(ledger, &file, &paths);
         ledger_pointers_to(ledger, "/app/a", POINTER_FILE, SIZE_MAX, &pointers);
         ledger_move_below(ledger, "/app", "/other");
-        ledger_doubt_slots_below(ledger, "/app");
+        ledger_recheck_slots_below(ledger, "/app");
         sqlite3_progress_handler(ledger->db, 0, NULL, NULL);
         ck_assert_int_eq(ledger_error(ledger), 0);
         ck_assert_uint_lt(steps, 3000);
@@ -353,7 +355,7 @@ void unit_add(TCase *tests) {
         tcase_add_test(tests, a_new_boot_ends_every_run);
         tcase_add_test(tests, a_rename_moves_what_is_below_and_nothing_beside);
         tcase_add_test(tests, pending_items_are_ranked_and_private);
-        tcase_add_test(tests, doubts_come_by_urgency_and_then_in_turn);
+        tcase_add_test(tests, rechecks_come_by_urgency_and_then_in_turn);
         tcase_add_test(tests, a_decision_is_its_users_or_roots);
         tcase_add_test(tests, events_are_folded_and_filtered);
         tcase_add_test(tests, no_lookup_grows_with_a_flood);

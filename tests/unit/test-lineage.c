@@ -5,9 +5,11 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "lineage.h"
-#include "procfs.h"
-#include "reader.h"
+#include "fs/timed-call.h"
+#include "inspection.h"
+#include "proc/lineage.h"
+#include "proc/procfs.h"
+#include "state.h"
 #include "unit.h"
 
 #define STAT_TAIL " 7 8 9 34816 8 4194368 1 2 3 4 5 6 7 8 20 0 %d 0 1234 1 2 18446744073709551615 3 4 99 0\n"
@@ -51,68 +53,55 @@ START_TEST(the_cgroup_is_the_one_that_systemd_keeps) {
 END_TEST
 
 START_TEST(reads_that_hang_are_left_behind_up_to_a_limit) {
-        char text[READER_SIZE_MAX];
-        Reader reader = {0};
+        char text[TIMED_CALL_SIZE_MAX];
+        TimedCalls calls = {0};
         int ends[2];
         ssize_t n;
 
         ck_assert_int_eq(pipe(ends), 0);
-        for (int i = 0; i < READER_STUCK_MAX; i++)
-                ck_assert_int_eq(reader_read(&reader, dup(ends[0]), USEC_PER_MSEC, text), -ETIMEDOUT);
-        ck_assert_int_eq(reader_read(&reader, dup(ends[0]), USEC_PER_MINUTE, text), -EBUSY);
+        for (int i = 0; i < TIMED_CALLS_STUCK_MAX; i++)
+                ck_assert_int_eq(timed_read(&calls, dup(ends[0]), USEC_PER_MSEC, text), -ETIMEDOUT);
+        ck_assert_int_eq(timed_read(&calls, dup(ends[0]), USEC_PER_MINUTE, text), -EBUSY);
 
         close(ends[1]);
         do
-                n = reader_read(&reader, procfs_open(getpid(), "stat", O_RDONLY), USEC_PER_MINUTE, text);
+                n = timed_read(&calls, procfs_open(getpid(), "stat", O_RDONLY), USEC_PER_MINUTE, text);
         while (n == -EBUSY);
         ck_assert_int_gt(n, 0);
         ck_assert_int_eq(strtol(text, NULL, 10), getpid());
 
-        reader_done(&reader);
+        timed_calls_done(&calls);
         close(ends[0]);
 }
 END_TEST
 
-/* Other agents may be at work on this machine, so the hooks heed only this one. */
+/* Other agents may be at work on this machine, so only this one's rows are counted. */
 #define AGENT "unit-test"
+#define MEMBERS(world) ROWS((world).state.ledger, "member JOIN run ON run = run.id WHERE agent = '" AGENT "'")
+#define ENDED(world) ROWS((world).state.ledger, "run WHERE ended AND agent = '" AGENT "'")
 
 typedef struct World {
+        State state;
         Policy *policy;
+        Runs runs;
         Lineage *lineage;
-        int ended, joined, left;
 } World;
 
-static int64_t on_started(const Run *run, void *userdata) {
-        return run->pid;
+static void world_init(World *world) {
+        *world = (World){.state = state_new(), .policy = policy_with("sockets: []")};
+        world->runs.ledger = world->state.ledger;
+        ck_assert_int_eq(sockets_new(NULL, world->policy, &world->runs.sockets), 0);
 }
 
-static void on_ended(const Run *run, void *userdata) {
-        ((World *) userdata)->ended += streq(run->agent, AGENT);
-}
-
-static void on_joined(const Member *member, void *userdata) {
-        ((World *) userdata)->joined += streq(member->run->agent, AGENT);
-}
-
-static void on_left(const Member *member, void *userdata) {
-        ((World *) userdata)->left += streq(member->run->agent, AGENT);
-}
-
-static void on_lost(void *userdata) {
-}
-
-static void world_start(World *world, const Member *members, size_t n_members) {
-        const LineageHooks hooks = {on_started, on_ended, on_joined, on_left, on_lost, world};
-        _cleanup_free_ char *error = NULL;
-
-        *world = (World){0};
-        ck_assert_int_eq(policy_parse(NULL, 0, &world->policy, &error), 0);
-        ck_assert_int_eq(lineage_new(world->policy, &hooks, members, n_members, 0, &world->lineage), 0);
+static void world_start(World *world) {
+        ck_assert_int_eq(lineage_new(world->policy, &world->runs, &world->lineage), 0);
 }
 
 static void world_done(World *world) {
         lineage_free(world->lineage);
+        sockets_free(world->runs.sockets);
         policy_free(world->policy);
+        state_done(&world->state);
 }
 
 static pid_t start_idler(void) {
@@ -131,7 +120,7 @@ static void end_idler(World *world, pid_t pid) {
         kill(pid, SIGKILL);
         waitpid(pid, NULL, 0);
         /* The kernel may report an exit a moment after the parent has seen it. */
-        while (world->ended == 0)
+        while (ENDED(*world) == 0)
                 lineage_drain(world->lineage);
 }
 
@@ -141,25 +130,26 @@ START_TEST(a_run_is_remembered_until_it_is_retired) {
         World world;
         pid_t pid;
 
-        world_start(&world, NULL, 0);
+        world_init(&world);
+        world_start(&world);
         pid = start_idler();
         lineage_drain(world.lineage);
         ck_assert_int_eq(lineage_live(world.lineage, pid)->origin, ORIGIN_HOST);
 
         ck_assert_int_eq(lineage_start_run(world.lineage, pid, AGENT, NULL, &run), 1);
         ck_assert_int_eq(lineage_start_run(world.lineage, pid, "other", NULL, &same), 0);
-        ck_assert(run == same && run->uid == getuid() && world.joined == 1);
+        ck_assert(run == same && run->uid == getuid() && MEMBERS(world) == 1);
 
         before_exit = lineage_epoch(world.lineage);
         end_idler(&world, pid);
-        ck_assert(world.left == 1 && lineage_has_work(world.lineage));
+        ck_assert(MEMBERS(world) == 0 && lineage_has_work(world.lineage));
 
         lineage_retire(world.lineage, before_exit);
         ck_assert_str_eq(lineage_writer(world.lineage, pid)->name, AGENT);
         lineage_retire(world.lineage, lineage_epoch(world.lineage));
         ck_assert_int_eq(lineage_writer(world.lineage, pid)->origin, ORIGIN_UNKNOWN);
         ck_assert_int_eq(lineage_writer(world.lineage, 0)->origin, ORIGIN_UNKNOWN);
-        ck_assert_int_eq(world.ended, 1);
+        ck_assert_int_eq(ENDED(world), 1);
         world_done(&world);
 }
 END_TEST
@@ -167,17 +157,23 @@ END_TEST
 START_TEST(a_member_is_known_by_its_start_time) {
         const Run run = {.id = 7, .agent = AGENT, .uid = getuid()};
         pid_t member = start_idler(), stranger = start_idler();
+        _cleanup_(saved_members_done) SavedMembers none = {0};
         ProcStat first, second;
         World world;
 
         ck_assert(procfs_stat(member, &first) == 0 && procfs_stat(stranger, &second) == 0);
-        world_start(&world, (Member[]){{&run, member, first.start_time}, {&run, stranger, second.start_time - 1}}, 2);
-        ck_assert(world.left == 1 && world.ended == 0);
+        world_init(&world);
+        runs_take_members(&world.runs, &none);
+        run_save(world.state.ledger, &run);
+        runs_add_member(&world.runs, &(Member){&run, member, first.start_time});
+        runs_add_member(&world.runs, &(Member){&run, stranger, second.start_time - 1});
+        world_start(&world);
+        ck_assert(MEMBERS(world) == 1 && ENDED(world) == 0);
         ck_assert_int_eq(lineage_live(world.lineage, member)->run->id, 7);
         ck_assert_int_eq(lineage_live(world.lineage, stranger)->origin, ORIGIN_HOST);
 
         end_idler(&world, member);
-        ck_assert_int_eq(world.left, 2);
+        ck_assert_int_eq(MEMBERS(world), 0);
         end_idler(&world, stranger);
         world_done(&world);
 }

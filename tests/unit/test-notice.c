@@ -10,7 +10,8 @@
 #include <sys/wait.h>
 
 #include "base/io.h"
-#include "notice.h"
+#include "base/timing.h"
+#include "report/notice.h"
 #include "unit.h"
 
 #define END_MARK "<end>"

@@ -45,7 +45,7 @@ static void add_history(Ledger *ledger, int i) {
         ledger_add_object(ledger, key, &stamp);
         ledger_add_taint(ledger, i % 3 - 1, key, &stamp);
         ledger_add_familiar(ledger, &slot.version.digest, "hook", ALICE, key);
-        ledger_add_doubt(ledger, path, &(Doubt){stamp}, URGENCY_PARKED);
+        ledger_add_recheck(ledger, path, &(Recheck){stamp}, URGENCY_PARKED);
         ledger_set_trust(ledger, path, ALICE, 1);
         ledger_add_event(ledger, &(Event){.kind = "planted", .path = path, .process = stamp.process}, 0);
         ledger_end_run(ledger, run);
@@ -163,7 +163,7 @@ START_TEST(what_matters_outlasts_any_limit) {
         STATE(state, ledger);
         Stamp author = add_finished_writer(ledger), held = add_finished_writer(ledger),
               earlier = add_finished_writer(ledger), pointed = add_finished_writer(ledger),
-              doubted = add_finished_writer(ledger);
+              has_recheck = add_finished_writer(ledger);
         int64_t going = add_run(ledger, ALICE), dir, parent;
         Stamp current = add_writer(ledger, going);
         Slot pending = slot_at("/app/held", ACTION_HOLD, held),
@@ -179,7 +179,7 @@ START_TEST(what_matters_outlasts_any_limit) {
         ledger_save_version(ledger, pending.id, ROLE_TRUSTED, &pending.version, NULL);
         ledger_add_familiar(ledger, &pending.version.digest, "held", ALICE, pending.repository);
         ledger_replace_pointers(ledger, pending.id, &(Pointers){&(Pointer){.target = "/x", .stamp = pointed}, 1});
-        ledger_add_doubt(ledger, "/app/queued", &(Doubt){doubted}, URGENCY_CHANGE);
+        ledger_add_recheck(ledger, "/app/queued", &(Recheck){has_recheck}, URGENCY_CHANGE);
         approved.gone = 1;
         add_approval(ledger, add_slot(ledger, approved), "approved", ALICE);
         add_approval(ledger, SLOT_EVERYWHERE, "anywhere", ALICE);
@@ -197,7 +197,7 @@ START_TEST(what_matters_outlasts_any_limit) {
         assert_named(ledger, author, false);
         assert_named(ledger, earlier, false);
         assert_named(ledger, pointed, false);
-        assert_named(ledger, doubted, false);
+        assert_named(ledger, has_recheck, false);
         assert_named(ledger, held, true);
         assert_named(ledger, current, true);
         ck_assert_int_eq(ROWS(ledger, "slot"), 2);
@@ -211,7 +211,7 @@ START_TEST(what_matters_outlasts_any_limit) {
         ck_assert_str_eq(path, "/app/build");
 }
 
-/* At each step of a pass in turn, a waiting doubt is judged, and its stamp moves to a slot. */
+/* At each step of a pass in turn, a waiting doubt is checked, and its stamp moves to a slot. */
 START_TEST(a_stamp_that_moves_during_a_pass_keeps_its_process) {
         FileId file = file_numbered(1);
 
@@ -220,12 +220,12 @@ START_TEST(a_stamp_that_moves_during_a_pass_keeps_its_process) {
                 Stamp stamp = add_finished_writer(ledger), idle = add_writer(ledger, 0);
                 Retention retention = {.before = INT64_MAX, .exists = exists, .userdata = &file};
 
-                ledger_add_doubt(ledger, "/app/hook", &(Doubt){stamp}, URGENCY_CHANGE);
+                ledger_add_recheck(ledger, "/app/hook", &(Recheck){stamp}, URGENCY_CHANGE);
                 add_history(ledger, 0);
                 for (steps = 0; ledger_retain(ledger, &retention); steps++)
                         if (steps == moment) {
                                 add_slot(ledger, slot_at("/app/hook", ACTION_RECORD, stamp));
-                                ledger_drop_doubt(ledger, "/app/hook");
+                                ledger_drop_recheck(ledger, "/app/hook");
                         }
                 assert_named(ledger, stamp, false);
                 ck_assert(!ledger_process_is_kept(ledger, idle.process));

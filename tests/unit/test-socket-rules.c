@@ -1,7 +1,7 @@
 #include <fnmatch.h>
 
 #include "base/cleanup.h"
-#include "sockets-rules.h"
+#include "proc/sockets-rules.h"
 #include "unit.h"
 
 static bool matches(const char *const *globs, const char *path) {

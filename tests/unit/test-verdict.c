@@ -39,14 +39,14 @@ static Fact fact(unsigned bits, unsigned bit) {
 
 static void assert_promises(Facts f) {
         Verdict v = decide(f);
-        bool passes = v == VERDICT_ALLOW || v == VERDICT_FLAG || v == VERDICT_WOULD_HOLD;
+        bool cache = v == VERDICT_ALLOW || v == VERDICT_FLAG || v == VERDICT_WOULD_HOLD;
         bool protects = f.protected && f.in_run && access_may_write(f.access);
         bool views = f.viewer == FACT_YES && (f.access == ACCESS_READ || f.access == ACCESS_UPDATE);
         bool loads = f.access != ACCESS_WRITE && !views && !(f.in_run && f.own == FACT_YES);
         bool stops = f.action == ACTION_SKIP || f.action >= ACTION_ASK;
 
         ck_assert_int_eq(v, verdict_decide(&f));
-        ck_assert_int_eq(passes, f.relaxed == FACT_YES || !(protects || (loads && stops)));
+        ck_assert_int_eq(cache, f.relaxed == FACT_YES || !(protects || (loads && stops)));
         ck_assert_int_eq(v == VERDICT_PROTECT, protects && f.relaxed == FACT_NO);
         ck_assert_int_eq(v == VERDICT_ALLOW || v == VERDICT_SKIP, !protects && (!loads || f.action <= ACTION_SKIP));
         if (v == VERDICT_ASK || v == VERDICT_HOLD)
@@ -63,10 +63,10 @@ START_TEST(every_combination_of_facts_keeps_the_promises) {
                                                         fact(b, 5), fact(b, 6), fact(b, 7)});
 }
 
-static const Succession by_host = {0}, by_agent = {.stamp = {ORIGIN_AGENT, 7, 100}};
+static const Transition by_host = {0}, by_agent = {.stamp = {ORIGIN_AGENT, 7, 100}};
 
 /* A letter is a directive's name, and the digit after it its value. 's' is a script, and 'k' is stock. */
-static void change(Marks *marks, const char *content, Succession succession) {
+static void change(Marks *marks, const char *content, Transition transition) {
         Directive items[8] = {0};
         char names[8][2] = {0};
         size_t n = 0;
@@ -77,7 +77,7 @@ static void change(Marks *marks, const char *content, Succession succession) {
                 items[n] = (Directive){digest_of(p, 2), names[n], .action = ACTION_HOLD, .whole = *p == 's',
                                        .stock = *p == 'k'};
         }
-        ck_assert_int_eq(marks_advance(marks, &(Directives){items, n}, &succession, &next), 0);
+        ck_assert_int_eq(marks_advance(marks, &(Directives){items, n}, &transition, &next), 0);
         marks_done(marks);
         *marks = next;
 }
@@ -116,16 +116,16 @@ START_TEST(what_is_pending_after) {
 
         for (size_t i = 0; i < ELEMENTSOF(stories[_i].steps) && stories[_i].steps[i]; i++) {
                 const char *step = stories[_i].steps[i];
-                Succession succession = strchr("am", *step) ? by_agent : by_host;
+                Transition transition = strchr("am", *step) ? by_agent : by_host;
 
-                succession.rearmed = *step == 'm';
-                succession.unsettled = *step == 'w';
+                transition.rearmed = *step == 'm';
+                transition.unsettled = *step == 'w';
                 if (*step == '+')
                         marks_approve(&marks);
                 else if (*step == '-')
                         ck_assert_uint_eq(marks_revoke(&marks), 1);
                 else
-                        change(&marks, step + 1, succession);
+                        change(&marks, step + 1, transition);
         }
         ck_assert_int_eq(marks_worst(&marks) != NULL, stories[_i].pending);
         ck_assert(!stories[_i].pending || marks_worst(&marks)->stamp.process == by_agent.stamp.process);
@@ -139,9 +139,9 @@ static bool is_tainted(const Directive *directive, Stamp *ret, void *userdata) {
 START_TEST(what_is_known_of_content_elsewhere_counts) {
         _cleanup_(marks_done) Marks copied = {0}, approved = {0}, familiar = {0};
 
-        change(&copied, "s1", (Succession){.tainted = is_tainted});
-        change(&approved, "s1", (Succession){by_agent.stamp, .approved = true});
-        change(&familiar, "s1", (Succession){by_agent.stamp, .familiar = true});
+        change(&copied, "s1", (Transition){.tainted = is_tainted});
+        change(&approved, "s1", (Transition){by_agent.stamp, .approved = true});
+        change(&familiar, "s1", (Transition){by_agent.stamp, .familiar = true});
         ck_assert(marks_worst(&copied) && marks_approved(&approved) && !marks_worst(&familiar));
 
         marks_vacate(&copied, false);

@@ -6,11 +6,12 @@
 #include <sys/wait.h>
 
 #include "base/io.h"
+#include "base/timing.h"
 #include "inspect/stock.h"
-#include "inspector.h"
+#include "parser/worker-process.h"
+#include "parser/worker.h"
 #include "syntax/syntax.h"
 #include "unit.h"
-#include "worker.h"
 
 #define PATIENCE (60 * USEC_PER_SEC)
 #define HOOK "/project/.git/hooks/pre-commit"
@@ -61,7 +62,7 @@ static void misbehave(const char *how) {
         else if (streq(how, "wrong-shape"))
                 send_frame(3, "[1]");
         else if (streq(how, "huge"))
-                send_frame(INSPECTOR_REPLY_MAX + 1, "[");
+                send_frame(WORKER_REPLY_MAX + 1, "[");
         else if (streq(how, "surplus"))
                 send_frame(2, "[]more");
         else if (streq(how, "half"))

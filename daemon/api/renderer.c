@@ -1,0 +1,321 @@
+#include "api/renderer.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+
+#include "base/buffer.h"
+#include "base/cleanup.h"
+#include "base/clock.h"
+#include "base/json.h"
+#include "base/path.h"
+#include "fs/mounts.h"
+#include "fs/route.h"
+#include "inspect/directive.h"
+#include "ledger/authors.h"
+#include "ledger/file-id.h"
+#include "ledger/gaps.h"
+#include "ledger/runs.h"
+#include "policy/action.h"
+#include "policy/match.h"
+#include "policy/policy.h"
+#include "verdict/attribution.h"
+#include "verdict/marks.h"
+#include "verdict/rule.h"
+#include "verdict/stamp.h"
+
+#define RENDER_BYTES_MAX (4 << 20)
+
+static const char *type_to_string(FileType type) {
+        return type == FILE_REGULAR   ? "file"
+               : type == FILE_LINK    ? "link"
+               : type == FILE_SPECIAL ? "special"
+                                      : "missing";
+}
+
+static json_t *json_from_id(int64_t id) {
+        return id ? json_integer(id) : json_null();
+}
+
+static json_t *process_to_json(const ProcessRow *row, uid_t viewer) {
+        if (row->pid == 0)
+                return json_null();
+        return json_pack("{s:i, s:o, s:o}", "pid", row->pid, "exe", json_from_text(row->exe), "argv",
+                         json_from_strv(viewer == 0 || viewer == row->uid ? row->argv : NULL));
+}
+
+static json_t *render_process(Renderer *renderer, uid_t viewer, int64_t id) {
+        _cleanup_(process_row_done) ProcessRow row = {0};
+
+        ledger_process(renderer->ledger, id, &row);
+        return process_to_json(&row, viewer);
+}
+
+json_t *render_directives(const Slot *slot, const Digest *id) {
+        _cleanup_json_ json_t *stored = json_loads(slot->directives ?: "[]", 0, NULL), *list = json_array();
+        _cleanup_(directives_done) Directives directives = {0};
+
+        if (!stored || directives_from_json(stored, &directives) < 0)
+                return NULL;
+
+        for (size_t i = 0; i < directives.count; i++) {
+                const Directive *d = &directives.items[i];
+                const Mark *mark = marks_find(&slot->marks, &d->id);
+
+                if (id ? !digest_equal(id, &d->id) : !mark || !mark_is_pending(mark) || mark->action < ACTION_FLAG)
+                        continue;
+                if (json_array_append_new(
+                            list, json_pack("{s:o, s:o, s:i, s:o, s:s, s:o, s:b, s:I, s:I, s:s}", "name",
+                                            json_from_text(d->name ?: ""), "value", json_from_text(d->value ?: ""),
+                                            "line", (int) d->line, "why", json_from_text(d->why ?: ""), "action",
+                                            action_to_string(id ? d->action : mark->action), "id",
+                                            json_from_digest(&d->id), "whole", d->whole, "offset",
+                                            (json_int_t) d->offset, "length", (json_int_t) d->length, "origin",
+                                            origin_to_string(mark ? mark->stamp.origin : ORIGIN_UNKNOWN))) < 0)
+                        return NULL;
+        }
+        return TAKE_PTR(list);
+}
+
+/* What a File says. */
+typedef struct FileView {
+        const char *path, *state, *family, *reason, *referrer;
+        Stamp stamp;
+        int64_t writer;
+        Version version;
+        unsigned danger;
+        bool would_hold;
+} FileView;
+
+static json_t *view_to_json(Renderer *renderer, uid_t viewer, const FileView *view, json_t *directives) {
+        _cleanup_(process_row_done) ProcessRow author = {0};
+
+        if (stamp_is_suspect(&view->stamp))
+                ledger_process(renderer->ledger, view->stamp.process, &author);
+
+        return json_pack(
+                "{s:o, s:s, s:s?, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:i, s:b, s:o, s:n, s:n}", "path",
+                json_from_text(view->path), "origin", origin_to_string(view->stamp.origin), "rule",
+                attribution_rule_name(view->stamp.rule), "state", view->state, "family", json_from_text(view->family),
+                "agent", json_from_text(author.name), "run", json_from_id(author.run), "time",
+                json_from_time(view->stamp.time), "sha256", json_from_digest(&view->version.digest), "writer",
+                render_process(renderer, viewer, view->writer), "directives", directives, "reason",
+                json_from_text(view->reason), "type", type_to_string(view->version.type), "danger", (int) view->danger,
+                "would_hold", view->would_hold, "referrer", json_from_text(view->referrer), "group", "members");
+}
+
+static const char *clear_reason(const Slot *slot) {
+        if (marks_approved(&slot->marks))
+                return "what it runs has been approved";
+        if (!stamp_is_suspect(&slot->stamp))
+                return "no agent wrote what it runs";
+        return !marks_run_something(&slot->marks) ? "it runs nothing" : "it runs nothing that is not trusted already";
+}
+
+json_t *render_slot(Renderer *renderer, uid_t viewer, const Slot *slot) {
+        const Family *family = triggers_family(renderer->triggers, slot->family);
+        bool holds = slot->action > ACTION_FLAG, relaxed = holds && mode_is_relaxed(renderer->mode, slot);
+        bool stoppable = slot->version.type == FILE_REGULAR || slot->blocks;
+        FileView view = {
+                .path = slot->path,
+                .state = holds && !relaxed && stoppable ? "held"
+                         : slot_is_pending(slot)        ? "flagged"
+                         : marks_approved(&slot->marks) ? "approved"
+                                                        : "clear",
+                .family = slot->family,
+                .reason = slot_is_pending(slot) && family ? family->why : clear_reason(slot),
+                .referrer = slot->referrer,
+                .stamp = slot->stamp,
+                .writer = slot->writer,
+                .version = slot->version,
+                .danger = slot->danger,
+                .would_hold = holds && (relaxed || !stoppable),
+        };
+
+        if (!stamp_is_suspect(&slot->stamp))
+                view.stamp.time = slot->changed;
+        return view_to_json(renderer, viewer, &view, render_directives(slot, NULL));
+}
+
+static json_t *render_members(Renderer *renderer, uid_t viewer, const SlotList *slots) {
+        _cleanup_json_ json_t *members = json_array(), *seen = json_object();
+        size_t bytes = 0;
+
+        for (size_t i = 0; i < slots->count && bytes < RENDER_BYTES_MAX; i++) {
+                _cleanup_(slot_done) Slot slot = {0};
+                _cleanup_json_ json_t *path = NULL;
+
+                if (!ledger_slot(renderer->ledger, slots->ids[i], &slot) || !slot_is_pending(&slot))
+                        continue;
+
+                /* A file in two families is listed once, as the worse. */
+                path = json_from_text(slot.path);
+                if (!path || json_object_get(seen, json_string_value(path)))
+                        continue;
+                if (json_object_set_new(seen, json_string_value(path), json_true()) < 0 ||
+                    json_array_append_new(members, render_slot(renderer, viewer, &slot)) < 0)
+                        return NULL;
+                bytes += strlen(slot.directives ?: "");
+        }
+        return TAKE_PTR(members);
+}
+
+static json_t *with_members(Renderer *renderer, uid_t viewer, json_t *file, const char *item) {
+        _cleanup_(slot_list_done) SlotList slots = {0};
+        _cleanup_json_ json_t *result = file;
+
+        ledger_slots_in_item(renderer->ledger, viewer, item, RENDER_MEMBERS_MAX, &slots);
+        if (json_object_set_new(result, "group", json_from_text(item)) < 0 ||
+            json_object_set_new(result, "members", render_members(renderer, viewer, &slots)) < 0)
+                return NULL;
+        return TAKE_PTR(result);
+}
+
+json_t *render_item(Renderer *renderer, uid_t viewer, const Slot *slot) {
+        json_t *file = render_slot(renderer, viewer, slot);
+
+        if (!slot_is_pending(slot) || !slot->item || streq(slot->item, slot->path))
+                return file;
+        return with_members(renderer, viewer, file, slot->item);
+}
+
+/* An anchor or a referrer that is held for the sake of other files. JSON null if this is none. */
+static json_t *render_blocked(Renderer *renderer, uid_t viewer, const char *path) {
+        _cleanup_(slot_list_done) SlotList blockers = {0};
+        _cleanup_json_ json_t *members = NULL, *file = NULL;
+        char reason[PATH_MAX + 64];
+
+        ledger_slots_blocking(renderer->ledger, path, &blockers);
+        members = render_members(renderer, viewer, &blockers);
+        if (json_array_size(members) == 0)
+                return members ? json_null() : NULL;
+
+        file = json_copy(json_array_get(members, 0));
+        snprintf(reason, sizeof reason, "it is held until %s is decided",
+                 json_string_value(json_object_get(file, "path")));
+        if (json_object_set_new(file, "path", json_from_text(path)) < 0 ||
+            json_object_set_new(file, "reason", json_string(reason) ?: json_string("it is held for another file")) <
+                    0 ||
+            json_object_set_new(file, "directives", json_array()) < 0 ||
+            json_object_set_new(file, "sha256", json_null()) < 0 ||
+            json_object_set_new(file, "type", json_string("file")) < 0 || json_object_set(file, "members", members) < 0)
+                return NULL;
+        return TAKE_PTR(file);
+}
+
+static bool view_deleted(Renderer *renderer, FileView *view) {
+        char dir[PATH_MAX];
+        _cleanup_close_ int fd = volumes_open(renderer->volumes, path_parent(view->path, dir), O_PATH | O_DIRECTORY);
+        FileId directory;
+        Touch touch;
+
+        if (fd < 0 || volumes_identify(renderer->volumes, dir, fd, "", &directory) < 0 ||
+            !ledger_last_touch(renderer->ledger, &directory, path_name(view->path), &touch) ||
+            !(touch.how & HOW_DELETED))
+                return false;
+
+        view->stamp = (Stamp){ORIGIN_AGENT, touch.process, touch.time, RULE_TOUCHED};
+        view->writer = touch.process;
+        view->reason = "an agent deleted it, or moved it away";
+        return true;
+}
+
+static void view_present(Renderer *renderer, FileView *view, int fd, const struct stat *st) {
+        usec_t changed = clock_from_timespec(&st->st_ctim);
+        Match matches[MATCHES_MAX];
+        Author author;
+        FileId file;
+
+        view->version.type = S_ISREG(st->st_mode) ? FILE_REGULAR : S_ISLNK(st->st_mode) ? FILE_LINK : FILE_SPECIAL;
+        view->stamp = (Stamp){.time = changed, .rule = RULE_NO_AGENT_SEEN};
+        view->reason = S_ISDIR(st->st_mode) ? "it is a directory" : "it is no trigger, so its author is only recorded";
+        if (!S_ISDIR(st->st_mode) &&
+            policy_match(renderer->policy->now, view->path, route_probe, renderer->volumes, matches) > 0)
+                view->family = matches[0].family->name;
+
+        if (volumes_identify(renderer->volumes, view->path, fd, "", &file) == 0 &&
+            author_queue_find(renderer->authors, &file, &author) &&
+            (S_ISDIR(st->st_mode) || !ledger_changed_unseen(renderer->ledger, changed, author.stamp.time))) {
+                view->stamp = author.stamp;
+                view->stamp.rule = RULE_WROTE;
+                view->writer = author.editor ?: author.stamp.process;
+        } else if (mounts_backend(volumes_mounts(renderer->volumes), view->path) == BACKEND_INOTIFY) {
+                view->stamp.origin = ORIGIN_UNKNOWN;
+                view->stamp.rule = RULE_UNEXPLAINED;
+                view->reason = "it is no trigger, and the inotify back end names no writers";
+        } else if (!S_ISDIR(st->st_mode) && ledger_in_gap(renderer->ledger, changed)) {
+                view->stamp.origin = ORIGIN_UNKNOWN;
+                view->stamp.rule = RULE_GAP;
+                view->reason = "it is no trigger, and it changed while Handoff could not see";
+        }
+}
+
+json_t *render_file(Renderer *renderer, uid_t viewer, const char *path, const Slot *slot) {
+        _cleanup_close_ int fd = -1;
+        FileView view = {.path = path, .state = "clear"};
+        struct stat st;
+
+        if (!slot || !slot_is_pending(slot)) {
+                json_t *blocked = render_blocked(renderer, viewer, path);
+
+                if (!json_is_null(blocked))
+                        return blocked;
+        }
+        if (slot)
+                return render_item(renderer, viewer, slot);
+
+        fd = volumes_open(renderer->volumes, path, O_PATH | O_NOFOLLOW);
+        if (fd >= 0 && fstat(fd, &st) == 0)
+                view_present(renderer, &view, fd, &st);
+        else if (!view_deleted(renderer, &view))
+                return json_null();
+        return view_to_json(renderer, viewer, &view, json_array());
+}
+
+static json_t *render_event(Renderer *renderer, uid_t viewer, const Event *event) {
+        _cleanup_(process_row_done) ProcessRow writer = {0};
+
+        ledger_process(renderer->ledger, event->process, &writer);
+        return json_pack("{s:I, s:o, s:s, s:o, s:o, s:s?, s:o, s:o, s:o, s:o, s:o, s:I, s:o}", "id",
+                         (json_int_t) event->id, "time", json_from_time(event->time), "kind", event->kind, "path",
+                         json_from_text(event->path), "family", json_from_text(event->family), "origin",
+                         event->process || event->origin != ORIGIN_HOST ? origin_to_string(event->origin) : NULL,
+                         "agent", json_from_text(writer.name), "run", json_from_id(writer.run), "writer",
+                         process_to_json(&writer, viewer), "loader", render_process(renderer, viewer, event->loader),
+                         "sha256", json_from_digest(&event->digest), "count", (json_int_t) event->count, "detail",
+                         json_from_text(event->detail));
+}
+
+int render_collect_event(const Event *event, void *userdata) {
+        const EventList *list = userdata;
+
+        return json_array_append_new(list->events, render_event(list->renderer, list->viewer, event)) < 0 ? -ENOMEM : 0;
+}
+
+json_t *render_version(Renderer *renderer, int64_t slot, Role role) {
+        _cleanup_(buffer_done) Buffer data = {0};
+        Version version;
+
+        if (!ledger_version(renderer->ledger, slot, role, &version, &data, NULL))
+                return json_null();
+        return json_pack("{s:s, s:o, s:I, s:b, s:o}", "type", type_to_string(version.type), "sha256",
+                         json_from_digest(&version.digest), "size", (json_int_t) version.size, "executable",
+                         version.executable, "data", json_from_base64(data.data, data.size));
+}
+
+json_t *render_edits(Renderer *renderer, const Slot *slot) {
+        _cleanup_json_ json_t *list = json_array();
+        Edit edits[EDITS_MAX];
+        size_t count = ledger_edits(renderer->ledger, slot->id, edits);
+
+        /* An earlier release may have run since, which does not keep them up. */
+        if (count == 0 || !digest_equal(&edits[count - 1].version.digest, &slot->version.digest))
+                return json_null();
+
+        for (size_t i = 0; i < count; i++)
+                if (json_array_append_new(list,
+                                          json_pack("{s:s, s:o, s:b}", "origin", origin_to_string(edits[i].origin),
+                                                    "sha256", json_from_digest(&edits[i].version.digest), "executable",
+                                                    edits[i].version.executable)) < 0)
+                        return NULL;
+        return TAKE_PTR(list);
+}

@@ -1,0 +1,179 @@
+#include "check/contents.h"
+
+#include <fcntl.h>
+
+#include "base/cleanup.h"
+#include "base/clock.h"
+#include "base/command.h"
+#include "base/digest.h"
+#include "base/path.h"
+#include "base/strv.h"
+#include "check/claims.h"
+#include "fs/mounts.h"
+#include "fs/route.h"
+#include "fs/snapshot.h"
+#include "inspect/inspect.h"
+#include "inspect/repository.h"
+#include "ledger/file-id.h"
+#include "ledger/pointers.h"
+#include "ledger/slots.h"
+#include "policy/family.h"
+#include "policy/match.h"
+#include "policy/policy.h"
+#include "syntax/syntax.h"
+#include "track/triggers.h"
+#include "verdict/stamp.h"
+
+#define LINKS_MAX 8
+
+static int64_t repository_key(Contents *contents, const Repository *repository) {
+        _cleanup_close_ int fd = volumes_open(contents->volumes, repository->common_dir, O_PATH | O_DIRECTORY);
+        Digest digest;
+        FileId file;
+
+        if (fd < 0 || volumes_identify(contents->volumes, repository->common_dir, fd, "", &file) < 0)
+                return 0;
+
+        digest = digest_of(file.bytes, file.size);
+        return digest_short(&digest);
+}
+
+int contents_find_repository(Contents *contents, SlotCheck *slot_check) {
+        const Claim *claim = slot_check->claim;
+        const char *path = slot_check->check->path;
+        int r = repository_find(claim->context ?: claim->spelling, route_open, contents->volumes,
+                                &slot_check->repository);
+
+        if (r < 0)
+                return r == -ENOMEM ? r : 0;
+
+        STRV_FOREACH(root, slot_check->repository.roots)
+                if (path_below(path, *root) && !path_below(path, slot_check->repository.common_dir))
+                        slot_check->tree = slot_check->tree ?: repository_key(contents, &slot_check->repository);
+        return 0;
+}
+
+static bool shadows_command(Contents *contents, const SlotCheck *slot_check) {
+        const Family *family = slot_check->claim->family;
+        Version trusted;
+
+        if (command_is_installed(path_name(slot_check->claim->spelling)))
+                return true;
+
+        /* Replacing a trusted command counts only in a family that lets a new one pass. */
+        if (!family->rules || family->rules->unless_shadowing == family->action)
+                return false;
+        return ledger_version(contents->ledger, slot_check->slot->id, ROLE_TRUSTED, &trusted, NULL, NULL) &&
+               trusted.size > 0;
+}
+
+static int inspect_snapshot(Contents *contents, const SlotCheck *slot_check, Directives *ret) {
+        const Snapshot *snapshot = &slot_check->check->snapshot;
+        const Claim *claim = slot_check->claim;
+        const char *anchor = claim->context ?: claim->spelling;
+        size_t home_length = policy_home_length(contents->policy->now, anchor);
+        char home[PATH_MAX];
+        Subject subject = {
+                .family = claim->family,
+                .path = claim->spelling,
+                .base = claim->base,
+                .home = home_length > 0 ? path_prefix(anchor, home_length, home) : NULL,
+                .roots = slot_check->repository.roots,
+                .more_roots = slot_check->repository.more_roots,
+                .links = slot_check->links,
+                .shadows = shadows_command(contents, slot_check),
+                .data = snapshot->data.data,
+                .size = snapshot->data.size,
+        };
+
+        if (claim->family == &directory_link_family)
+                return inspect_directory_link(snapshot->path, snapshot->data.data, ret);
+        if (claim->family == &many_links_family)
+                return snapshot->version.size == 0 ? 0
+                                                   : inspect_opaque(&subject, &snapshot->version.digest,
+                                                                    "too many links lead to its directory", ret);
+        if (snapshot->version.type == FILE_LINK)
+                return inspect_link(&subject, snapshot->data.data, ret);
+        if (snapshot->version.type == FILE_SPECIAL)
+                return inspect_opaque(&subject, &snapshot->version.digest,
+                                      S_ISFIFO(snapshot->st.st_mode) ? "a FIFO" : "not a regular file", ret);
+        if (!snapshot->data.data)
+                return inspect_opaque(&subject, &snapshot->version.digest,
+                                      snapshot->st.st_size > (off_t) SYNTAX_SIZE_MAX
+                                              ? SYNTAX_TOO_LARGE
+                                              : "a compiled program, or a file that could not be read",
+                                      ret);
+        return subject.size == 0 ? 0 : parser_inspect(contents->parser, &subject, &snapshot->version.digest, ret);
+}
+
+/* Each link repeats the file's references, and must not crowd them out. */
+static size_t room_for_links(const Directives *directives) {
+        size_t count = 0, copies;
+
+        for (size_t i = 0; i < directives->count; i++)
+                count += directives->items[i].n_references;
+
+        copies = count > 0 ? REFERENCES_MAX / 2 / count : 0;
+        if (copies == 0)
+                return 0;
+
+        /* One copy is the file's own. */
+        return copies - 1 < LINKS_MAX ? copies - 1 : LINKS_MAX;
+}
+
+int contents_inspect(Contents *contents, SlotCheck *slot_check, Directives *ret) {
+        const Check *check = slot_check->check;
+        int r = inspect_snapshot(contents, slot_check, ret);
+
+        if (r != 0 || check->snapshot.version.type != FILE_REGULAR ||
+            !trigger_filter_has_target(contents->filter, POINTER_FILE, check->path, strlen(check->path)))
+                return r;
+
+        ledger_links_to(contents->ledger, check->path, room_for_links(ret), &slot_check->links, &slot_check->excess);
+        if (!slot_check->links)
+                return r;
+
+        directives_done(ret);
+        return inspect_snapshot(contents, slot_check, ret);
+}
+
+static bool loads_watched_files(Contents *contents, const SlotCheck *slot_check, const Directives *directives,
+                                bool any) {
+        for (size_t i = 0; i < directives->count; i++)
+                for (size_t j = 0; (any || directives->items[i].whole) && j < directives->items[i].n_references; j++)
+                        if (mounts_in_watch(volumes_mounts(contents->volumes), directives->items[i].references[j].path))
+                                return true;
+        return false;
+}
+
+int contents_add_link(Contents *contents, const SlotCheck *slot_check, Directives *directives, Marks *marks) {
+        const Claim *claim = slot_check->claim;
+        bool excess = stamp_is_suspect(&slot_check->excess);
+        Directives link;
+        Marks all = {0};
+        int r;
+
+        if (!(claim->linked || excess) || slot_check->check->snapshot.version.type != FILE_REGULAR ||
+            !loads_watched_files(contents, slot_check, directives, excess))
+                return 0;
+
+        link = (Directives){directives_add(directives), 1};
+        if (!link.items)
+                return -ENOMEM;
+
+        link.items->id = excess ? digest_of(&slot_check->excess.time, sizeof(usec_t))
+                                : digest_of(&claim->linker.directive, sizeof(Digest));
+        link.items->action = claim->family->action;
+        link.items->name = strdup("link");
+        link.items->value = strdup(slot_check->check->path);
+        link.items->why = strdup("a new link leads to this file, and changes which files it finds beside itself");
+        if (!link.items->name || !link.items->value || !link.items->why)
+                return -ENOMEM;
+
+        r = marks_advance(&slot_check->slot->marks, &link,
+                          &(Transition){.stamp = excess ? slot_check->excess : claim->linker.stamp}, &all);
+        if (r >= 0)
+                r = marks_put(marks, &all.items[0]);
+        marks_done(&all);
+        return r;
+}

@@ -1,0 +1,42 @@
+/* The enforcer: the queue of opens that the gate has handed over. The event loop owns it, and it never waits: an open
+ * that cannot be decided yet is tried again in a later turn, while the gate keeps its deadline. */
+#pragma once
+
+#include "base/clock.h"
+#include "enforce/targets.h"
+#include "enforce/waiter.h"
+#include "gate/allow-cache.h"
+#include "gate/requests.h"
+#include "ledger/ledger.h"
+#include "proc/loaders.h"
+#include "report/audit.h"
+
+typedef struct Enforcer {
+        const Clock *clock;
+        Ledger *ledger;
+        Loaders *loaders;
+        AllowCache *allow_cache;
+        Requests *requests; /* NULL without fanotify */
+        Audit *audit;
+        Targets *targets;
+
+        Waiter *first, **end; /* in the order of arrival, so that a waiting writer goes before a later loader */
+        pid_t gave_up; /* the process group whose wait last ended with no approval: it is not made to wait again */
+        Asking asking;
+} Enforcer;
+
+/* Denies what is still undecided. Call it before the gate is freed. */
+void enforcer_done(Enforcer *enforcer);
+
+/* Takes the new requests, and tries all that are due. `parsed` says that the parser has answered since the last call.
+ * Returns when to try again, or 0 if none waits. */
+usec_t enforcer_work(Enforcer *enforcer, bool parsed);
+
+/* A user has decided something, so the opens that wait for one are looked at again. */
+void enforcer_reconsider(Enforcer *judge);
+/* The user has rejected what is in this slot, so no open waits for it any longer. */
+void enforcer_stop_asking(Enforcer *judge, int64_t slot);
+/* ASKING_STOP is final. */
+void enforcer_set_asking(Enforcer *enforcer, Asking asking);
+/* Whether any open waits for its user. */
+bool enforcer_is_asking(const Enforcer *judge);

@@ -1,0 +1,156 @@
+/* The parts of lineage:
+ *
+ *   lineage.c         takes in the connector's events, and answers lookups
+ *   lineage-table.c   keeps processes and runs, and tells the owner of them
+ *   lineage-origin.c  decides whose a process is: what a fork passes on, and what an exec changes
+ *   lineage-scan of /proc.c  fills the table from /proc, wherever events were not seen */
+#pragma once
+
+#include <sys/queue.h>
+
+#include "base/clock.h"
+#include "base/map.h"
+#include "policy/action.h"
+#include "policy/policy.h"
+#include "proc/connector.h"
+#include "proc/image.h"
+#include "proc/lineage.h"
+#include "proc/process.h"
+#include "proc/runs.h"
+
+typedef struct Task Task;
+
+typedef struct RunEntry {
+        Run run;
+        size_t alive;      /* its processes that have not exited */
+        size_t remembered; /* ... and that have not been retired */
+        bool ended;
+        Task *spawner;     /* a process outside it, whose further children with the same marker will join it */
+        usec_t idle_since; /* when its last process exited */
+        LIST_ENTRY(RunEntry) link;
+} RunEntry;
+
+/* What we have yet to see in /proc. Most processes are gone before anyone asks, and then we never look. */
+typedef enum Unseen {
+        UNSEEN_NOTHING,
+        UNSEEN_FORK, /* it is only assumed to run what its parent ran */
+        UNSEEN_EXEC,
+} Unseen;
+
+/* Whoever starts the daemon may be working inside an agent, and must not find that everything is the agent's. */
+typedef enum Exemption {
+        EXEMPT_NOT,
+        EXEMPT_UNTIL_EXEC, /* an ancestor's fork */
+        EXEMPT_ANCESTOR,
+        EXEMPT_DAEMON, /* and all that descends from it */
+} Exemption;
+
+/* A process, through all its execs. */
+struct Task {
+        Process process;
+        Image *image;
+        Process launcher; /* as it was before its last exec */
+        Image *launcher_image;
+        uint64_t exec_epoch;
+
+        RunEntry *run;
+        pid_t parent;
+        uint64_t born;    /* its start time or a little later, so an earlier one in /proc is the same process */
+        uint64_t stack;   /* as /proc last gave it */
+        unsigned threads; /* 0 if we did not see them all start */
+        uint64_t scan;    /* the last that saw it */
+        Task *older;      /* an earlier owner of the pid */
+
+        Unseen unseen;
+        Exemption exemption;
+        const char *manager; /* the service manager that started it, or started a parent that we never saw */
+        bool lasting;        /* its origin passes through every exec */
+        bool manages;        /* it is a service manager */
+        bool managed;        /* it is one's own child */
+        bool undecided;      /* it counts as that manager's deputy until its cgroup has been read */
+        bool adopted;        /* we found it in /proc, and did not see its fork */
+        bool orphan;         /* ... and its parent may not be the one that forked it */
+        bool spawner;        /* see RunEntry */
+
+        uint64_t member_start; /* its exact start time once the owner has been told of it, else 0 */
+        usec_t joined;
+        bool exited;
+        uint64_t exit_epoch;
+
+        struct TaskList *age_list; /* `young`, `exited` or NULL */
+        TAILQ_ENTRY(Task) age_link;
+        bool queued;
+        TAILQ_ENTRY(Task) queue_link;
+};
+
+TAILQ_HEAD(TaskList, Task);
+
+struct Lineage {
+        const Policy *policy;
+        Runs *saved;
+        Connector *connector;
+        Images images;
+
+        Map tasks;                  /* pid to its newest Task */
+        Map threads;                /* tid to the pid of its process */
+        Map names;                  /* copies of the policy's names, which outlive a reload */
+        LIST_HEAD(, RunEntry) runs; /* the newest first */
+        size_t n_runs;              /* that have not ended */
+
+        struct TaskList queue;  /* to be looked at when the drain ends */
+        struct TaskList young;  /* in a run, and not yet reported */
+        struct TaskList exited; /* and not yet retired */
+        size_t n_exited;
+        uint64_t epoch, retired_epoch;
+
+        uint64_t scan;
+        usec_t scan_time, drain_time;
+        uint64_t blind_since; /* a start time */
+        bool lost;            /* the table is missing something */
+        bool rebuilt;         /* ... or was, and the owner has not heard */
+        Process untraced;     /* the answer when there is no memory for a better one */
+};
+
+void table_init(Lineage *lineage);
+void table_done(Lineage *lineage);
+/* The newest owner of a pid, who may have exited. */
+Task *table_find(const Lineage *lineage, pid_t pid);
+Task *table_find_alive(const Lineage *lineage, pid_t pid);
+/* A host process that runs nothing yet. It ends the pid's last owner. NULL without memory. */
+Task *table_add(Lineage *lineage, pid_t pid, uint64_t born);
+void table_exit(Lineage *lineage, Task *task);
+void table_forget_oldest(Lineage *lineage);
+/* Puts a task on the queue, or takes it off. */
+void table_queue(Lineage *lineage, Task *task, bool queued);
+/* Tells the owner of new members and of runs that have ended. */
+void table_report(Lineage *lineage);
+
+/* Takes over the reference. */
+void task_set_image(Lineage *lineage, Task *task, Image *image);
+void task_set_origin(Task *task, Origin origin, const char *name);
+void task_join(Lineage *lineage, Task *task, RunEntry *run);
+void task_set_member(Task *task, uint64_t start_time);
+/* Tells the owner of a member without waiting for it to come of age. */
+void task_report(Lineage *lineage, Task *task);
+/* Asks /proc. When in doubt it is alive. */
+bool task_is_alive(const Task *task);
+
+RunEntry *run_add(Lineage *lineage, const Run *run);
+RunEntry *run_start(Lineage *lineage, Task *root, const char *agent, char *const *argv);
+/* A live run of this user's whose root was in this cgroup. `agent` may be NULL. */
+RunEntry *run_in_cgroup(const Lineage *lineage, uid_t uid, const char *cgroup, const char *agent);
+
+void origin_inherit(Lineage *lineage, Task *child, Task *parent);
+void origin_exec(Lineage *lineage, Task *task);
+/* Sees in /proc what is unseen, and draws the conclusions. */
+void origin_look(Lineage *lineage, Task *task);
+void origin_set_unknown(Task *task);
+
+/* Enters the daemon's ancestors and an earlier daemon's members, ahead of the first scan of /proc. */
+int proc_scan_begin(Lineage *lineage, const Member *members, size_t n_members);
+/* Brings the whole table in line with /proc. With `again`, every program is recognised anew. */
+int proc_scan_take(Lineage *lineage, bool again);
+/* The same for one thread's process, and its ancestors. NULL if it is gone. */
+Task *proc_scan_find(Lineage *lineage, pid_t tid);
+/* Whether some process in a run has exited, for want of an event that says so. */
+bool proc_scan_misses_member(const Lineage *lineage);

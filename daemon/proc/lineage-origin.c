@@ -1,0 +1,251 @@
+#include "proc/lineage-internal.h"
+
+#include <fnmatch.h>
+
+#include "base/cleanup.h"
+#include "base/strv.h"
+#include "policy/programs.h"
+#include "proc/procfs.h"
+
+static const char *keep_name(Lineage *lineage, const char *name) {
+        char *copy = map_get(&lineage->names, name, strlen(name));
+
+        if (copy)
+                return copy;
+
+        copy = strdup(name);
+        if (copy && map_put(&lineage->names, name, strlen(name), copy) >= 0)
+                return copy;
+
+        free(copy);
+        return "unnamed";
+}
+
+void origin_set_unknown(Task *task) {
+        task_set_origin(task, ORIGIN_UNKNOWN, NULL);
+        task->lasting = true;
+        task->undecided = false;
+}
+
+void origin_inherit(Lineage *lineage, Task *child, Task *parent) {
+        /* The parent may be an agent that has only just started. */
+        if (parent->queued && !parent->run)
+                origin_look(lineage, parent);
+
+        child->parent = parent->process.pid;
+        child->process.uid = parent->process.uid;
+        child->unseen = UNSEEN_FORK;
+        task_set_image(lineage, child, image_ref(parent->image));
+        if (parent->run) {
+                task_join(lineage, child, parent->run);
+                return;
+        }
+
+        task_set_origin(child, parent->process.origin, parent->process.name);
+        child->lasting = parent->lasting;
+        if (parent->exemption != EXEMPT_NOT)
+                child->exemption = parent->exemption == EXEMPT_DAEMON ? EXEMPT_DAEMON : EXEMPT_UNTIL_EXEC;
+
+        if (!child->lasting && (parent->manages || parent->undecided)) {
+                child->manager = parent->manages ? parent->process.name : parent->manager;
+                child->managed = parent->manages;
+                child->undecided = true;
+        }
+
+        /* A process that is still in the queue may turn out to be the first agent, and this its CLONE_PARENT. */
+        table_queue(lineage, child, child->undecided || lineage->n_runs > 0 || !TAILQ_EMPTY(&lineage->queue));
+}
+
+/* An editor's or a tmux server's origin is its own, and not that of the shell that it starts. */
+static void leave_program(Task *task) {
+        task->manages = false;
+        if (task->lasting)
+                return;
+
+        task->undecided |= task->managed;
+        task_set_origin(task, task->undecided ? ORIGIN_DEPUTY : ORIGIN_HOST, task->undecided ? task->manager : NULL);
+}
+
+void origin_exec(Lineage *lineage, Task *task) {
+        image_unref(&lineage->images, task->launcher_image);
+        task->launcher_image = image_ref(task->image);
+        task->launcher = task->process;
+        task->exec_epoch = lineage->epoch;
+
+        if (task->exemption == EXEMPT_UNTIL_EXEC)
+                task->exemption = EXEMPT_NOT;
+        leave_program(task);
+        task_set_image(lineage, task, NULL);
+        task->unseen = UNSEEN_EXEC;
+        table_queue(lineage, task, true);
+}
+
+/* Any level counts, because a unit may make cgroups of its own below itself. */
+static bool in_unit(const char *cgroup, char *const *globs) {
+        for (const char *p = cgroup + strspn(cgroup, "/"); *p; p += strspn(p, "/")) {
+                size_t length = strcspn(p, "/");
+                char unit[NAME_MAX + 1] = "";
+
+                memcpy(unit, p, length < NAME_MAX ? length : NAME_MAX);
+                STRV_FOREACH(glob, globs)
+                        if (fnmatch(*glob, unit, 0) == 0)
+                                return true;
+                p += length;
+        }
+        return false;
+}
+
+/* A service manager adopts orphans, and what an orphan makes with CLONE_PARENT is reported as the manager's child.
+ * But it is born in the orphan's cgroup, where the manager itself starts nothing. */
+static RunEntry *run_behind_manager(const Lineage *lineage, const Task *task, const char *cgroup) {
+        RunEntry *run = task->adopted ? NULL : run_in_cgroup(lineage, task->process.uid, cgroup, NULL);
+        _cleanup_free_ char *parents = NULL;
+
+        if (!run || (task->managed && procfs_cgroup(task->parent, &parents) >= 0 && streq(parents, cgroup)))
+                return NULL;
+        return run;
+}
+
+static void decide_by_cgroup(Lineage *lineage, Task *task, bool execed) {
+        const Program *manager = policy_program_by_name(lineage->policy, task->manager);
+        _cleanup_free_ char *cgroup = NULL;
+        RunEntry *run;
+
+        if (procfs_cgroup(task->process.pid, &cgroup) == -ESRCH)
+                return;
+        (void) procfs_status(task->process.pid, NULL, &task->process.uid);
+
+        run = cgroup ? run_behind_manager(lineage, task, cgroup) : NULL;
+        if (run)
+                task_join(lineage, task, run);
+        else if (cgroup && manager && in_unit(cgroup, manager->units)) {
+                task->lasting = true;
+                task->undecided = false;
+        } else if (execed || !task->managed) { /* a manager moves its child into the unit before the exec */
+                task_set_origin(task, ORIGIN_HOST, NULL);
+                task->undecided = false;
+        }
+}
+
+static RunEntry *run_of_spawner(const Lineage *lineage, const Task *spawner, uid_t uid, const char *agent) {
+        RunEntry *entry;
+
+        LIST_FOREACH(entry, &lineage->runs, link)
+                if (entry->spawner == spawner && entry->run.uid == uid && streq(entry->run.agent, agent))
+                        return entry;
+        return NULL;
+}
+
+/* An editor's built-in agent starts each command with a marker. They are one run, and not one each. */
+static RunEntry *join_by_marker(Lineage *lineage, Task *task, const char *agent) {
+        Task *parent = table_find_alive(lineage, task->parent);
+        _cleanup_free_ char *cgroup = NULL;
+        RunEntry *run = NULL;
+
+        if (task->orphan && procfs_cgroup(task->process.pid, &cgroup) >= 0)
+                run = run_in_cgroup(lineage, task->process.uid, cgroup, agent);
+        if (!run && parent)
+                run = run_of_spawner(lineage, parent, task->process.uid, agent);
+        if (run) {
+                task_join(lineage, task, run);
+                task_report(lineage, task);
+                return run;
+        }
+
+        run = run_start(lineage, task, agent, task->process.argv);
+        if (run && parent) {
+                run->spawner = parent;
+                parent->spawner = true;
+        }
+        return run;
+}
+
+/* Returns whether it is an agent. */
+static bool recognise_agent(Lineage *lineage, Task *task, const Program *program) {
+        RunEntry *run;
+
+        if (program && program->origin == ORIGIN_AGENT)
+                run = run_start(lineage, task, program->name, task->process.argv);
+        else if ((program = image_marker(task->process.pid, lineage->policy)))
+                run = join_by_marker(lineage, task, program->name);
+        else
+                return false;
+
+        if (!run)
+                origin_set_unknown(task);
+        return true;
+}
+
+static void recognise(Lineage *lineage, Task *task) {
+        const Program *program =
+                image_program(&lineage->images, task->image, task->process.pid, false, lineage->policy);
+
+        if (task->exemption == EXEMPT_DAEMON ||
+            (task->exemption == EXEMPT_NOT && recognise_agent(lineage, task, program)))
+                return;
+        if (!program || program->origin == ORIGIN_AGENT || task->lasting)
+                return;
+
+        task_set_origin(task, program->origin, keep_name(lineage, program->name));
+        task->manages = strv_length(program->units) > 0;
+        task->lasting = program->descendants && task->exemption == EXEMPT_NOT;
+}
+
+/* A fork runs its parent's program. One that does not came from CLONE_PARENT, and its maker is a child of the same
+ * parent: if that is a run's root, or a run's orphan, the connector has just told us a falsehood. */
+static RunEntry *run_of_sibling(const Lineage *lineage, const ProcStat *stranger, const char *exe) {
+        MAP_FOREACH(node, &lineage->tasks) {
+                const Task *task = node->value;
+                ProcStat stat;
+
+                if (task->run && !task->run->ended && task->image && streq(task->image->exe, exe) &&
+                    (task->parent == stranger->parent ||
+                     (!task->exited && procfs_stat(task->process.pid, &stat) >= 0 && stat.parent == stranger->parent)))
+                        return task->run;
+        }
+        return NULL;
+}
+
+/* Returns whether its program has to be read after all. */
+static bool check_fork(Lineage *lineage, Task *task) {
+        char exe[PATH_MAX];
+        ProcStat stat;
+        RunEntry *run;
+
+        if (procfs_link(task->process.pid, "exe", exe) < 0)
+                return false;
+        if (task->image && streq(task->image->exe, exe)) {
+                task->unseen = UNSEEN_NOTHING;
+                return false;
+        }
+        /* The event for its exec is on the way. */
+        if (procfs_stat(task->process.pid, &stat) < 0 || !stat.fresh_fork)
+                return false;
+
+        run = task->run || !task->image || lineage->n_runs == 0 ? NULL : run_of_sibling(lineage, &stat, exe);
+        if (run)
+                task_join(lineage, task, run);
+        (void) procfs_status(task->process.pid, NULL, &task->process.uid);
+        return true;
+}
+
+void origin_look(Lineage *lineage, Task *task) {
+        bool execed = task->unseen == UNSEEN_EXEC;
+
+        table_queue(lineage, task, false);
+        if (task->exited)
+                return;
+
+        if (task->undecided)
+                decide_by_cgroup(lineage, task, execed);
+        if (task->unseen == UNSEEN_NOTHING || (!execed && !check_fork(lineage, task)))
+                return;
+
+        task_set_image(lineage, task, image_read(&lineage->images, task->process.pid, task->run));
+        if (!task->image)
+                return;
+
+        task->unseen = UNSEEN_NOTHING;
+        if (!task->run)
+                recognise(lineage, task);
+}

@@ -1,0 +1,180 @@
+#include "track/rechecks.h"
+
+#include <fcntl.h>
+
+#include "base/cleanup.h"
+#include "base/path.h"
+#include "base/strv.h"
+#include "fs/mounts.h"
+#include "gate/wake.h"
+#include "ledger/authors.h"
+#include "ledger/pointers.h"
+#include "ledger/slots.h"
+#include "policy/action.h"
+#include "policy/match.h"
+#include "verdict/stamp.h"
+
+bool rechecks_path_matters(Rechecks *rechecks, const char *path, bool is_directory) {
+        return policy_is_marker(rechecks->policy->now, path_name(path)) ||
+               trigger_filter_has_route(rechecks->filter, path) ||
+               (!is_directory && triggers_may_be_at(rechecks->triggers, path)) ||
+               triggers_name_directory(rechecks->triggers, path);
+}
+
+/* A slot alone says little: the open that creates a file makes one. */
+static bool has_directives(Rechecks *rechecks, const char *path) {
+        _cleanup_(slot_list_done) SlotList slots = {0};
+
+        ledger_slots_at(rechecks->ledger, path, &slots);
+        for (size_t i = 0; i < slots.count; i++) {
+                _cleanup_(slot_done) Slot slot = {0};
+
+                if (ledger_slot(rechecks->ledger, slots.ids[i], &slot) && slot.marks.count > 0)
+                        return true;
+        }
+        return false;
+}
+
+static Urgency urgency_of(Rechecks *rechecks, const char *path, bool arrived) {
+        _cleanup_close_ int fd = -1;
+        struct stat st;
+
+        if (policy_is_dormant(rechecks->policy->now, path) && !trigger_filter_has_file(rechecks->filter, path) &&
+            !has_directives(rechecks, path)) {
+                /* Only a link cannot wait for its load, which we would not see. */
+                fd = arrived ? volumes_open(rechecks->volumes, path, O_PATH | O_NOFOLLOW) : -1;
+                return fd >= 0 && fstat(fd, &st) == 0 && S_ISLNK(st.st_mode) ? URGENCY_CHANGE : URGENCY_PARKED;
+        }
+
+        fd = arrived ? volumes_open(rechecks->volumes, path, O_PATH | O_NOFOLLOW) : -1;
+        return fd >= 0 && fstat(fd, &st) == 0 && !S_ISREG(st.st_mode) ? URGENCY_LINK : URGENCY_CHANGE;
+}
+
+void rechecks_add(Rechecks *rechecks, const char *path, bool is_directory, bool arrived, const Recheck *recheck) {
+        char dir[PATH_MAX];
+
+        path_parent(path, dir);
+        if (arrived && policy_is_marker(rechecks->policy->now, path_name(path))) {
+                /* It may complete a shape, and in a dormant place the ledger does not hear of that. */
+                allow_cache_clear(rechecks->allow_cache);
+                if (!policy_is_dormant(rechecks->policy->now, dir))
+                        ledger_add_scan_job(rechecks->ledger, dir, false, false);
+        }
+        if (arrived && trigger_filter_has_route(rechecks->filter, path))
+                ledger_recheck_referrers(rechecks->ledger, path);
+        if (is_directory)
+                return;
+
+        ledger_add_recheck(rechecks->ledger, path, recheck, urgency_of(rechecks, path, arrived));
+        if (stamp_is_suspect(&recheck->stamp))
+                recent_add(rechecks->recent, path, &recheck->stamp);
+}
+
+bool rechecks_are_prompt_at(Rechecks *rechecks, const char *path) {
+        return *path && mounts_in_watch(volumes_mounts(rechecks->volumes), path) &&
+               !policy_is_dormant(rechecks->policy->now, path);
+}
+
+void rechecks_add_move(Rechecks *rechecks, const char *from, const char *to) {
+        bool imported = !rechecks_are_prompt_at(rechecks, from) && rechecks_are_prompt_at(rechecks, to);
+
+        if (*from && *to)
+                ledger_move_below(rechecks->ledger, from, to);
+        else if (*from)
+                ledger_recheck_slots_below(rechecks->ledger, from);
+        if (*from && trigger_filter_has_route(rechecks->filter, from))
+                ledger_recheck_referrers(rechecks->ledger, from);
+
+        /* Otherwise what is a trigger below it now was one before, so its directory is loud already. */
+        if (!*to || !mounts_in_watch(volumes_mounts(rechecks->volumes), to) ||
+            (*from && !imported && mounts_in_watch(volumes_mounts(rechecks->volumes), from) &&
+             !rechecks_path_matters(rechecks, to, true)))
+                return;
+
+        wake_tree(rechecks->gate, rechecks->volumes, to);
+        if (!policy_is_dormant(rechecks->policy->now, to))
+                ledger_add_scan_job(rechecks->ledger, to, false, imported);
+}
+
+static Recheck recheck_of(Rechecks *rechecks, Process *process) {
+        if (process->origin == ORIGIN_HOST)
+                return (Recheck){.host = process_save(rechecks->ledger, process)};
+        return (Recheck){.stamp = process_stamp(rechecks->ledger, process)};
+}
+
+void rechecks_add_end(Rechecks *rechecks, const Change *change, const End *end, Process *process, bool arrived) {
+        Recheck recheck;
+
+        if (end->too_deep && arrived && process->origin != ORIGIN_HOST) {
+                wake_file(rechecks->gate, rechecks->volumes, &end->directory->id);
+                if (change->is_directory && (change->how & HOW_RENAMED))
+                        gate_wake_all(rechecks->gate);
+        }
+        if (!*end->path || !end_is_watched(end) || !rechecks_path_matters(rechecks, end->path, change->is_directory))
+                return;
+
+        if (arrived && !change->is_directory)
+                wake_file(rechecks->gate, rechecks->volumes, &end->directory->id);
+
+        recheck = recheck_of(rechecks, process);
+        rechecks_add(rechecks, end->path, change->is_directory, arrived, &recheck);
+        if (change->is_directory && (change->how & HOW_RENAMED) && process->origin != ORIGIN_HOST)
+                recent_add(rechecks->recent, end->path, &recheck.stamp);
+}
+
+void rechecks_add_other_names(Rechecks *rechecks, const Change *change, const End *at, Process *process) {
+        _cleanup_(strv_freep) char **paths = NULL;
+        _cleanup_close_ int fd = -1;
+        struct stat st;
+
+        ledger_slot_paths_of_file(rechecks->ledger, &change->file, &paths);
+        STRV_FOREACH(path, paths)
+                if (!streq(*path, at->path) && (change->how & (HOW_CONTENT | HOW_CHMOD))) {
+                        Recheck recheck = recheck_of(rechecks, process);
+
+                        ledger_add_recheck(rechecks->ledger, *path, &recheck, URGENCY_CHANGE);
+                }
+
+        if (!paths || !at->directory || !(change->how & (HOW_CREATED | HOW_RENAMED)))
+                return;
+
+        fd = volumes_open_file(rechecks->volumes, &change->file);
+        if (fd >= 0 && fstat(fd, &st) == 0 && st.st_nlink > 1) {
+                trigger_filter_add_linked(rechecks->filter, st.st_ino);
+                wake_file(rechecks->gate, rechecks->volumes, &at->directory->id);
+        }
+}
+
+void rechecks_scan_tree(Rechecks *rechecks, const char *dir) {
+        FullScan *scan = &rechecks->scan;
+
+        if (!scan->running)
+                *scan = (FullScan){.running = true, .started = clock_now(rechecks->clock), .requests = scan->requests};
+        scan->requests++;
+
+        ledger_add_scan_job(rechecks->ledger, dir, true, true);
+        ledger_recheck_all_below(rechecks->ledger, dir);
+}
+
+void rechecks_scan_all(Rechecks *rechecks) {
+        const Mounts *mounts = volumes_mounts(rechecks->volumes);
+
+        STRV_FOREACH(dir, mounts ? mounts->watch : NULL)
+                rechecks_scan_tree(rechecks, *dir);
+}
+
+bool rechecks_scan_is_running(Rechecks *rechecks) {
+        return rechecks->scan.running;
+}
+
+bool rechecks_scan_follows_gap(Rechecks *rechecks) {
+        int64_t surveyed = ledger_number(rechecks->ledger, "surveyed");
+
+        return rechecks_scan_is_running(rechecks) &&
+               (surveyed ? surveyed == rechecks->policy->epoch : ledger_replaces_another(rechecks->ledger));
+}
+
+void rechecks_scan_finished(Rechecks *rechecks) {
+        rechecks->scan.running = false;
+        ledger_set_number(rechecks->ledger, "surveyed", rechecks->policy->epoch);
+}
