@@ -3,6 +3,7 @@
 #include "ui/event.h"
 #include "ui/invocation.h"
 #include "ui/show.h"
+#include "verdict/attribution.h"
 
 #define DIRECTIVES_SHOWN 20
 #define HISTORY_SHOWN 10
@@ -10,6 +11,17 @@
 static void label(Output *out, const char *name) {
         output_printf(out, "  %-9s", name);
         output_hang(out);
+}
+
+/* A later daemon may name a rule that we have no words for. */
+static void show_rule(Output *out, const char *name) {
+        const char *words = name ? attribution_rule_words(attribution_rule_find(name, strlen(name))) : NULL;
+
+        if (!name)
+                return;
+
+        label(out, "Because:");
+        output_line(out, "%s%s(rule %s)", words ?: "", words ? " " : "", name);
 }
 
 static void show_facts(Output *out, const json_t *file) {
@@ -25,6 +37,7 @@ static void show_facts(Output *out, const json_t *file) {
                 output_printf(out, ", %s", FORMAT_AGO(reply_text(file, "time")));
         output_newline(out);
 
+        show_rule(out, reply_text(file, "rule"));
         if (reply_get(file, "writer")) {
                 label(out, "Writer:");
                 show_process(out, reply_get(file, "writer"));
