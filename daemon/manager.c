@@ -120,6 +120,8 @@ static void connect_deciding(Manager *m) {
 }
 
 static int connect_calls(Manager *m) {
+        int r;
+
         m->renderer = (Renderer){&m->policy, m->ledger, m->volumes, &m->triggers, &m->authors, &m->mode};
         m->freshness = (Freshness){&m->clock, m->ledger, &m->rechecks, &m->authors, &m->scanner, &m->events};
         m->lookup = (FileLookup){m->volumes, &m->triggers, &m->checker};
@@ -143,7 +145,11 @@ static int connect_calls(Manager *m) {
                                        &m->events,
                                        .retain_at = clock_now(&m->clock) + RETENTION_DELAY};
 
-        return control_add_methods(&m->control, service_methods, NULL) ?: control_add_methods(&m->control, file_methods, &m->files) ?: control_add_methods(&m->control, history_methods, &m->history) ?: control_add_methods(&m->control, decision_methods, &m->decisions) ?: control_add_methods(&m->control, status_methods, m);
+        r = control_add_methods(&m->control, service_methods, NULL);
+        r = r < 0 ? r : control_add_methods(&m->control, file_methods, &m->files);
+        r = r < 0 ? r : control_add_methods(&m->control, history_methods, &m->history);
+        r = r < 0 ? r : control_add_methods(&m->control, decision_methods, &m->decisions);
+        return r < 0 ? r : control_add_methods(&m->control, status_methods, m);
 }
 
 /* The watch on sockets may be new, and has to hear of the runs that there are already. */

@@ -72,7 +72,7 @@ static int call_commit(DecisionCalls *calls, Call *call, json_t *reply) {
                          ledger_trouble(ledger) ?: strerrordesc_np(-r));
 }
 
-/* Examines a file, and makes sure that it is what the user was shown. Returns as file_lookup_check() does. */
+/* Checks a file, and makes sure that it is what the user was shown. Returns as file_lookup_check() does. */
 static int call_check_shown(DecisionCalls *calls, Call *call, const json_t *object, Findings *ret) {
         char path[PATH_MAX];
         Digest shown;

@@ -4,7 +4,7 @@
 #include "ledger/rechecks.h"
 
 bool freshness_is_reached(Freshness *freshness, const Call *call) {
-        FullScan survey = freshness->rechecks->scan;
+        FullScan scan = freshness->rechecks->scan;
         usec_t now = clock_now(freshness->clock);
         char path[PATH_MAX];
 
@@ -18,6 +18,6 @@ bool freshness_is_reached(Freshness *freshness, const Call *call) {
         return author_queue_saved_until(freshness->authors) >= call->arrived_wall &&
                !scanner_work_urgent(freshness->scanner, now) &&
                !ledger_next_recheck(freshness->ledger, URGENCY_CHANGE, path) &&
-               !(survey.running && now < survey.started + QUERY_PATIENCE_FOR_SCAN &&
+               !(scan.running && now < scan.started + QUERY_PATIENCE_FOR_SCAN &&
                  call->method->freshness == FRESHNESS_ALL);
 }

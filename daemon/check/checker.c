@@ -67,7 +67,7 @@ static bool slot_has_same_file(const Slot *slot, const Snapshot *snapshot) {
 static bool slot_is_current(Checker *checker, const Slot *slot, const Check *check) {
         return slot_has_same_file(slot, &check->snapshot) && slot->epoch == checker->policy->epoch &&
                digest_equal(&slot->version.digest, &check->snapshot.version.digest) && streq(slot->path, check->path) &&
-               slot->judged_path && streq(slot->judged_path, check->path);
+               slot->checked_path && streq(slot->checked_path, check->path);
 }
 
 /* A large file's digest is not taken again while nothing has happened to it. */
@@ -196,16 +196,15 @@ static int check_in_full(Checker *checker, Check *check, Findings *findings) {
         if (findings->count > 0)
                 r = read_snapshot(checker, snapshot, known_digest(check, findings), true);
 
-        for (size_t i = 0; r >= 0 && i < findings->count; i++) {
+        for (size_t i = 0; r >= 0 && i < findings->count; i++)
                 r = slot_updater_update(checker->updater, check, &check->claims.items[i], &findings->slots[i]);
-        }
         findings->unsafe = check->unsafe;
         if (r < 0 || snapshot->away)
                 return r;
 
         check_vacate_others(checker, check, findings);
         if (findings->count > 0 && (snapshot->busy || has_unread(findings)))
-                ledger_park_recheck(checker->ledger, check->path);
+                ledger_suspend_recheck(checker->ledger, check->path);
         else
                 ledger_drop_recheck(checker->ledger, check->path);
         return 0;

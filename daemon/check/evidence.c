@@ -39,7 +39,7 @@ static bool gather_move(EvidenceGatherer *gatherer, const SlotCheck *slot_check,
         bool shaped = claim->shape && (!claim->context || strlen(claim->shape_dir) <= claim->span);
         char dir[PATH_MAX];
 
-        if (known ? streq(slot_check->slot->judged_path, check->path) : check->recheck.host != 0)
+        if (known ? streq(slot_check->slot->checked_path, check->path) : check->recheck.host != 0)
                 return false;
 
         for (path_parent(check->path, dir); mounts_in_watch(volumes_mounts(gatherer->volumes), dir) && dir[1];

@@ -16,9 +16,9 @@ static int recheck_one(Settler *settler, const char *path) {
                 ledger_defer_recheck(settler->ledger, path);
         else if (r < 0 && r != -EAGAIN) {
                 /* It is checked when it is loaded, or at its next change. */
-                ledger_park_recheck(settler->ledger, path);
+                ledger_suspend_recheck(settler->ledger, path);
                 if (r != -EBUSY && r != -ENODEV && r != -EHOSTDOWN && r != -EACCES)
-                        audit_trouble(settler->audit, path, r, "it could not be examined");
+                        audit_trouble(settler->audit, path, r, "it could not be checked");
         }
         return r == -EAGAIN ? r : 0;
 }

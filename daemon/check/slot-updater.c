@@ -155,7 +155,7 @@ static int slot_describe(SlotUpdater *updater, const SlotCheck *slot_check, cons
         free(slot->directives);
         slot->directives = json ? json_dumps(json, JSON_COMPACT) : NULL;
 
-        if (!slot->directives || set_text(&slot->path, path) < 0 || set_text(&slot->judged_path, path) < 0 ||
+        if (!slot->directives || set_text(&slot->path, path) < 0 || set_text(&slot->checked_path, path) < 0 ||
             set_text(&slot->item, !claim->family->group ? path : claim->shape_dir ?: path_parent(path, item)) < 0 ||
             set_text(&slot->referrer, referrer.path) < 0)
                 return -ENOMEM;
@@ -240,7 +240,7 @@ int slot_updater_update(SlotUpdater *updater, Check *check, const Claim *claim, 
         int r;
 
         slot_expire(updater, check, slot);
-        slot_check.known = slot->id && !slot->orphan && slot->judged_path;
+        slot_check.known = slot->id && !slot->orphan && slot->checked_path;
         slot_check.changed = slot->version.type != check->snapshot.version.type ||
                              !digest_equal(&slot->version.digest, &check->snapshot.version.digest);
 

@@ -21,8 +21,8 @@ static bool has_digest(Ledger *ledger, const Slot *slot, Role role, const Digest
         return ledger_version(ledger, slot->id, role, &version, NULL, NULL) && digest_equal(&version.digest, digest);
 }
 
-/* An agent is also blamed for a file that it only moved, armed, pointed at or added to, and for one that someone else
- * changed too since we last looked. Those bytes may be the person's, and have no other copy. */
+/* An agent also counts as the author of a file that it only moved, armed, pointed at or added to, and for one that
+ * someone else changed too since we last looked. Those bytes may be the person's, and have no other copy. */
 static bool agent_wrote_all(const SlotCheck *slot_check, bool seen_before) {
         const Check *check = slot_check->check;
         const Author *author = &check->author;

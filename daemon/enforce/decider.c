@@ -266,7 +266,7 @@ Outcome decider_decide_pathless(Decider *decider, Waiter *waiter) {
 }
 
 Outcome decider_deny_unchecked(Decider *decider, const char *path, int error) {
-        audit_trouble(decider->audit, path, error, "it could not be examined, so its open is denied");
+        audit_trouble(decider->audit, path, error, "it could not be checked, so its open is denied");
         return OUTCOME_DENY;
 }
 

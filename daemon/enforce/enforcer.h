@@ -33,10 +33,10 @@ void enforcer_done(Enforcer *enforcer);
 usec_t enforcer_work(Enforcer *enforcer, bool parsed);
 
 /* A user has decided something, so the opens that wait for one are looked at again. */
-void enforcer_reconsider(Enforcer *judge);
+void enforcer_reconsider(Enforcer *enforcer);
 /* The user has rejected what is in this slot, so no open waits for it any longer. */
-void enforcer_stop_asking(Enforcer *judge, int64_t slot);
+void enforcer_stop_asking(Enforcer *enforcer, int64_t slot);
 /* ASKING_STOP is final. */
 void enforcer_set_asking(Enforcer *enforcer, Asking asking);
 /* Whether any open waits for its user. */
-bool enforcer_is_asking(const Enforcer *judge);
+bool enforcer_is_asking(const Enforcer *enforcer);

@@ -33,7 +33,7 @@ void writers_note_writer(Writers *writers, const Attempt *attempt, const FileId 
                                  &(FileAction){.file = file, .stamp = recheck.stamp, .how = HOW_WRITTEN, .name = ""});
         }
         if (!attempt->away)
-                ledger_add_recheck(writers->ledger, attempt->path, &recheck, URGENCY_PARKED);
+                ledger_add_recheck(writers->ledger, attempt->path, &recheck, URGENCY_ON_LOAD);
 }
 
 bool writers_find_author(Writers *writers, int fd, Stamp *ret) {

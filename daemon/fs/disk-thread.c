@@ -44,7 +44,7 @@ int disk_thread_new(const char *ledger_path, DiskThread **ret) {
                 return -r;
         }
 
-        pthread_setname_np(disk->thread, "janitor");
+        pthread_setname_np(disk->thread, "disk");
         *ret = TAKE_PTR(disk);
         return 0;
 }

@@ -1,4 +1,4 @@
-/* The disk thread: a thread for the two jobs that wait for a disk, so that no open waits for them. It shares
+/* The disk thread: does the two jobs that wait for a disk, so that no open waits for them. It shares
  * nothing with the others but a pipe. */
 #pragma once
 

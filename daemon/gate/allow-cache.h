@@ -1,8 +1,8 @@
-/* Passes: triggers that the enforcer has allowed for reasons that hold for any reader, and that the gate may therefore
- * allow by itself. That saves waking a second thread for a file such as .git/config, which is read all day.
+/* The allow cache: triggers that the enforcer has allowed for reasons that hold for any reader, and that the gate may
+ * therefore allow by itself. That saves waking a second thread for a file such as .git/config, which is read all day.
  *
- * A pass names a file, its ctime and its path, and holds for one revision of the ledger. It is honoured only between
- * two turns of the event loop, when every event that has been read has had its effect on that revision. */
+ * An entry names a file, its ctime and its path, and holds for one revision of the ledger. The cache is enabled only
+ * between two turns of the event loop, when every event that has been read has had its effect on that revision. */
 #pragma once
 
 #include <sys/stat.h>
@@ -21,7 +21,7 @@ void allow_cache_enable(AllowCache *cache, int64_t revision);
 void allow_cache_disable(AllowCache *cache);
 /* For a change that the ledger does not show. */
 void allow_cache_clear(AllowCache *cache);
-/* An open that was let through on a pass. */
+/* An open that was allowed from the cache. */
 bool allow_cache_take_loader(AllowCache *cache, Loader *ret);
 
 /* These are the gate's. Between the two it makes sure that the file has no writer, and that no event is unread. */

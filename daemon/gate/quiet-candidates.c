@@ -92,7 +92,7 @@ void quiet_candidates_settle(QuietCandidates *candidates, const char *dir) {
         uint64_t hash = map_hash(candidates->seed, dir, strlen(dir));
 
         pthread_mutex_lock(&candidates->lock);
-        /* An open that was queued before the directory went quiet comes with the next read, and must not offer it
+        /* An open that was queued before the directory went quiet comes with the next read, and must not add it
          * again. */
         candidates->seen[hash % REMEMBERED].last_batch = candidates->batch + 1;
         pthread_mutex_unlock(&candidates->lock);

@@ -16,6 +16,7 @@
 
 #include "base/cleanup.h"
 #include "base/timing.h"
+#include "parser/confine.h"
 
 /* The watchdog sleeps on a timerfd that the gate keeps pushing back, so it never wakes while all is well. */
 
@@ -109,6 +110,7 @@ _Noreturn static void guard(const Watchdog *watchdog, int daemon_fd) {
         setsid();
         prctl(PR_SET_NAME, "handoffd-guard");
         setpriority(PRIO_PROCESS, 0, -15);
+        (void) confine_capabilities("=");
         close_other_fds(daemon_fd, watchdog->timer_fd);
 
         stall = wait_for_stall(watchdog, daemon_fd);

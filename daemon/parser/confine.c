@@ -35,17 +35,22 @@ static int check_id_change(int result) {
         return result < 0 && errno != EPERM && errno != EINVAL ? negative_errno() : 0;
 }
 
-static int drop_privileges(void) {
-        cap_t none = cap_init();
-        int r = none ? 0 : -ENOMEM;
+int confine_capabilities(const char *text) {
+        cap_t kept = cap_from_text(text);
+        int r = !kept || cap_set_proc(kept) < 0 ? negative_errno() : 0;
 
-        r = r ?: check_id_change(setgroups(0, NULL));
+        cap_free(kept);
+        return r;
+}
+
+static int drop_privileges(void) {
+        int r = check_id_change(setgroups(0, NULL));
+
         r = r ?: check_id_change(setresgid(NOBODY, NOBODY, NOBODY));
         r = r ?: check_id_change(setresuid(NOBODY, NOBODY, NOBODY));
-        if (r == 0 &&
-            (cap_set_proc(none) < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 || prctl(PR_SET_DUMPABLE, 0) < 0))
+        r = r ?: confine_capabilities("=");
+        if (r == 0 && (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 || prctl(PR_SET_DUMPABLE, 0) < 0))
                 r = negative_errno();
-        cap_free(none);
         return r;
 }
 

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include "base/cleanup.h"
+#include "parser/confine.h"
 #include "parser/worker-process.h"
 
 /* A request is one byte with two descriptors: the worker's socket and its lifeline. */
@@ -54,6 +55,8 @@ static _Noreturn void serve(int fd) {
         sigprocmask(SIG_SETMASK, &blocked, NULL);
         signal(SIGCHLD, SIG_IGN);
         prctl(PR_SET_NAME, "handoff-spawner");
+        /* A worker needs these to become nobody. It fails only where we never had them. */
+        (void) confine_capabilities("cap_setuid,cap_setgid=ep");
         if (dup2(fd, REQUESTS_FD) < 0 || close_range(REQUESTS_FD + 1, ~0U, 0) < 0)
                 _exit(EXIT_FAILURE);
 

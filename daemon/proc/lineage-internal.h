@@ -3,7 +3,7 @@
  *   lineage.c         takes in the connector's events, and answers lookups
  *   lineage-table.c   keeps processes and runs, and tells the owner of them
  *   lineage-origin.c  decides whose a process is: what a fork passes on, and what an exec changes
- *   lineage-scan of /proc.c  fills the table from /proc, wherever events were not seen */
+ *   lineage-scan.c    fills the table from /proc, wherever events were not seen */
 #pragma once
 
 #include <sys/queue.h>

@@ -61,7 +61,7 @@ static int enter_member(Lineage *lineage, const Member *member) {
         if (!task)
                 return -ENOMEM;
         task_join(lineage, task, run);
-        task_set_member(task, member->start_time);
+        task_report(lineage, task);
         return 0;
 }
 

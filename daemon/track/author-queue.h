@@ -56,6 +56,6 @@ bool author_queue_work(AuthorQueue *authors, usec_t until);
 /* The wall time before which everything is in the ledger. */
 usec_t author_queue_saved_until(AuthorQueue *authors);
 /* The newest first. */
-bool author_queue_take_small(AuthorQueue *scribe, FileId *ret);
+bool author_queue_take_small(AuthorQueue *authors, FileId *ret);
 /* Drops and frees all that waits, as when the rows that it names are gone. */
-void author_queue_clear(AuthorQueue *scribe);
+void author_queue_clear(AuthorQueue *authors);

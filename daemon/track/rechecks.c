@@ -43,7 +43,7 @@ static Urgency urgency_of(Rechecks *rechecks, const char *path, bool arrived) {
             !has_directives(rechecks, path)) {
                 /* Only a link cannot wait for its load, which we would not see. */
                 fd = arrived ? volumes_open(rechecks->volumes, path, O_PATH | O_NOFOLLOW) : -1;
-                return fd >= 0 && fstat(fd, &st) == 0 && S_ISLNK(st.st_mode) ? URGENCY_CHANGE : URGENCY_PARKED;
+                return fd >= 0 && fstat(fd, &st) == 0 && S_ISLNK(st.st_mode) ? URGENCY_CHANGE : URGENCY_ON_LOAD;
         }
 
         fd = arrived ? volumes_open(rechecks->volumes, path, O_PATH | O_NOFOLLOW) : -1;
@@ -168,10 +168,10 @@ bool rechecks_scan_is_running(Rechecks *rechecks) {
 }
 
 bool rechecks_scan_follows_gap(Rechecks *rechecks) {
-        int64_t surveyed = ledger_number(rechecks->ledger, "surveyed");
+        int64_t scanned = ledger_number(rechecks->ledger, "surveyed");
 
         return rechecks_scan_is_running(rechecks) &&
-               (surveyed ? surveyed == rechecks->policy->epoch : ledger_replaces_another(rechecks->ledger));
+               (scanned ? scanned == rechecks->policy->epoch : ledger_replaces_another(rechecks->ledger));
 }
 
 void rechecks_scan_finished(Rechecks *rechecks) {

@@ -35,7 +35,7 @@ typedef struct Scanner {
         uint64_t hurried_for; /* ... during which request for a full scan */
 } Scanner;
 
-void scanner_done(Scanner *survey);
+void scanner_done(Scanner *scanner);
 
 /* Each works until `until`, and returns whether there is more. */
 bool scanner_work_urgent(Scanner *scanner, usec_t until);

@@ -70,7 +70,7 @@ void ledger_drop_recheck(Ledger *ledger, const char *path) {
         query_run(ledger, "DELETE FROM doubt WHERE path = ?", as_text(path));
 }
 
-void ledger_park_recheck(Ledger *ledger, const char *path) {
+void ledger_suspend_recheck(Ledger *ledger, const char *path) {
         query_run(ledger, "UPDATE doubt SET urgency = 0 WHERE path = ? AND urgency > 0", as_text(path));
 }
 

@@ -10,7 +10,7 @@
 
 /* The numbers are stored. */
 typedef enum Urgency {
-        URGENCY_PARKED = 0,     /* waits for a load, or for its writer to finish */
+        URGENCY_ON_LOAD = 0,    /* waits for a load, or for its writer to finish */
         URGENCY_BACKGROUND = 1, /* found by the full scan */
         URGENCY_CHANGE = 2,
         URGENCY_LINK = 3, /* may lead a loader to a file that we do not know to be a trigger */
@@ -24,7 +24,7 @@ typedef struct Recheck {
         bool shared;  /* an action of another origin came before the last; stored as a `host` of -1 */
 } Recheck;
 
-/* Adds to what is known, and never lowers the urgency. `doubt` may be NULL. */
+/* Adds to what is known, and never lowers the urgency. `recheck` may be NULL. */
 void ledger_add_recheck(Ledger *ledger, const char *path, const Recheck *recheck, Urgency urgency);
 void ledger_recheck_slots_below(Ledger *ledger, const char *dir);
 /* The same in the background. It finds the triggers that have gone, which no listing would. */
@@ -34,7 +34,7 @@ void ledger_recheck_unread(Ledger *ledger);
 void ledger_recheck_pending_with(Ledger *ledger, const Digest *digest);
 bool ledger_find_recheck(Ledger *ledger, const char *path, Recheck *ret);
 void ledger_drop_recheck(Ledger *ledger, const char *path);
-void ledger_park_recheck(Ledger *ledger, const char *path);
+void ledger_suspend_recheck(Ledger *ledger, const char *path);
 /* Sends it to the back of the queue. */
 void ledger_defer_recheck(Ledger *ledger, const char *path);
 

@@ -134,7 +134,7 @@ static bool sweep_taints(Ledger *ledger, Retention *retention) {
         return found;
 }
 
-/* A parked doubt waits for a load that may never come. If one does, the file's author still tells whose it is. */
+/* A suspended recheck waits for a load that may never come. If one does, the file's author still tells whose it is. */
 static bool sweep_rechecks(Ledger *ledger, Retention *retention) {
         return query_run(ledger,
                          "DELETE FROM doubt WHERE path IN (SELECT path FROM doubt WHERE urgency = 0 AND queued < ?"

@@ -14,7 +14,7 @@
 void slot_done(Slot *slot) {
         free(slot->family);
         free(slot->path);
-        free(slot->judged_path);
+        free(slot->checked_path);
         free(slot->item);
         free(slot->blocks);
         free(slot->referrer);
@@ -79,7 +79,7 @@ static bool query_slot(Query *q, Slot *ret) {
         query_file(q, &ret->directory);
         ret->family = query_strdup(q);
         ret->path = query_strdup(q);
-        ret->judged_path = query_strdup(q);
+        ret->checked_path = query_strdup(q);
         ret->uid = (uid_t) query_int(q);
         query_file(q, &ret->file);
         ret->inode = (uint64_t) query_int(q);
@@ -135,7 +135,7 @@ void ledger_save_slot(Ledger *ledger, Slot *slot) {
                   "REPLACE INTO slot (name, " SLOT_COLUMNS ") VALUES (?, nullif(?, 0),"
                   " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                   as_text(path_name(slot->path)), as_int(slot->id), as_file(&slot->directory), as_text(slot->family),
-                  as_text(slot->path), as_text(slot->judged_path), as_int(slot->uid), as_file(&slot->file),
+                  as_text(slot->path), as_text(slot->checked_path), as_int(slot->uid), as_file(&slot->file),
                   as_int((int64_t) slot->inode), AS_VERSION(&slot->version), as_int(slot->changed), as_int(slot->epoch),
                   as_int(slot->accounted), as_int(slot->gone), as_int(slot->orphan), as_int(slot->action),
                   as_int(slot->danger), AS_STAMP(&slot->stamp), as_int(slot->writer), as_text(slot->item),

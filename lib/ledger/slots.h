@@ -56,8 +56,8 @@ typedef struct Slot {
         int64_t id; /* 0 until it is saved */
         FileId directory;
         char *family;
-        char *path;        /* follows the renames of directories */
-        char *judged_path; /* where it was when last checked */
+        char *path;         /* follows the renames of directories */
+        char *checked_path; /* where it was when last checked */
         uid_t uid;
 
         FileId file;

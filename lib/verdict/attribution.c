@@ -5,13 +5,14 @@
 #include "base/cleanup.h"
 #include "base/timing.h"
 
-static bool blame(const Stamp *stamp, Stamp *ret) {
+/* Makes this the answer, and says whether it is one: a zeroed stamp is no evidence. */
+static bool name_suspect(const Stamp *stamp, Stamp *ret) {
         *ret = *stamp;
         return stamp_is_suspect(stamp);
 }
 
-static bool blame_nobody_known(const Evidence *e, Stamp *ret) {
-        return blame(&(Stamp){.origin = ORIGIN_UNKNOWN, .time = e->now}, ret);
+static bool name_unknown(const Evidence *e, Stamp *ret) {
+        return name_suspect(&(Stamp){.origin = ORIGIN_UNKNOWN, .time = e->now}, ret);
 }
 
 static bool is_unexplained(const Evidence *e) {
@@ -30,7 +31,7 @@ bool evidence_is_of_newcomer(const Evidence *e) {
 /* The inode's author wrote it, where the event at its path may name only the one who moved it. */
 static bool wrote(const Evidence *e, Stamp *ret) {
         if (!evidence_has_new_actor(e) || e->author.origin < e->touched.origin ||
-            (!e->author_wrote && stamp_is_suspect(&e->touched)) || !blame(&e->author, ret))
+            (!e->author_wrote && stamp_is_suspect(&e->touched)) || !name_suspect(&e->author, ret))
                 return false;
 
         if (ret->time < e->touched.time)
@@ -39,46 +40,46 @@ static bool wrote(const Evidence *e, Stamp *ret) {
 }
 
 static bool run_was_live(const Evidence *e, Stamp *ret) {
-        return e->by_inotify && blame(&e->touched, ret);
+        return e->by_inotify && name_suspect(&e->touched, ret);
 }
 
 static bool touched(const Evidence *e, Stamp *ret) {
-        return blame(&e->touched, ret);
+        return name_suspect(&e->touched, ret);
 }
 
 static bool moved_directory(const Evidence *e, Stamp *ret) {
-        return blame(&e->moved, ret);
+        return name_suspect(&e->moved, ret);
 }
 
 static bool directory_in_gap(const Evidence *e, Stamp *ret) {
-        return e->moved_in_gap && blame_nobody_known(e, ret);
+        return e->moved_in_gap && name_unknown(e, ret);
 }
 
 static bool just_left(const Evidence *e, Stamp *ret) {
-        return e->away && blame(&e->recent, ret);
+        return e->away && name_suspect(&e->recent, ret);
 }
 
 /* A later ctime alone does not make it the host's: a write to a descriptor still open raises no event. */
 static bool pointed_at(const Evidence *e, Stamp *ret) {
         return evidence_is_of_newcomer(e) &&
                (e->ctime <= e->pointed.time || (!e->host && (e->busy || stamp_is_suspect(&e->author)))) &&
-               blame(&e->pointed, ret);
+               name_suspect(&e->pointed, ret);
 }
 
 static bool completed_shape(const Evidence *e, Stamp *ret) {
-        return evidence_is_of_newcomer(e) && !e->host && blame(&e->shaped, ret);
+        return evidence_is_of_newcomer(e) && !e->host && name_suspect(&e->shaped, ret);
 }
 
 static bool found_during_run(const Evidence *e, Stamp *ret) {
-        return evidence_is_of_newcomer(e) && !e->host && blame(&e->live_run, ret);
+        return evidence_is_of_newcomer(e) && !e->host && name_suspect(&e->live_run, ret);
 }
 
 static bool gap(const Evidence *e, Stamp *ret) {
-        return (evidence_is_of_newcomer(e) || is_unexplained(e)) && !e->host && e->ctime_in_gap && blame_nobody_known(e, ret);
+        return (evidence_is_of_newcomer(e) || is_unexplained(e)) && !e->host && e->ctime_in_gap && name_unknown(e, ret);
 }
 
 static bool unexplained(const Evidence *e, Stamp *ret) {
-        return is_unexplained(e) && !e->replaced && blame_nobody_known(e, ret);
+        return is_unexplained(e) && !e->replaced && name_unknown(e, ret);
 }
 
 static bool host_wrote(const Evidence *e, Stamp *ret) {
@@ -93,7 +94,7 @@ static bool no_agent_seen(const Evidence *e, Stamp *ret) {
 
 /* A copy is later than its original. */
 static bool is_copy_of(const CopyEvidence *e, const Stamp *original, Stamp *ret) {
-        return (e->host_was_seen || original->time < e->ctime + GAP_SLACK) && blame(original, ret);
+        return (e->host_was_seen || original->time < e->ctime + GAP_SLACK) && name_suspect(original, ret);
 }
 
 static bool copy_of_pending(const CopyEvidence *e, Stamp *ret) {
@@ -109,11 +110,11 @@ static bool copy_of_object(const CopyEvidence *e, Stamp *ret) {
 }
 
 static bool checked_out(const CopyEvidence *e, Stamp *ret) {
-        return e->by_checkout && blame(&e->same_directive, ret);
+        return e->by_checkout && name_suspect(&e->same_directive, ret);
 }
 
 static bool merged(const CopyEvidence *e, Stamp *ret) {
-        return e->by_checkout && e->same_script.time > e->merge_since && blame(&e->same_script, ret);
+        return e->by_checkout && e->same_script.time > e->merge_since && name_suspect(&e->same_script, ret);
 }
 
 typedef struct Row {
@@ -128,24 +129,35 @@ typedef struct Row {
 /* The first that applies decides. */
 static const Row rows[] = {
         {RULE_WROTE, "wrote", "it was seen to write, move or link this file", .of_change = wrote},
-        {RULE_RUN_WAS_LIVE, "run-was-live", "the file changed while this run was live, where no writer can be seen", .of_change = run_was_live},
-        {RULE_TOUCHED, "touched", "it was seen to put the file at this path, or to change it there", .of_change = touched},
-        {RULE_MOVED_DIRECTORY, "moved-directory", "it moved a directory that brought the file here", .of_change = moved_directory},
-        {RULE_DIRECTORY_IN_GAP, "directory-in-gap", "the file's directory changed while Handoff could not see", .of_change = directory_in_gap},
+        {RULE_RUN_WAS_LIVE, "run-was-live", "the file changed while this run was live, where no writer can be seen",
+         .of_change = run_was_live},
+        {RULE_TOUCHED, "touched", "it was seen to put the file at this path, or to change it there",
+         .of_change = touched},
+        {RULE_MOVED_DIRECTORY, "moved-directory", "it moved a directory that brought the file here",
+         .of_change = moved_directory},
+        {RULE_DIRECTORY_IN_GAP, "directory-in-gap", "the file's directory changed while Handoff could not see",
+         .of_change = directory_in_gap},
         {RULE_JUST_LEFT, "just-left", "it changed this path just as the file was opened", .of_change = just_left},
         {RULE_POINTED_AT, "pointed-at", "it pointed a tool at this file", .of_change = pointed_at},
-        {RULE_COMPLETED_SHAPE, "completed-shape", "it made the file's directory into a repository or an environment", .of_change = completed_shape},
-        {RULE_FOUND_DURING_RUN, "found-during-run", "the file's directory appeared while this run was live, where no writer can be seen", .of_change = found_during_run},
+        {RULE_COMPLETED_SHAPE, "completed-shape", "it made the file's directory into a repository or an environment",
+         .of_change = completed_shape},
+        {RULE_FOUND_DURING_RUN, "found-during-run",
+         "the file's directory appeared while this run was live, where no writer can be seen",
+         .of_change = found_during_run},
         {RULE_GAP, "gap", "the file changed while Handoff could not see", .of_change = gap},
         {RULE_UNEXPLAINED, "unexplained", "no event explains the change", .of_change = unexplained},
         {RULE_HOST_WROTE, "host-wrote", "a program outside any run was seen to write it", .of_change = host_wrote},
         {RULE_NO_AGENT_SEEN, "no-agent-seen", "nothing says that an agent touched it", .of_change = no_agent_seen},
 
-        {RULE_COPY_OF_PENDING, "copy-of-pending", "the bytes are those of a change of its that awaited review", .of_copy = copy_of_pending},
+        {RULE_COPY_OF_PENDING, "copy-of-pending", "the bytes are those of a change of its that awaited review",
+         .of_copy = copy_of_pending},
         {RULE_COPY_OF_FILE, "copy-of-file", "the bytes are those of a file that it wrote", .of_copy = copy_of_file},
-        {RULE_COPY_OF_OBJECT, "copy-of-object", "the bytes may come from a git object that it made", .of_copy = copy_of_object},
-        {RULE_CHECKED_OUT, "checked-out", "git brought back a change of its that awaited review", .of_copy = checked_out},
-        {RULE_MERGED, "merged", "git rewrote a script while a change of its to that script awaited review", .of_copy = merged},
+        {RULE_COPY_OF_OBJECT, "copy-of-object", "the bytes may come from a git object that it made",
+         .of_copy = copy_of_object},
+        {RULE_CHECKED_OUT, "checked-out", "git brought back a change of its that awaited review",
+         .of_copy = checked_out},
+        {RULE_MERGED, "merged", "git rewrote a script while a change of its to that script awaited review",
+         .of_copy = merged},
 };
 
 _Static_assert(ELEMENTSOF(rows) == RULE_COUNT - 1, "each rule has a row");

@@ -1,7 +1,11 @@
 """handoffd's own arguments, its policy files, and the mounts that it watches."""
 
+import re
+from pathlib import Path
+
 import pytest
 from harness import wait_for
+from harness.gauges import descendants
 from harness.stories import HOOK, commit, plant
 from harness.system import system
 
@@ -48,3 +52,13 @@ def test_a_mount_that_was_just_written_to_can_be_unmounted(box, daemon, agent):
     agent("cd mounted; for i in $(seq 500); do echo x >$i; done")
     assert box.why("mounted/500")["origin"] == "agent"
     system("umount", place)
+
+
+def test_the_helper_processes_keep_only_the_capabilities_that_they_need(daemon):
+    def held():
+        statuses = [Path(f"/proc/{pid}/status").read_text() for pid in descendants(daemon.pid)[1:]]
+        return {text.split()[1]: int(re.search(r"CapPrm:\s*(\w+)", text)[1], 16) for text in statuses}
+
+    daemon.start()
+    setgid_and_setuid = 1 << 6 | 1 << 7
+    wait_for(lambda: held() == {"handoffd-guard": 0, "handoff-spawner": setgid_and_setuid, "handoff-worker": 0})

@@ -157,7 +157,8 @@ def test_a_run_goes_on_across_a_restart(box, daemon, agent, why, ending):
     wait_for(lambda: box.handoff.json("runs")[0]["ended"], "the run to end")
 
 
-def test_an_orphan_is_remembered_across_a_restart(box, daemon, agent, why):
+@pytest.mark.parametrize("restarts", [1, 2])
+def test_an_orphan_is_remembered_across_a_restart(box, daemon, agent, why, restarts):
     daemon.start()
     orphan = agent.spawn("exec 3<&0; env -i sh -c 'echo ready; read x; echo >note; echo written' <&3 &")
     hear(orphan, "ready")

@@ -26,7 +26,7 @@ static int64_t add_trigger(Ledger *ledger, const char *family, const char *path,
 
         marks_advance(&(Marks){0}, &directives, &(Transition){slot.stamp, approved}, &marks);
         slot.family = (char *) family;
-        slot.judged_path = slot.path;
+        slot.checked_path = slot.path;
         slot.version = (Version){FILE_REGULAR, digest_named(text), (int64_t) strlen(text), approved};
         slot.marks = marks;
         slot.directives = described;

@@ -222,13 +222,13 @@ START_TEST(rechecks_come_by_urgency_and_then_in_turn) {
 
         ledger_add_recheck(ledger, "/b", &(Recheck){{ORIGIN_AGENT, 3, 1}}, URGENCY_CHANGE);
         ledger_add_recheck(ledger, "/a", NULL, URGENCY_CHANGE);
-        ledger_add_recheck(ledger, "/b", &(Recheck){.host = 4}, URGENCY_PARKED);
+        ledger_add_recheck(ledger, "/b", &(Recheck){.host = 4}, URGENCY_ON_LOAD);
         ck_assert(ledger_find_recheck(ledger, "/b", &recheck) && recheck.stamp.process == 3 && recheck.host == 4);
         ck_assert(ledger_next_recheck(ledger, URGENCY_CHANGE, path) && streq(path, "/b"));
         ledger_defer_recheck(ledger, "/b");
         ck_assert(ledger_next_recheck(ledger, URGENCY_CHANGE, path) && streq(path, "/a"));
         ck_assert(!ledger_next_recheck(ledger, URGENCY_LINK, path));
-        ledger_park_recheck(ledger, "/a");
+        ledger_suspend_recheck(ledger, "/a");
         ledger_drop_recheck(ledger, "/b");
         ck_assert(!ledger_next_recheck(ledger, URGENCY_BACKGROUND, path) &&
                   ledger_find_recheck(ledger, "/a", &recheck));

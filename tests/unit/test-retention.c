@@ -45,7 +45,7 @@ static void add_history(Ledger *ledger, int i) {
         ledger_add_object(ledger, key, &stamp);
         ledger_add_taint(ledger, i % 3 - 1, key, &stamp);
         ledger_add_familiar(ledger, &slot.version.digest, "hook", ALICE, key);
-        ledger_add_recheck(ledger, path, &(Recheck){stamp}, URGENCY_PARKED);
+        ledger_add_recheck(ledger, path, &(Recheck){stamp}, URGENCY_ON_LOAD);
         ledger_set_trust(ledger, path, ALICE, 1);
         ledger_add_event(ledger, &(Event){.kind = "planted", .path = path, .process = stamp.process}, 0);
         ledger_end_run(ledger, run);
