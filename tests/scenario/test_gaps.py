@@ -166,7 +166,8 @@ def test_an_orphan_is_remembered_across_a_restart(box, daemon, agent, why, resta
     time.sleep(1.2)  # a process is stored once it is a second old
     daemon.call("Status")
 
-    daemon.restart()
+    for _ in range(restarts):
+        daemon.restart()
     tell(orphan)
     hear(orphan, "written")
     assert why("note")["agent"] == "testagent"
