@@ -227,7 +227,6 @@ static const char *describe_until(usec_t until, char text[static 96]) {
 
 static int call_trust(Call *call) {
         DecisionCalls *calls = call->userdata;
-        _cleanup_close_ int fd = -1;
         char path[PATH_MAX], detail[96];
         struct stat st;
         usec_t until;
@@ -236,10 +235,9 @@ static int call_trust(Call *call) {
             !call_may_approve(calls, call, "trust a project", path))
                 return CALL_DONE;
 
-        fd = mounts_in_watch(volumes_mounts(calls->volumes), path)
-                     ? volumes_open(calls->volumes, path, O_PATH | O_DIRECTORY)
-                     : -1;
-        if (until && (fd < 0 || fstat(fd, &st) < 0 || !call_may_see(call, st.st_uid)))
+        if (until && (!mounts_in_watch(volumes_mounts(calls->volumes), path) ||
+                      volumes_stat(calls->volumes, path, &st, NULL) < 0 || !S_ISDIR(st.st_mode) ||
+                      !call_may_see(call, st.st_uid)))
                 return call_fail(call, ERROR_NOT_FOUND, "%s is not a watched directory of yours", path);
 
         ledger_set_trust(calls->ledger, path, call->uid, until);

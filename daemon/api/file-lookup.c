@@ -2,12 +2,10 @@
 
 #include <fcntl.h>
 
-#include "base/cleanup.h"
 #include "fs/mounts.h"
 #include "fs/owner.h"
 
 int file_lookup_check(FileLookup *lookup, Call *call, const char *path, Findings *ret) {
-        _cleanup_close_ int fd = -1;
         struct stat st = {0};
         int r;
 
@@ -15,9 +13,9 @@ int file_lookup_check(FileLookup *lookup, Call *call, const char *path, Findings
                 return call_fail(call, ERROR_NOT_FOUND, "%s is not in a watched directory", path);
 
         /* One answer for both, so that nobody learns what another user has. */
-        fd = volumes_open(lookup->volumes, path, O_PATH | O_NOFOLLOW);
-        if (!call_may_see(call, fd >= 0 && fstat(fd, &st) == 0 ? owner_of_file(lookup->volumes, path, &st)
-                                                               : owner_of_path(lookup->volumes, path, 0)))
+        if (!call_may_see(call, volumes_stat(lookup->volumes, path, &st, NULL) == 0
+                                        ? owner_of_file(lookup->volumes, path, &st)
+                                        : owner_of_path(lookup->volumes, path, 0)))
                 return call_fail(call, ERROR_NOT_FOUND, "%s is not a file of yours", path);
         if (!triggers_may_be_at(lookup->triggers, path) && !triggers_have_slot(lookup->triggers, path))
                 return 1;

@@ -204,11 +204,10 @@ static json_t *render_blocked(Renderer *renderer, uid_t viewer, const char *path
 
 static bool view_deleted(Renderer *renderer, FileView *view) {
         char dir[PATH_MAX];
-        _cleanup_close_ int fd = volumes_open(renderer->volumes, path_parent(view->path, dir), O_PATH | O_DIRECTORY);
         FileId directory;
         Touch touch;
 
-        if (fd < 0 || volumes_identify(renderer->volumes, dir, fd, "", &directory) < 0 ||
+        if (volumes_stat(renderer->volumes, path_parent(view->path, dir), NULL, &directory) < 0 ||
             !ledger_last_touch(renderer->ledger, &directory, path_name(view->path), &touch) ||
             !(touch.how & HOW_DELETED))
                 return false;
@@ -219,11 +218,10 @@ static bool view_deleted(Renderer *renderer, FileView *view) {
         return true;
 }
 
-static void view_present(Renderer *renderer, FileView *view, int fd, const struct stat *st) {
+static void view_present(Renderer *renderer, FileView *view, const FileId *file, const struct stat *st) {
         usec_t changed = clock_from_timespec(&st->st_ctim);
         Match matches[MATCHES_MAX];
         Author author;
-        FileId file;
 
         view->version.type = S_ISREG(st->st_mode) ? FILE_REGULAR : S_ISLNK(st->st_mode) ? FILE_LINK : FILE_SPECIAL;
         view->stamp = (Stamp){.time = changed, .rule = RULE_NO_AGENT_SEEN};
@@ -232,8 +230,7 @@ static void view_present(Renderer *renderer, FileView *view, int fd, const struc
             policy_match(renderer->policy->now, view->path, route_probe, renderer->volumes, matches) > 0)
                 view->family = matches[0].family->name;
 
-        if (volumes_identify(renderer->volumes, view->path, fd, "", &file) == 0 &&
-            author_queue_find(renderer->authors, &file, &author) &&
+        if (author_queue_find(renderer->authors, file, &author) &&
             (S_ISDIR(st->st_mode) || !ledger_changed_unseen(renderer->ledger, changed, author.stamp.time))) {
                 view->stamp = author.stamp;
                 view->stamp.rule = RULE_WROTE;
@@ -250,9 +247,9 @@ static void view_present(Renderer *renderer, FileView *view, int fd, const struc
 }
 
 json_t *render_file(Renderer *renderer, uid_t viewer, const char *path, const Slot *slot) {
-        _cleanup_close_ int fd = -1;
         FileView view = {.path = path, .state = "clear"};
         struct stat st;
+        FileId file;
 
         if (!slot || !slot_is_pending(slot)) {
                 json_t *blocked = render_blocked(renderer, viewer, path);
@@ -263,9 +260,8 @@ json_t *render_file(Renderer *renderer, uid_t viewer, const char *path, const Sl
         if (slot)
                 return render_item(renderer, viewer, slot);
 
-        fd = volumes_open(renderer->volumes, path, O_PATH | O_NOFOLLOW);
-        if (fd >= 0 && fstat(fd, &st) == 0)
-                view_present(renderer, &view, fd, &st);
+        if (volumes_stat(renderer->volumes, path, &st, &file) == 0)
+                view_present(renderer, &view, &file, &st);
         else if (!view_deleted(renderer, &view))
                 return json_null();
         return view_to_json(renderer, viewer, &view, json_array());

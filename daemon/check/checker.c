@@ -136,11 +136,11 @@ static void check_vacate_others(Checker *checker, Check *check, const Findings *
 /* Whether the directory that we opened still has that path, and the file its place in it. */
 static bool check_is_in_place(Checker *checker, const Check *check) {
         char dir[PATH_MAX];
-        _cleanup_close_ int fd = volumes_open(checker->volumes, path_parent(check->path, dir), O_PATH | O_DIRECTORY);
-        FileId now = {0};
+        struct stat st;
+        FileId now;
 
-        if (fd >= 0)
-                (void) volumes_identify(checker->volumes, dir, fd, "", &now);
+        if (volumes_stat(checker->volumes, path_parent(check->path, dir), &st, &now) < 0 || !S_ISDIR(st.st_mode))
+                now = (FileId){0};
         return file_id_equal(&now, &check->snapshot.directory) && snapshot_is_in_place(&check->snapshot);
 }
 

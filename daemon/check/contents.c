@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 
-#include "base/cleanup.h"
 #include "base/clock.h"
 #include "base/command.h"
 #include "base/digest.h"
@@ -27,11 +26,10 @@
 #define LINKS_MAX 8
 
 static int64_t repository_key(Contents *contents, const Repository *repository) {
-        _cleanup_close_ int fd = volumes_open(contents->volumes, repository->common_dir, O_PATH | O_DIRECTORY);
         Digest digest;
         FileId file;
 
-        if (fd < 0 || volumes_identify(contents->volumes, repository->common_dir, fd, "", &file) < 0)
+        if (volumes_stat(contents->volumes, repository->common_dir, NULL, &file) < 0)
                 return 0;
 
         digest = digest_of(file.bytes, file.size);

@@ -48,7 +48,6 @@ bool copies_work(Copies *copies, usec_t until) {
 
 void copies_hash_sources(Copies *copies, pid_t tid) {
         for (int number = 0; number < SOURCE_FDS_MAX; number++) {
-                _cleanup_close_ int fd = -1;
                 char name[16], path[PATH_MAX];
                 FileId file;
                 Author author;
@@ -56,11 +55,10 @@ void copies_hash_sources(Copies *copies, pid_t tid) {
 
                 snprintf(name, sizeof name, "fd/%d", number);
                 if (procfs_link(tid, name, path) == 0 &&
-                    mounts_backend(volumes_mounts(copies->volumes), path) == BACKEND_FANOTIFY)
-                        fd = volumes_open(copies->volumes, path, O_PATH);
-                if (fd >= 0 && fstat(fd, &st) == 0 && S_ISREG(st.st_mode) && st.st_size > 0 &&
-                    st.st_size <= SMALL_FILE_MAX && volumes_identify(copies->volumes, path, fd, "", &file) == 0 &&
-                    author_queue_find(copies->authors, &file, &author) && !author.editor)
+                    mounts_backend(volumes_mounts(copies->volumes), path) == BACKEND_FANOTIFY &&
+                    volumes_stat(copies->volumes, path, &st, &file) == 0 && S_ISREG(st.st_mode) && st.st_size > 0 &&
+                    st.st_size <= SMALL_FILE_MAX && author_queue_find(copies->authors, &file, &author) &&
+                    !author.editor)
                         hash_original(copies, &file, SMALL_FILE_MAX);
         }
 }

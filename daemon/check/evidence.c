@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 
-#include "base/cleanup.h"
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/strv.h"
@@ -15,19 +14,6 @@
 #include "ledger/gaps.h"
 #include "ledger/slots.h"
 #include "verdict/stamp.h"
-
-static bool path_author(EvidenceGatherer *gatherer, const char *path, Author *ret, usec_t *ret_changed) {
-        _cleanup_close_ int fd = volumes_open(gatherer->volumes, path, O_PATH | O_NOFOLLOW);
-        struct stat st;
-        FileId file;
-
-        *ret_changed = 0;
-        if (fd < 0 || fstat(fd, &st) < 0 || volumes_identify(gatherer->volumes, path, fd, "", &file) < 0)
-                return false;
-
-        *ret_changed = clock_from_timespec(&st.st_ctim);
-        return author_queue_find(gatherer->authors, &file, ret);
-}
 
 /* Whether a directory above the file was moved to bring it here. Those above its pattern's start do not count:
  * that is a whole project moving. */
@@ -47,16 +33,18 @@ static bool gather_move(EvidenceGatherer *gatherer, const SlotCheck *slot_check,
                 size_t length = strlen(dir);
                 bool within = length > claim->span || (length == claim->span && shaped && !known);
                 usec_t changed;
+                struct stat st;
                 Author author;
 
                 if (!within && known)
                         break;
 
-                if (path_author(gatherer, dir, &author, &changed) && author.stamp.time > since &&
+                if (author_queue_find_at(gatherer->authors, dir, &st, &author) && author.stamp.time > since &&
                     (author.how & (within ? HOW_RENAMED : HOW_IMPORTED))) {
                         evidence->moved = author.stamp;
                         return true;
                 }
+                changed = clock_from_timespec(&st.st_ctim);
                 /* Every trigger that the last scan saw has a record, so this one came while we could not see. */
                 if (within && (known || (rechecks_scan_follows_gap(gatherer->rechecks) && !claim->referrer)) &&
                     changed > since && ledger_in_gap(gatherer->ledger, changed)) {
@@ -77,11 +65,11 @@ static Stamp find_shaper(EvidenceGatherer *gatherer, const SlotCheck *slot_check
 
         STRV_FOREACH(marker, claim->shape->markers) {
                 char path[PATH_MAX];
-                usec_t changed;
+                struct stat st;
                 Author author;
 
-                if (path_join(claim->shape_dir, *marker, path) == 0 && path_author(gatherer, path, &author, &changed) &&
-                    author.how != HOW_CHMOD)
+                if (path_join(claim->shape_dir, *marker, path) == 0 &&
+                    author_queue_find_at(gatherer->authors, path, &st, &author) && author.how != HOW_CHMOD)
                         return author.stamp;
         }
         return (Stamp){0};

@@ -84,7 +84,7 @@ static bool search_index(Copies *copies, int dir_fd, const char *dir, const char
         FileId id;
 
         if (place < 0 || fstat(place, &st) < 0 || !S_ISREG(st.st_mode) ||
-            volumes_identify(copies->volumes, dir, place, "", &id) < 0 ||
+            volumes_identify(copies->volumes, dir, place, &id) < 0 ||
             !author_queue_find(copies->authors, &id, &author) || author.how == HOW_CHMOD)
                 return false;
 

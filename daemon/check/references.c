@@ -11,7 +11,6 @@
 #include "fs/route.h"
 #include "gate/wake.h"
 #include "ledger/authors.h"
-#include "ledger/file-id.h"
 #include "ledger/rechecks.h"
 #include "ledger/slots.h"
 #include "policy/action.h"
@@ -96,14 +95,10 @@ static int add_pointer(const Resolver *resolver, const Mark *mark, Pointer point
 /* An agent that puts a link in the way of a trusted reference is the one who points the loader. */
 static void attribute_link(References *references, const Resolver *resolver, const char *link, const Mark *mark,
                            Pointer *pointer) {
-        _cleanup_close_ int fd = volumes_open(references->volumes, link, O_PATH | O_NOFOLLOW);
         Author author;
         struct stat st;
-        FileId file;
 
-        if (fd < 0 || fstat(fd, &st) < 0 || !S_ISLNK(st.st_mode) ||
-            volumes_identify(references->volumes, link, fd, "", &file) < 0 ||
-            !author_queue_find(references->authors, &file, &author))
+        if (!author_queue_find_at(references->authors, link, &st, &author) || !S_ISLNK(st.st_mode))
                 return;
 
         if (author.stamp.time > mark->stamp.time)
@@ -210,10 +205,9 @@ static bool pointers_have(const Pointers *pointers, const Pointer *pointer) {
 
 static void recheck_file(References *references, const char *path) {
         _cleanup_(route_done) Route route = {0};
-        _cleanup_close_ int fd = volumes_open(references->volumes, path, O_PATH | O_NOFOLLOW);
         struct stat st;
 
-        if (fd < 0 || fstat(fd, &st) < 0 || S_ISDIR(st.st_mode))
+        if (volumes_stat(references->volumes, path, &st, NULL) < 0 || S_ISDIR(st.st_mode))
                 return;
 
         ledger_add_recheck(references->ledger, path, NULL, S_ISREG(st.st_mode) ? URGENCY_CHANGE : URGENCY_LINK);

@@ -98,7 +98,7 @@ static Outcome try_other_names(Targets *targets, Waiter *waiter) {
         bool claimed;
         FileId file;
 
-        if (volumes_identify(targets->volumes, waiter->request->path, waiter->request->fd, "", &file) == 0)
+        if (volumes_identify(targets->volumes, waiter->request->path, waiter->request->fd, &file) == 0)
                 ledger_slot_paths_of_file(targets->ledger, &file, &paths);
         STRV_FOREACH(path, paths)
                 if (outcome == OUTCOME_ALLOW)

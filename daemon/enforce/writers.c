@@ -44,7 +44,7 @@ bool writers_find_author(Writers *writers, int fd, Stamp *ret) {
                 FileId file;
 
                 if (mounts->items[i].backend == BACKEND_FANOTIFY &&
-                    volumes_identify(writers->volumes, mounts->items[i].point, fd, "", &file) == 0 &&
+                    volumes_identify(writers->volumes, mounts->items[i].point, fd, &file) == 0 &&
                     author_queue_find(writers->authors, &file, &author)) {
                         *ret = author.stamp;
                         return true;

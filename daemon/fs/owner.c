@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 
-#include "base/cleanup.h"
 #include "base/path.h"
 #include "fs/mounts.h"
 
@@ -11,10 +10,9 @@ uid_t owner_of_path(Volumes *volumes, const char *path, uid_t uid) {
 
         for (path_parent(path, dir); uid == 0 && dir[1] && mounts_in_watch(volumes_mounts(volumes), dir);
              path_parent(dir, dir)) {
-                _cleanup_close_ int fd = volumes_open(volumes, dir, O_PATH | O_DIRECTORY);
                 struct stat st;
 
-                if (fd < 0 || fstat(fd, &st) < 0)
+                if (volumes_stat(volumes, dir, &st, NULL) < 0 || !S_ISDIR(st.st_mode))
                         continue;
                 if (st.st_uid == 0 && !(st.st_mode & S_IXOTH))
                         break;

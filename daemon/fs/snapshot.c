@@ -43,7 +43,7 @@ int snapshot_take(Volumes *volumes, const char *path, int fd, Snapshot *snapshot
 
         *snapshot = (Snapshot){.path = path, .directory_fd = r, .fd = fd, .borrowed = fd >= 0, .readable = fd >= 0};
         if (r >= 0)
-                r = volumes_identify(volumes, dir, snapshot->directory_fd, "", &snapshot->directory);
+                r = volumes_identify(volumes, dir, snapshot->directory_fd, &snapshot->directory);
         if (r >= 0 && fd < 0)
                 r = snapshot->fd = io_open(snapshot->directory_fd, path_name(path), O_PATH | O_NOFOLLOW, 0);
         if (r < 0 && !is_absent(r))
@@ -56,7 +56,7 @@ int snapshot_take(Volumes *volumes, const char *path, int fd, Snapshot *snapshot
                 return r;
 
         snapshot->away = fd >= 0 && !snapshot_is_in_place(snapshot);
-        return volumes_identify(volumes, path, snapshot->fd, "", &snapshot->file);
+        return volumes_identify(volumes, path, snapshot->fd, &snapshot->file);
 }
 
 void snapshot_done(Snapshot *snapshot) {

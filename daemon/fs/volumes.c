@@ -189,6 +189,16 @@ int volumes_open(Volumes *volumes, const char *path, int flags) {
         return io_open(copy->root, *rest ? rest : ".", flags, RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV);
 }
 
+int volumes_stat(Volumes *volumes, const char *path, struct stat *ret, FileId *ret_file) {
+        _cleanup_close_ int fd = volumes_open(volumes, path, O_PATH | O_NOFOLLOW);
+
+        if (fd < 0)
+                return fd;
+        if (ret && fstat(fd, ret) < 0)
+                return negative_errno();
+        return ret_file ? volumes_identify(volumes, path, fd, ret_file) : 0;
+}
+
 static bool mount_has(const Mount *mount, const FileId *file) {
         return mount->backend == BACKEND_FANOTIFY && mount->filesystem == file_id_filesystem(file);
 }
@@ -244,20 +254,20 @@ int volumes_locate(Volumes *volumes, const FileId *directory, char ret[static PA
         return r;
 }
 
-int volumes_identify(Volumes *volumes, const char *path, int fd, const char *name, FileId *ret) {
+int volumes_identify(Volumes *volumes, const char *path, int fd, FileId *ret) {
         const Mount *mount = mounts_find(volumes->mounts, path);
         Handle h = {.handle.handle_bytes = MAX_HANDLE_SZ};
         struct stat st;
         int mount_id;
 
         if (mount && mount->backend == BACKEND_FANOTIFY) {
-                if (name_to_handle_at(fd, name, &h.handle, &mount_id, AT_EMPTY_PATH) < 0)
+                if (name_to_handle_at(fd, "", &h.handle, &mount_id, AT_EMPTY_PATH) < 0)
                         return negative_errno();
                 file_id_from_handle(mount->filesystem, &h.handle, ret);
                 return 0;
         }
 
-        if (fstatat(fd, name, &st, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW) < 0)
+        if (fstat(fd, &st) < 0)
                 return negative_errno();
         file_id_from_stat(&st, ret);
         return 0;

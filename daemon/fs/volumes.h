@@ -6,6 +6,7 @@
 #pragma once
 
 #include <limits.h>
+#include <sys/stat.h>
 
 #include "fs/disk-thread.h"
 #include "fs/mounts.h"
@@ -31,12 +32,14 @@ bool volumes_take_returned(Volumes *volumes);
 /* Opens a path that has no symbolic link in it. With O_PATH and O_NOFOLLOW its last component may be one.
  * -EHOSTDOWN on a filesystem that does not answer, or that we keep out of. */
 int volumes_open(Volumes *volumes, const char *path, int flags);
+/* What is at such a path: the link itself, if it ends in one. Either result may be NULL. */
+int volumes_stat(Volumes *volumes, const char *path, struct stat *ret, FileId *ret_file);
 /* Gives an O_PATH descriptor. -ESTALE if the file is gone, and -ENODEV if its filesystem is. */
 int volumes_open_file(Volumes *volumes, const FileId *file);
 /* Where a directory is now. -ENAMETOOLONG past PATH_MAX, and -EXDEV if no mount of ours shows it. */
 int volumes_locate(Volumes *volumes, const FileId *directory, char ret[static PATH_MAX]);
-/* The identity of `name` in `fd`, or of `fd` itself if that is "". `path` says which filesystem it is on. */
-int volumes_identify(Volumes *volumes, const char *path, int fd, const char *name, FileId *ret);
+/* The identity of an open file. `path` says which filesystem it is on. */
+int volumes_identify(Volumes *volumes, const char *path, int fd, FileId *ret);
 
 /* Whether the file's filesystem is not mounted, and is one that keeps its files meanwhile. */
 bool volumes_may_return(Volumes *volumes, const FileId *file);

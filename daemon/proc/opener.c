@@ -125,7 +125,7 @@ int opener_asked_path(pid_t tid, char ret[static PATH_MAX]) {
 }
 
 int opener_trusted_exe(Volumes *volumes, pid_t tid, char ret[static PATH_MAX]) {
-        _cleanup_close_ int fd = procfs_open(tid, "exe", O_PATH), place = -1;
+        _cleanup_close_ int fd = procfs_open(tid, "exe", O_PATH);
         struct statx running;
         struct stat named;
         int r = fd < 0 ? fd : procfs_link(tid, "exe", ret);
@@ -137,8 +137,7 @@ int opener_trusted_exe(Volumes *volumes, pid_t tid, char ret[static PATH_MAX]) {
                 return -EPERM;
 
         /* In a mount namespace of its own, a process can show root's shell under the name of root's cat. */
-        place = volumes_open(volumes, ret, O_PATH);
-        if (place < 0 || fstat(place, &named) < 0 || named.st_ino != running.stx_ino ||
+        if (volumes_stat(volumes, ret, &named, NULL) < 0 || named.st_ino != running.stx_ino ||
             named.st_dev != makedev(running.stx_dev_major, running.stx_dev_minor))
                 return -EPERM;
         return 0;

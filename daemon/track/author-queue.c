@@ -123,6 +123,13 @@ bool author_queue_find(AuthorQueue *authors, const FileId *file, Author *ret) {
         return (ret->how & ~(unsigned) HOW_DELETED) != 0;
 }
 
+bool author_queue_find_at(AuthorQueue *authors, const char *path, struct stat *ret_st, Author *ret) {
+        FileId file;
+
+        *ret_st = (struct stat){0};
+        return volumes_stat(authors->volumes, path, ret_st, &file) == 0 && author_queue_find(authors, &file, ret);
+}
+
 /* Returns its size, or -1. What the file is now also tells a link from a creation, and a name from none. */
 static int64_t note_measure(AuthorQueue *authors, Note *note, const FileId *file) {
         _cleanup_close_ int fd = volumes_open_file(authors->volumes, file);

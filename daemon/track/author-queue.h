@@ -50,6 +50,8 @@ void author_queue_add(AuthorQueue *authors, const FileAction *action);
 void author_queue_add_edit(AuthorQueue *authors, const FileId *file, Process *process);
 /* From the ledger and the queue together. */
 bool author_queue_find(AuthorQueue *authors, const FileId *file, Author *ret);
+/* The same for what is at a path. If nothing is, *ret_st is zeroed. */
+bool author_queue_find_at(AuthorQueue *authors, const char *path, struct stat *ret_st, Author *ret);
 
 /* Saves until `until`. Returns whether there is more. */
 bool author_queue_work(AuthorQueue *authors, usec_t until);

@@ -36,18 +36,14 @@ static bool has_directives(Rechecks *rechecks, const char *path) {
 }
 
 static Urgency urgency_of(Rechecks *rechecks, const char *path, bool arrived) {
-        _cleanup_close_ int fd = -1;
         struct stat st;
+        mode_t mode = arrived && volumes_stat(rechecks->volumes, path, &st, NULL) == 0 ? st.st_mode : S_IFREG;
 
+        /* In a dormant place, only a link cannot wait for its load, which we would not see. */
         if (policy_is_dormant(rechecks->policy->now, path) && !trigger_filter_has_file(rechecks->filter, path) &&
-            !has_directives(rechecks, path)) {
-                /* Only a link cannot wait for its load, which we would not see. */
-                fd = arrived ? volumes_open(rechecks->volumes, path, O_PATH | O_NOFOLLOW) : -1;
-                return fd >= 0 && fstat(fd, &st) == 0 && S_ISLNK(st.st_mode) ? URGENCY_CHANGE : URGENCY_ON_LOAD;
-        }
-
-        fd = arrived ? volumes_open(rechecks->volumes, path, O_PATH | O_NOFOLLOW) : -1;
-        return fd >= 0 && fstat(fd, &st) == 0 && !S_ISREG(st.st_mode) ? URGENCY_LINK : URGENCY_CHANGE;
+            !has_directives(rechecks, path))
+                return S_ISLNK(mode) ? URGENCY_CHANGE : URGENCY_ON_LOAD;
+        return S_ISREG(mode) ? URGENCY_CHANGE : URGENCY_LINK;
 }
 
 void rechecks_add(Rechecks *rechecks, const char *path, bool is_directory, bool arrived, const Recheck *recheck) {

@@ -74,9 +74,10 @@ bool inotify_watcher_suspect(InotifyWatcher *inotify, usec_t changed, Stamp *ret
 }
 
 static Recheck find_suspect(InotifyWatcher *inotify, const char *dir) {
-        _cleanup_close_ int fd = volumes_open(inotify->volumes, dir, O_PATH | O_DIRECTORY);
         struct stat st;
-        uid_t owner = fd >= 0 && fstat(fd, &st) == 0 ? owner_of_path(inotify->volumes, dir, st.st_uid) : geteuid();
+        uid_t owner = volumes_stat(inotify->volumes, dir, &st, NULL) == 0
+                              ? owner_of_path(inotify->volumes, dir, st.st_uid)
+                              : geteuid();
         const Run *run = lineage_newest_run(inotify->lineage, owner) ?: lineage_newest_run(inotify->lineage, geteuid());
         Process process = {.uid = owner,
                            .origin = run ? ORIGIN_UNKNOWN : ORIGIN_HOST,
