@@ -50,16 +50,22 @@ static bool has_directive(const Directives *directives, const Digest *id) {
 }
 
 /* The pending directive that a new one is an edit of: it has left the file, and either has the same name or
- * stands for the whole file, as the new one may. This is what keeps a host edit from clearing it. */
+ * stands for the whole file, as the new one may. This is what keeps a host edit from clearing it, and an editor's
+ * from lowering it. Of several, a `mixed` one comes last, since a family may be milder with it. */
 static const Mark *find_earlier_form(const Marks *old, const Directives *directives, const Mark *mark) {
+        const Mark *mixed = NULL;
+
         for (size_t i = 0; old->items && i < old->count; i++) {
                 const Mark *m = &old->items[i];
 
                 if (m->standing == STANDING_SUSPECT && m->action > ACTION_SKIP &&
-                    (m->whole || mark->whole || m->name == mark->name) && !has_directive(directives, &m->id))
-                        return m;
+                    (m->whole || mark->whole || m->name == mark->name) && !has_directive(directives, &m->id)) {
+                        if (m->stamp.origin != ORIGIN_MIXED)
+                                return m;
+                        mixed = mixed ?: m;
+                }
         }
-        return NULL;
+        return mixed;
 }
 
 static bool has_name(const Marks *marks, int64_t name) {
@@ -72,14 +78,15 @@ static bool has_name(const Marks *marks, int64_t name) {
 static void mark_weigh(Mark *mark, const Marks *old, const Directives *directives, const Directive *directive,
                        const Transition *transition) {
         const Mark *known = marks_find(old, &directive->id), *earlier;
-        bool host = !stamp_is_suspect(&transition->stamp);
+        bool host = !stamp_is_suspect(&transition->stamp), editor = transition->stamp.origin == ORIGIN_MIXED;
 
         if (known && (known->standing == STANDING_SUSPECT || !transition->rearmed)) {
                 mark->standing = known->standing;
                 mark->stamp = known->stamp;
         } else if (transition->familiar || (directive->replacing && !has_name(old, mark->name)))
                 mark->standing = STANDING_TRUSTED;
-        else if (host && (earlier = find_earlier_form(old, directives, mark)))
+        else if ((host || editor) && (earlier = find_earlier_form(old, directives, mark)) &&
+                 (host || earlier->stamp.origin != ORIGIN_MIXED))
                 mark->stamp = earlier->stamp;
         else if (host && !(transition->tainted && transition->tainted(directive, &mark->stamp, transition->userdata)))
                 mark->standing = STANDING_TRUSTED;

@@ -131,6 +131,35 @@ START_TEST(what_is_pending_after) {
         ck_assert(!stories[_i].pending || marks_worst(&marks)->stamp.process == by_agent.stamp.process);
 }
 
+/* Steps are the host's (h), the agent's (a) and a `mixed` editor's (e). The origin is that of the last directive. */
+static const struct {
+        const char *steps[3];
+        Origin origin;
+} saves[] = {
+        {{"as1", "es2"}, ORIGIN_AGENT},          {{"as1", "es2", "es3"}, ORIGIN_AGENT},
+        {{"ax1", "ex2"}, ORIGIN_AGENT},          {{"ax1", "es1"}, ORIGIN_AGENT},
+        {{"ax1", "ex1y1"}, ORIGIN_MIXED},        {{"ax1", "ey1"}, ORIGIN_MIXED},
+        {{"hs1", "es2"}, ORIGIN_MIXED},          {{"es1", "as2"}, ORIGIN_AGENT},
+        {{"es1", "hs2"}, ORIGIN_MIXED},          {{"ex1", "ax1y1", "es1"}, ORIGIN_AGENT},
+        {{"ex1", "ax1y1", "hs1"}, ORIGIN_AGENT},
+};
+
+START_TEST(an_editors_save_does_not_lower_an_agents_directive) {
+        static const Transition by_editor = {.stamp = {ORIGIN_MIXED, 8, 200}};
+        _cleanup_(marks_done) Marks marks = {0};
+        const Mark *last = NULL;
+
+        for (size_t i = 0; i < ELEMENTSOF(saves[_i].steps) && saves[_i].steps[i]; i++) {
+                const char *step = saves[_i].steps[i];
+                Digest id = digest_of(step + strlen(step) - 2, 2);
+
+                change(&marks, step + 1, *step == 'a' ? by_agent : *step == 'e' ? by_editor : by_host);
+                last = marks_find(&marks, &id);
+        }
+        ck_assert(last && mark_is_pending(last));
+        ck_assert_int_eq(last->stamp.origin, saves[_i].origin);
+}
+
 static bool is_tainted(const Directive *directive, Stamp *ret, void *userdata) {
         *ret = by_agent.stamp;
         return true;
@@ -168,6 +197,7 @@ START_TEST(marks_are_stored_whole_and_checked) {
 
 void unit_add(TCase *tests) {
         tcase_add_test(tests, every_combination_of_facts_keeps_the_promises);
+        tcase_add_loop_test(tests, an_editors_save_does_not_lower_an_agents_directive, 0, ELEMENTSOF(saves));
         tcase_add_loop_test(tests, what_is_pending_after, 0, ELEMENTSOF(stories));
         tcase_add_test(tests, what_is_known_of_content_elsewhere_counts);
         tcase_add_test(tests, marks_are_stored_whole_and_checked);
