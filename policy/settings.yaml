@@ -27,6 +27,13 @@ dormant:
     - "{.claude/plugins/marketplaces,.codex/.tmp}"
   except: [node_modules/.bin]
 
+# A directory that holds one of these is a project's top. Editors load what appears there at once, so every open in it
+# is checked.
+project_markers: [.git]
+
+# A file that has the name of a command in one of these shadows it.
+command_directories: [/usr/bin, /usr/sbin, /usr/local/bin, /usr/local/sbin, /bin, /sbin]
+
 # Sockets through which a process can act outside its sandbox. $R is /run/user/$UID.
 sockets:
   # Containers and virtual machines

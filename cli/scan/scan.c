@@ -182,7 +182,8 @@ static int inspect_job(const Scan *scan, const Job *job, Directives *ret) {
                            job->base,
                            scan->home,
                            .links = (char *[]){job->link, NULL},
-                           .shadows = command_is_installed(path_name(job->path))};
+                           .shadows = command_is_installed(policy_settings(scan->policy)->command_directories,
+                                                           path_name(job->path))};
         char target[PATH_MAX];
         ssize_t n = readlink(job->path, target, sizeof target - 1);
         int r;

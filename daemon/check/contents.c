@@ -55,7 +55,8 @@ static bool shadows_command(Contents *contents, const SlotCheck *slot_check) {
         const Family *family = slot_check->claim->family;
         Version trusted;
 
-        if (command_is_installed(path_name(slot_check->claim->spelling)))
+        if (command_is_installed(policy_settings(contents->policy->now)->command_directories,
+                                 path_name(slot_check->claim->spelling)))
                 return true;
 
         /* Replacing a trusted command counts only in a family that lets a new one pass. */

@@ -15,6 +15,7 @@
 #define LISTING_MAX 20000
 
 static bool lists_reason_to_be_loud(Quieter *quieter, int fd, const char *dir, bool dormant, char *const *spellings) {
+        char *const *markers = policy_settings(quieter->policy->now)->project_markers;
         Listing listing = {.fd = fd};
         size_t count = 0;
 
@@ -22,7 +23,7 @@ static bool lists_reason_to_be_loud(Quieter *quieter, int fd, const char *dir, b
                 char path[PATH_MAX];
 
                 /* Editors watch the top of a project, and load what appears there sooner than we could wake it. */
-                if (++count > LISTING_MAX || (!dormant && streq(entry->d_name, ".git")))
+                if (++count > LISTING_MAX || (!dormant && strv_contains(markers, entry->d_name)))
                         return true;
                 if (entry->d_type == DT_DIR)
                         continue;

@@ -71,6 +71,16 @@ and around one with braces inside *[ ]*.
 	*paths* are directories in which a trigger is judged only when something loads
 	it, and *except* are those inside them where that does not apply.
 
+*project_markers*
+	Names that make the directory which holds them a project's top, by default
+	_.git_. Every open in such a directory is checked, so a file that arrives there
+	is never unknown for a moment.
+
+*command_directories*
+	Where the system's commands are: by default _bin_ and _sbin_ in _/_, _/usr_ and
+	_/usr/local_. A file with the name of one of them shadows it, which some
+	families treat more strictly.
+
 *sockets*
 	Privileged sockets, to which a run's connection raises an alert. They may
 	start with *~* or *$R*, the user's runtime directory, and hold *$UID*. *[]* turns

@@ -2,16 +2,14 @@
 
 #include <unistd.h>
 
-#include "base/cleanup.h"
 #include "base/path.h"
+#include "base/strv.h"
 
-bool command_is_installed(const char *name) {
-        static const char *const dirs[] = {"/usr/bin",        "/usr/sbin", "/usr/local/bin",
-                                           "/usr/local/sbin", "/bin",      "/sbin"};
+bool command_is_installed(char *const *dirs, const char *name) {
         char path[PATH_MAX];
 
-        for (size_t i = 0; i < ELEMENTSOF(dirs); i++)
-                if (path_join(dirs[i], name, path) == 0 && access(path, F_OK) == 0)
+        STRV_FOREACH(dir, dirs)
+                if (path_join(*dir, name, path) == 0 && access(path, F_OK) == 0)
                         return true;
         return false;
 }

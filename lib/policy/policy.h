@@ -43,6 +43,8 @@ typedef struct Settings {
         char **sockets;      /* privileged sockets, as globs with "~", "$UID" and "$R" left in */
         bool refuse_sockets; /* a run's connection to one is refused, where the kernel can */
         char **sandbox_write, **sandbox_read, **sandbox_hide; /* for `run --sandbox`, with "~" left in */
+        char **project_markers;     /* names that make the directory which holds them a project's top */
+        char **command_directories; /* where the system's commands are */
 } Settings;
 
 typedef struct PolicySource {

@@ -1,6 +1,7 @@
 /* Reads the policy's top-level keys. */
 #include <stddef.h>
 
+#include "base/strv.h"
 #include "policy/internal.h"
 
 /* Reads one of two words into a bool, which the second one sets. */
@@ -105,6 +106,24 @@ static int field_dormant(Loading *loading, const Node *node, void *target) {
         return fields_read(loading, node, fields, target);
 }
 
+static int field_names(Loading *loading, const Node *node, void *target) {
+        int r = field_list(loading, node, target);
+
+        STRV_FOREACH(name, *(char ***) target)
+                if (r >= 0 && strchr(*name, '/'))
+                        return loading_fail(loading, node, "expected a name with no \"/\", not \"%s\"", *name);
+        return r;
+}
+
+static int field_directories(Loading *loading, const Node *node, void *target) {
+        int r = field_list(loading, node, target);
+
+        STRV_FOREACH(dir, *(char ***) target)
+                if (r >= 0 && **dir != '/')
+                        return loading_fail(loading, node, "expected a path that starts with \"/\", not \"%s\"", *dir);
+        return r;
+}
+
 static const Field policy_fields[] = {
         {"watch", field_watch, offsetof(Policy, watch)},
         {"homes", field_homes, offsetof(Policy, homes)},
@@ -115,6 +134,8 @@ static const Field policy_fields[] = {
         {"retention", field_retention, offsetof(Policy, settings)},
         {"installed", field_places, offsetof(Policy, installed)},
         {"dormant", field_dormant, 0},
+        {"project_markers", field_names, offsetof(Policy, settings.project_markers)},
+        {"command_directories", field_directories, offsetof(Policy, settings.command_directories)},
         {"sockets", field_globs, offsetof(Policy, settings.sockets)},
         {"refuse_sockets", field_bool, offsetof(Policy, settings.refuse_sockets)},
         {"sandbox", field_sandbox, offsetof(Policy, settings)},

@@ -95,11 +95,13 @@ START_TEST(paths_are_cut_and_joined) {
 }
 
 START_TEST(the_systems_commands_are_known) {
+        char *dirs[] = {(char *) "/bin", (char *) "/sbin", NULL};
         char endless[2 * PATH_MAX] = "";
 
         memset(endless, 'x', sizeof endless - 1);
-        ck_assert(command_is_installed("sh") && command_is_installed("ldconfig"));
-        ck_assert(!command_is_installed("no such command") && !command_is_installed(endless));
+        ck_assert(command_is_installed(dirs, "sh") && command_is_installed(dirs, "ldconfig"));
+        ck_assert(!command_is_installed(dirs, "no such command") && !command_is_installed(dirs, endless));
+        ck_assert(!command_is_installed(dirs + 1, "sh"));
 }
 
 START_TEST(reads_have_limits) {

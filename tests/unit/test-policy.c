@@ -100,6 +100,8 @@ START_TEST(a_mistake_has_a_file_a_line_and_a_cause) {
                 {"homes: [home]", "p:1: a home is an absolute path"},
                 {"installed: [a/**]", "p:1: name the directories themselves"},
                 {"installed: [~/a]", "p:1: leave \"~/\" out"},
+                {"project_markers: [a/b]", "p:1: expected a name with no"},
+                {"command_directories: [bin]", "p:1: expected a path that starts with"},
                 {"retention: 1", "p:1: expected a map"},
                 {"retention: {age: soon}", "p:1: expected a duration"},
                 {"retention: {size: 1.5G}", "p:1: expected a size"},
