@@ -19,18 +19,23 @@ usec_t clock_monotonic(void);
 usec_t clock_boottime(void);
 usec_t clock_wall(void);
 
-/* The same two for code that takes its time from outside. A zeroed Clock is the kernel's, and a test sets its own. */
+/* The same three for code that takes its time from outside. A zeroed Clock is the kernel's, and a test sets its own. */
 typedef struct Clock {
-usec_t monotonic, wall;
+        usec_t monotonic, wall, boottime;
 } Clock;
 
 static inline usec_t clock_now(const Clock *clock) {
-return clock->monotonic ?: clock_monotonic();
+        return clock->monotonic ?: clock_monotonic();
 }
 
 static inline usec_t clock_date(const Clock *clock) {
-return clock->wall ?: clock_wall();
+        return clock->wall ?: clock_wall();
 }
+
+static inline usec_t clock_uptime(const Clock *clock) {
+        return clock->boottime ?: clock_boottime();
+}
+
 usec_t clock_from_timespec(const struct timespec *ts);
 
 /* "2026-12-25T10:02:11Z", and back. */

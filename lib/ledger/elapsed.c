@@ -7,9 +7,13 @@
 #define STRETCHES "FROM number WHERE (name GLOB 'jump:*' OR name GLOB 'down:*')"
 #define STRETCH_END "CAST(substr(name, 6) AS INT)"
 
+static usec_t uptime(const Ledger *ledger) {
+        return ledger->clock ? clock_uptime(ledger->clock) : clock_boottime();
+}
+
 /* How much further the ledger's clock has moved since it was saved than the one that nobody can set. */
 static usec_t unsaved_stretch(Ledger *ledger, bool starting) {
-        usec_t saved = ledger_number(ledger, "clock"), passed = clock_boottime() - ledger_number(ledger, "boottime");
+        usec_t saved = ledger_number(ledger, "clock"), passed = uptime(ledger) - ledger_number(ledger, "boottime");
         usec_t length = ledger_now(ledger) - saved - (starting || passed < 0 ? 0 : passed);
 
         return saved > 0 && length >= JUMP_MIN ? length : 0;
@@ -22,7 +26,7 @@ void ledger_save_clock(Ledger *ledger, bool starting) {
                 query_note(ledger, "REPLACE INTO number VALUES (? || ?, ?)", as_text(starting ? "down:" : "jump:"),
                            as_int(ledger->now), as_int(length));
         ledger_set_number(ledger, "clock", ledger->now);
-        ledger_set_number(ledger, "boottime", clock_boottime());
+        ledger_set_number(ledger, "boottime", uptime(ledger));
 }
 
 static usec_t discount(Ledger *ledger, usec_t time, bool with_downtime) {
