@@ -5,6 +5,7 @@ endif
 
 # One program for each test-NAME.c. Keep the list sorted.
 unit_tests = [
+        'attribution',
         'base',
         'checkpoint',
         'directive',
