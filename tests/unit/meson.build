@@ -35,6 +35,13 @@ foreach name : ['alert', 'lineage', 'notice', 'socket-rules', 'watchdog']
              timeout : 300)
 endforeach
 
+# These connect the daemon's layers, on a real ledger and real files.
+foreach name : ['checking', 'enforcing']
+        test(name, executable('test-' + name, 'test-@0@.c'.format(name), 'main.c', 'rig.c', link_with : libdaemon,
+                              include_directories : daemon_include, dependencies : [daemon_deps, check]),
+             timeout : 300)
+endforeach
+
 # These test the command's logic.
 foreach name : ['cli-revert', 'cli-text']
         test(name, executable('test-' + name, 'test-@0@.c'.format(name), 'main.c', dependencies : [cli_logic, check]),
