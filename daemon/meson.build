@@ -7,7 +7,8 @@ as_bytes = ['sh', '-c', 'od -An -v -tu1 "$0" | sed "s/[0-9][0-9]*/&,/g"', '@INPU
 
 libbpf = dependency('libbpf', version : '>= 1.0', required : get_option('bpf'))
 clang = find_program('clang', required : get_option('bpf'))
-if libbpf.found() and clang.found()
+bpftool = find_program('bpftool', dirs : ['/usr/sbin', '/sbin'], required : get_option('bpf'))
+if libbpf.found() and clang.found() and bpftool.found()
         # For the BPF target clang does not know where this machine keeps <asm/types.h>.
         multiarch = run_command(cc.cmd_array(), '-print-multiarch', check : false).stdout().strip()
         sockets_object = custom_target(
@@ -16,9 +17,9 @@ if libbpf.found() and clang.found()
                            '-ffile-prefix-map=@0@=.'.format(meson.global_build_root()),
                            '-idirafter', libbpf.get_variable('includedir'), '-idirafter', '/usr/include' / multiarch,
                            '-c', '@INPUT@', '-o', '@OUTPUT@'])
-        sockets_image = custom_target(input : sockets_object, output : 'sockets-image.h', capture : true,
-                                      command : as_bytes)
-        sockets_sources = [files('proc/sockets.c'), sockets_image]
+        sockets_skeleton = custom_target(input : sockets_object, output : 'sockets.skel.h', capture : true,
+                                         command : [bpftool, 'gen', 'skeleton', '@INPUT@', 'name', 'sockets_bpf'])
+        sockets_sources = [files('proc/sockets.c'), sockets_skeleton]
         daemon_deps += libbpf
 else
         sockets_sources = files('proc/sockets-off.c')

@@ -36,6 +36,12 @@ typedef struct SocketReport {
         SocketName name;
 } SocketReport;
 
+/* What there was no room for. */
+typedef struct SocketLosses {
+        __u64 reports; /* connections that went unseen */
+        __u64 members; /* tries to add a run's process, which is then not refused */
+} SocketLosses;
+
 /* Start from {0}. Positions count from the end. */
 typedef struct SocketMatcher {
         __u32 rule;

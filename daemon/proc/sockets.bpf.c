@@ -119,6 +119,18 @@ struct {
         __uint(max_entries, REPORTS_SIZE);
 } reports SEC(".maps");
 
+/* The daemon maps this, and takes the counts out. */
+SocketLosses losses;
+
+/* A record that is too short for a report wakes the daemon. If even that does not fit, the daemon has yet to empty the
+ * ring, and finds the count then. */
+static __always_inline void count_loss(__u64 *counter) {
+        __u32 nothing = 0;
+
+        __sync_fetch_and_add(counter, 1);
+        bpf_ringbuf_output(&reports, &nothing, sizeof nothing, 0);
+}
+
 static __always_inline bool is_member(__u32 pid) {
         return bpf_map_lookup_elem(&members, &pid);
 }
@@ -215,7 +227,8 @@ static __always_inline bool examine(struct sock *server, bool refuse) {
         /* A server that an agent started, such as its own tmux, gives it nothing new. */
         refuse = refuse && is_member(report->pid) && !is_member(report->server);
         report->refused = refuse;
-        bpf_ringbuf_output(&reports, report, sizeof *report, 0);
+        if (bpf_ringbuf_output(&reports, report, sizeof *report, 0) != 0)
+                count_loss(&losses.reports);
         return refuse;
 }
 
@@ -238,9 +251,10 @@ int BPF_PROG(follow_fork, struct task_struct *parent, struct task_struct *child)
         if (child->pid != child->tgid)
                 return 0;
 
-        if (is_member(parent->tgid))
-                bpf_map_update_elem(&members, &pid, &yes, BPF_ANY);
-        else if (is_member(pid)) /* the daemon added an earlier owner of this number just after its exit */
+        if (is_member(parent->tgid)) {
+                if (bpf_map_update_elem(&members, &pid, &yes, BPF_ANY) != 0)
+                        count_loss(&losses.members);
+        } else if (is_member(pid)) /* the daemon added an earlier owner of this number just after its exit */
                 bpf_map_delete_elem(&members, &pid);
         return 0;
 }

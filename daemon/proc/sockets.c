@@ -9,19 +9,20 @@
 #include "base/log.h"
 #include "base/strv.h"
 
+/* bpftool writes this from sockets.bpf.c. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+#include "sockets.skel.h"
+#pragma GCC diagnostic pop
+
 /* Taken from the ring in one go. It is more than the ring holds, so only a flood that goes on meanwhile is cut. */
 #define BATCH_MAX 2048
-
-/* sockets.bpf.c, compiled. */
-static _Alignas(8) const unsigned char image[] = {
-#include "sockets-image.h"
-};
 
 struct Sockets {
         sd_event *event;
 
-        struct bpf_object *object; /* NULL until the policy lists a socket */
-        struct bpf_link *fork_link, *exit_link, *connect_link;
+        struct sockets_bpf *bpf; /* NULL until the policy lists a socket */
+        struct bpf_link *connect_link;
         bool can_refuse, refusing;
         struct ring_buffer *ring;
         sd_event_source *source;
@@ -29,13 +30,43 @@ struct Sockets {
         SocketReports batch;
 };
 
+static int on_report(void *userdata, void *data, size_t size) {
+        Sockets *sockets = userdata;
+        SocketReport *report;
+
+        /* It is only there to wake us. */
+        if (size < sizeof *report)
+                return 0;
+
+        report = array_push(&sockets->batch.items, &sockets->batch.count, sizeof *report);
+        if (!report) {
+                sockets->batch.lost.reports++;
+                return -ENOMEM;
+        }
+
+        memcpy(report, data, sizeof *report);
+        return sockets->batch.count < BATCH_MAX ? 0 : -EAGAIN;
+}
+
+/* The counts are taken after the ring, since one that grows later is followed by a record. */
+static void collect(Sockets *sockets) {
+        SocketLosses *losses;
+
+        if (!sockets->ring)
+                return;
+
+        (void) ring_buffer__consume(sockets->ring);
+        losses = &sockets->bpf->bss->losses;
+        sockets->batch.lost.reports += __atomic_exchange_n(&losses->reports, 0, __ATOMIC_SEQ_CST);
+        sockets->batch.lost.members += __atomic_exchange_n(&losses->members, 0, __ATOMIC_SEQ_CST);
+}
+
 static void sockets_unload(Sockets *sockets) {
+        collect(sockets);
         sd_event_source_disable_unref(TAKE_PTR(sockets->source));
         ring_buffer__free(TAKE_PTR(sockets->ring));
         bpf_link__destroy(TAKE_PTR(sockets->connect_link));
-        bpf_link__destroy(TAKE_PTR(sockets->fork_link));
-        bpf_link__destroy(TAKE_PTR(sockets->exit_link));
-        bpf_object__close(TAKE_PTR(sockets->object));
+        sockets_bpf__destroy(TAKE_PTR(sockets->bpf));
 }
 
 /* An LSM program also attaches where the kernel was booted without "bpf" in this list, and then never runs. */
@@ -48,51 +79,38 @@ static bool kernel_has_bpf_lsm(void) {
         return strstr(list.data, ",bpf,");
 }
 
-static int on_report(void *userdata, void *data, size_t size) {
-        Sockets *sockets = userdata;
-        SocketReport *report = array_push(&sockets->batch.items, &sockets->batch.count, sizeof *report);
-
-        if (!report)
-                return -ENOMEM;
-
-        memcpy(report, data, sizeof *report);
-        return sockets->batch.count < BATCH_MAX ? 0 : -EAGAIN;
-}
-
 static int on_ring_ready(sd_event_source *source, int fd, uint32_t events, void *userdata) {
-        const Sockets *sockets = userdata;
-
-        (void) ring_buffer__consume(sockets->ring);
+        collect(userdata);
         return 0;
 }
 
-static int attach(Sockets *sockets, const char *program, struct bpf_link **ret) {
-        *ret = bpf_program__attach(bpf_object__find_program_by_name(sockets->object, program));
+static int attach(const struct bpf_program *program, struct bpf_link **ret) {
+        *ret = bpf_program__attach(program);
         return *ret ? 0 : negative_errno();
 }
 
 static int sockets_load(Sockets *sockets) {
+        struct sockets_bpf *bpf;
         int r;
 
         /* It would call a missing privilege a lack of memory, over many lines. */
         libbpf_set_print(NULL);
 
-        sockets->object = bpf_object__open_mem(image, sizeof image, NULL);
-        if (!sockets->object)
+        bpf = sockets->bpf = sockets_bpf__open();
+        if (!bpf)
                 return negative_errno();
 
         sockets->can_refuse = kernel_has_bpf_lsm();
-        bpf_program__set_autoload(bpf_object__find_program_by_name(sockets->object, "refuse"), sockets->can_refuse);
-        r = bpf_object__load(sockets->object);
+        bpf_program__set_autoload(bpf->progs.refuse, sockets->can_refuse);
+        r = sockets_bpf__load(bpf);
         if (r >= 0)
-                r = attach(sockets, "follow_exit", &sockets->exit_link);
+                r = attach(bpf->progs.follow_exit, &bpf->links.follow_exit);
         if (r >= 0)
-                r = attach(sockets, "follow_fork", &sockets->fork_link);
+                r = attach(bpf->progs.follow_fork, &bpf->links.follow_fork);
         if (r < 0)
                 return r;
 
-        sockets->ring =
-                ring_buffer__new(bpf_object__find_map_fd_by_name(sockets->object, "reports"), on_report, sockets, NULL);
+        sockets->ring = ring_buffer__new(bpf_map__fd(bpf->maps.reports), on_report, sockets, NULL);
         if (!sockets->ring)
                 return negative_errno();
 
@@ -113,8 +131,7 @@ static int set_rules(Sockets *sockets, char *const *globs) {
                 if (r < 0)
                         log_with_errno(r, "cannot watch the socket %s", *glob);
         }
-        return bpf_map__update_elem(bpf_object__find_map_by_name(sockets->object, "rules"), &key, sizeof key, rules,
-                                    sizeof *rules, BPF_ANY);
+        return bpf_map__update_elem(sockets->bpf->maps.rules, &key, sizeof key, rules, sizeof *rules, BPF_ANY);
 }
 
 /* The new hook is in place before the old one goes, so no connection passes between them. */
@@ -129,7 +146,7 @@ static int set_hook(Sockets *sockets, bool refuse) {
         if (sockets->connect_link && sockets->refusing == refuse)
                 return 0;
 
-        r = attach(sockets, refuse ? "refuse" : "alert", &link);
+        r = attach(refuse ? sockets->bpf->progs.refuse : sockets->bpf->progs.alert, &link);
         if (r < 0)
                 return r;
 
@@ -148,7 +165,7 @@ void sockets_set_policy(Sockets *sockets, const Policy *policy) {
                 return;
         }
 
-        if (!sockets->object)
+        if (!sockets->bpf)
                 r = sockets_load(sockets);
         if (r >= 0)
                 r = set_rules(sockets, settings->sockets);
@@ -185,25 +202,24 @@ void sockets_add_member(Sockets *sockets, pid_t pid) {
         uint32_t key = (uint32_t) pid;
         uint8_t yes = 1;
 
-        if (sockets->object)
-                (void) bpf_map__update_elem(bpf_object__find_map_by_name(sockets->object, "members"), &key, sizeof key,
-                                            &yes, sizeof yes, BPF_ANY);
+        if (sockets->bpf &&
+            bpf_map__update_elem(sockets->bpf->maps.members, &key, sizeof key, &yes, sizeof yes, BPF_ANY) < 0)
+                sockets->batch.lost.members++;
 }
 
 bool sockets_have_reports(const Sockets *sockets) {
-        return sockets->batch.count > 0;
+        return sockets->batch.count > 0 || sockets->batch.lost.reports > 0 || sockets->batch.lost.members > 0;
 }
 
 SocketReports sockets_take_reports(Sockets *sockets) {
         SocketReports reports;
 
-        if (sockets->ring)
-                (void) ring_buffer__consume(sockets->ring);
+        collect(sockets);
         reports = sockets->batch;
         sockets->batch = (SocketReports){0};
         return reports;
 }
 
 const char *sockets_mode(const Sockets *sockets) {
-        return !sockets->object ? "off" : sockets->refusing ? "refuse" : "alert";
+        return !sockets->bpf ? "off" : sockets->refusing ? "refuse" : "alert";
 }

@@ -11,6 +11,7 @@ typedef struct Sockets Sockets;
 typedef struct SocketReports {
         SocketReport *items; /* the caller frees these */
         size_t count;
+        SocketLosses lost; /* since the reports were last taken */
 } SocketReports;
 
 /* Succeeds also where the build or the kernel has no BPF: sockets_mode() then says "off". */
@@ -21,7 +22,7 @@ void sockets_set_policy(Sockets *sockets, const Policy *policy);
 /* A live process is in a run, and so is all that it forks from now on. */
 void sockets_add_member(Sockets *sockets, pid_t pid);
 
-/* Whether the event loop was woken for connections that have not been taken. */
+/* Whether the event loop was woken for connections or losses that have not been taken. */
 bool sockets_have_reports(const Sockets *sockets);
 /* Every connection so far, whoever made it. */
 SocketReports sockets_take_reports(Sockets *sockets);

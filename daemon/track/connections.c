@@ -1,5 +1,7 @@
 #include "track/connections.h"
 
+#include <stdio.h>
+
 #include "proc/process.h"
 #include "proc/sockets-rules.h"
 
@@ -18,6 +20,28 @@ static void log_report(Connections *connections, const SocketReport *report) {
         audit_connected(connections->audit, process, path, report->refused);
 }
 
+/* Repeats of an alert are folded into the last, so each one gives both totals. */
+static void report_losses(Connections *connections, const SocketLosses *more) {
+        SocketLosses *lost = &connections->lost;
+        char unseen[128] = "", unrefused[160] = "", text[320];
+
+        if (more->reports == 0 && more->members == 0)
+                return;
+
+        lost->reports += more->reports;
+        lost->members += more->members;
+        if (lost->reports > 0)
+                snprintf(unseen, sizeof unseen, "%llu connections to privileged sockets came too fast and went unseen",
+                         (unsigned long long) lost->reports);
+        if (lost->members > 0)
+                snprintf(unrefused, sizeof unrefused,
+                         "the kernel had no room to follow a run's process (%llu tries), so its connections to "
+                         "privileged sockets cannot be refused",
+                         (unsigned long long) lost->members);
+        snprintf(text, sizeof text, "%s%s%s", unseen, *unseen && *unrefused ? "; " : "", unrefused);
+        audit_trouble(connections->audit, NULL, 0, text);
+}
+
 void connections_drain(Connections *connections) {
         SocketReports reports = sockets_take_reports(connections->sockets);
 
@@ -27,4 +51,5 @@ void connections_drain(Connections *connections) {
         for (size_t i = 0; i < reports.count; i++)
                 log_report(connections, &reports.items[i]);
         free(reports.items);
+        report_losses(connections, &reports.lost);
 }

@@ -9,6 +9,7 @@ typedef struct Connections {
         Sockets *sockets;
         Lineage *lineage;
         Audit *audit;
+        SocketLosses lost; /* since the daemon started */
 } Connections;
 
 /* Call it before lineage_retire(), while the lineage still knows who made them. */

@@ -1,11 +1,16 @@
 """A run's connections to privileged sockets. The BPF programs act on a whole machine, so these run in the guest."""
 
+import contextlib
+import ctypes
 import json
 import os
+import re
 import socket
+from pathlib import Path
 
 import pytest
 from harness import GUEST, wait_for
+from harness.stories import frozen, hear, tell
 
 CONNECT = "import socket, sys; socket.socket(socket.AF_UNIX).connect(sys.argv[1])"
 
@@ -124,3 +129,93 @@ def test_a_run_that_is_older_than_the_refusal_is_refused(box, daemon, agent, ser
     getattr(daemon, how)(policy(box, refuse=True))
     wait_for(lambda: daemon.call("Status")["sockets"] == "refuse", "the new policy")
     assert "PermissionError" in run.communicate("\n")[0]
+
+
+# For each line it connects that many times to a server of its own, which raises nothing, and then once to the other.
+FLOOD = """
+import socket, sys
+own = socket.socket(socket.AF_UNIX)
+own.bind(sys.argv[1])
+own.listen()
+print("ready", flush=True)
+for line in sys.stdin:
+    for _ in range(int(line)):
+        socket.socket(socket.AF_UNIX).connect(sys.argv[1])
+        own.accept()[0].close()
+    socket.socket(socket.AF_UNIX).connect(sys.argv[2])
+    print("done", flush=True)
+"""
+TROUBLE = "HANDOFF_KIND=trouble"
+
+
+@in_guest
+def test_a_flood_that_hides_a_connection_raises_trouble(box, agent, alerts, serve):
+    docker = serve(box.outside / "docker.sock")
+    start(box)
+    run = agent.spawn(["python3", "-S", "-c", FLOOD, box.outside / "docker-own.sock", docker])
+    hear(run, "ready")
+
+    def flood(count):
+        with frozen(box):
+            tell(run, str(count))
+            hear(run, "done")
+
+    flood(100)
+    assert len(connections(box)) == 1 and not alerts(TROUBLE, "privileged sockets")
+
+    flood(2000)
+    assert len(connections(box)) == 1
+    (alert,) = alerts(TROUBLE, "privileged sockets")
+    assert 0 < int(re.search(r"(\d+) connections", alert)[1]) < 2000
+
+
+def bpf(command, *words):
+    """The system call on x86-64, with its attributes as 64-bit words."""
+    attributes = (ctypes.c_uint64 * len(words))(*words)
+    return ctypes.CDLL(None).syscall(321, command, attributes, ctypes.sizeof(attributes))
+
+
+@contextlib.contextmanager
+def full_table(box):
+    """Fills the daemon's table of run members with numbers that no process has: the guest could not start so many."""
+    get_fd_by_id, update_batch, delete_batch = 14, 26, 27
+    infos = [path.read_text() for path in Path(f"/proc/{box.daemon.pid}/fdinfo").iterdir()]
+    (info,) = [info for info in infos if "map_type:\t1\n" in info]
+    map_id, size = (int(re.search(rf"{key}:\t(\d+)", info)[1]) for key in ("map_id", "max_entries"))
+    keys, values = (ctypes.c_uint32 * size)(*range(1 << 30, (1 << 30) + size)), (ctypes.c_uint8 * size)()
+    fd = bpf(get_fd_by_id, map_id)
+    assert fd >= 0
+
+    # Each batch stops at the first key for which there is no room, or which is not there.
+    batch = (0, 0, ctypes.addressof(keys), ctypes.addressof(values), fd << 32 | size)
+    bpf(update_batch, *batch)
+    yield
+    bpf(delete_batch, *batch)
+    os.close(fd)
+
+
+@in_guest
+def test_a_child_for_which_the_table_has_no_room_raises_trouble(box, agent, alerts, serve):
+    docker = serve(box.outside / "docker.sock")
+    start(box, refuse=True)
+    run = agent.spawn(f"cd /; echo ready; while read; do {connect(docker)} 2>/dev/null && echo in || echo out; done")
+    hear(run, "ready")
+    tell(run)
+    hear(run, "out")
+    assert not alerts(TROUBLE, "cannot be refused")
+
+    # There is room again when the daemon hears of the child, so only the kernel's half can have counted it.
+    with frozen(box), full_table(box):
+        tell(run)
+        hear(run, "in")
+    assert alerts(TROUBLE, "cannot be refused")
+
+
+@in_guest
+def test_a_run_for_which_the_table_has_no_room_raises_trouble(box, agent, alerts):
+    start(box, refuse=True)
+    with contextlib.ExitStack() as stack:
+        with frozen(box):
+            stack.enter_context(full_table(box))
+        hear(agent.spawn("echo ready; read"), "ready")
+        assert alerts(TROUBLE, "cannot be refused")
