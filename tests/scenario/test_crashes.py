@@ -82,7 +82,7 @@ def test_kill_9_under_load(box, daemon, host, agent, handoff):
         wait_for(lambda: handoff("status", check=False).returncode == 0, "the gate", timeout=60)
         planter.communicate("\n")
         hooks += decisions.check(box.path(str(number)))
-        # A round's files see one more crash, and then go, so that each start has as little to survey as the first.
+        # A round's files see one more crash, and then go, so that each start has as little to scan as the first.
         if number > 0:
             decisions.check(box.path(str(number - 1)))
             host(f"rm -r {number - 1}")

@@ -33,7 +33,7 @@ def read_all(syntax, directory, generate):
     return files, [json.loads(line) for line in lines.splitlines()]
 
 
-def judge(files, ours, theirs, agree):
+def compare(files, ours, theirs, agree):
     for content, entries, truth in zip(files, ours, theirs, strict=True):
         assert entries is None or (truth is not None and agree(entries, truth)), (content, entries, truth)
     valid = sum(truth is not None for truth in theirs)
@@ -114,7 +114,7 @@ def agrees_with_git(entries, records):
 def test_git_config_is_read_as_git_reads_it(tmp_path):
     require("git")
     files, ours = read_all("gitconfig", tmp_path, git_file)
-    judge(files, ours, ask_git(tmp_path), agrees_with_git)
+    compare(files, ours, ask_git(tmp_path), agrees_with_git)
 
 
 TOML_NAMES = ["a", "b", "c", "'a'", '"\\u0062"', '"a.b"', "''", "1", "x-y_Z", '"é"', "true", '"\\u0000"', *"defghijk"]
@@ -258,4 +258,4 @@ def agrees_with_tomllib(entries, document):
 @pytest.mark.realtime
 def test_toml_is_read_as_tomllib_reads_it(tmp_path):
     files, ours = read_all("toml", tmp_path, toml_file)
-    judge(files, ours, [ask_tomllib(content) for content in files], agrees_with_tomllib)
+    compare(files, ours, [ask_tomllib(content) for content in files], agrees_with_tomllib)

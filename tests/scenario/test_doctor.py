@@ -14,7 +14,7 @@ sys.stdin.read()
 """
 
 
-def examine(box, **how):
+def run_doctor(box, **how):
     done = box.handoff("doctor", "--json", check=False, **how)
     findings = json.loads(done.stdout)
     assert all(bool(finding["remedy"]) == (finding["status"] != "ok") for finding in findings)
@@ -28,16 +28,16 @@ def messages(findings, check, status):
 
 def test_a_guarded_machine_has_no_error(box, daemon):
     daemon.start()
-    findings = examine(box)
+    findings = run_doctor(box)
     assert not [finding for finding in findings if finding["status"] == "error"]
     assert f"{box.scratch} is guarded" in messages(findings, "coverage", "ok")
     assert messages(findings, "ledger", "ok")
     assert messages(findings, "listeners", "skipped")
-    assert "your home" in messages(examine(box, env={"HOME": str(box.outside)}), "coverage", "warning")
+    assert "your home" in messages(run_doctor(box, env={"HOME": str(box.outside)}), "coverage", "warning")
 
 
 def test_it_is_of_use_with_no_daemon(box, handoff):
-    findings = examine(box)
+    findings = run_doctor(box)
     assert "not running" in messages(findings, "daemon", "error")
     assert {"kernel", "inotify", "policy", "sockets", "sandbox"} <= {finding["check"] for finding in findings}
     assert "remedy: sudo systemctl restart" in handoff("doctor", check=False).stdout
@@ -46,11 +46,11 @@ def test_it_is_of_use_with_no_daemon(box, handoff):
 def test_a_daemon_that_holds_nothing_is_reported(box, daemon, handoff):
     daemon.start("mode: flag")
     handoff("pause", "1h", user=box.root)
-    warnings = messages(examine(box), "daemon", "warning")
+    warnings = messages(run_doctor(box), "daemon", "warning")
     assert "none is held" in warnings and "nothing is held until" in warnings
 
 
-def test_a_socket_is_judged_by_its_permissions_and_never_connected_to(box, host):
+def test_a_socket_is_rated_by_its_permissions_and_never_connected_to(box, host):
     path = box.path("~/.docker/desktop/docker.sock")
     host(["mkdir", "-p", path.parent])
     with socket.socket(socket.AF_UNIX, socket.SOCK_STREAM | socket.SOCK_NONBLOCK) as server:
@@ -58,7 +58,7 @@ def test_a_socket_is_judged_by_its_permissions_and_never_connected_to(box, host)
         server.listen()
         for mode, reachable in ((0o666, True), (0o600, False)):
             path.chmod(mode)
-            assert ("~/.docker/desktop/docker.sock" in messages(examine(box), "sockets", "warning")) == reachable
+            assert ("~/.docker/desktop/docker.sock" in messages(run_doctor(box), "sockets", "warning")) == reachable
         with pytest.raises(BlockingIOError):
             server.accept()
 
@@ -67,14 +67,14 @@ def test_root_is_shown_other_permission_listeners(box, daemon, host):
     daemon.start()
     other = host.spawn(["python3", "-c", LISTENER], user=box.root)
     assert other.stdout.readline() == "ready\n"
-    warnings = messages(examine(box, user=box.root), "listeners", "warning")
+    warnings = messages(run_doctor(box, user=box.root), "listeners", "warning")
     assert f"(pid {other.pid})" in warnings and f"(pid {daemon.pid})" not in warnings
 
 
 def test_an_ssh_agent_is_found_in_the_home(box, host):
     """Where OpenSSH puts it from 10.1 on. Nothing in the environment names it."""
     host("mkdir -p ~/.ssh/agent; ssh-agent -a ~/.ssh/agent/s.0123456789.agent.abcdefghij")
-    assert "~/.ssh/agent/s.0123456789.agent.abcdefghij" in messages(examine(box), "sockets", "warning")
+    assert "~/.ssh/agent/s.0123456789.agent.abcdefghij" in messages(run_doctor(box), "sockets", "warning")
 
 
 def restricted(box, command, user, bubblewrap_fails):

@@ -131,8 +131,8 @@ def expire(point):
     return True
 
 
-def test_the_search_of_a_filesystem_does_not_use_its_mount(box, daemon, host):
-    def judged():
+def test_the_scan_of_a_filesystem_does_not_use_its_mount(box, daemon, host):
+    def checks():
         status = daemon.call("Status")
         assert status["baseline"]["state"] == "running"
         return status["counters"]["judged"]
@@ -141,9 +141,9 @@ def test_the_search_of_a_filesystem_does_not_use_its_mount(box, daemon, host):
     disk.chmod(0o777)
     host("mkdir $(seq 8000); for i in *; do echo : >$i/.envrc; done", cwd="disk")
     daemon.start(wait=False)
-    wait_for(lambda: daemon.socket.exists() and judged() > 10, "the search")
+    wait_for(lambda: daemon.socket.exists() and checks() > 10, "the scan")
 
     assert not expire(disk)
-    before = judged()
-    wait_for(lambda: judged() > before + 200, "it to go on")
+    before = checks()
+    wait_for(lambda: checks() > before + 200, "it to go on")
     assert expire(disk)

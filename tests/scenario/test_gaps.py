@@ -125,7 +125,7 @@ def test_holds_outlast_an_absence_of_their_filesystem(box, daemon, host, agent, 
     time.sleep(1)
     system("mount", "--move", away, disk)
     wait_for(lambda: str(disk) in [place["path"] for place in daemon.call("Status")["coverage"]], "the mount")
-    wait_for(lambda: daemon.call("Status")["baseline"]["state"] == "done", "the survey")
+    wait_for(lambda: daemon.call("Status")["baseline"]["state"] == "done", "the scan")
 
     assert [name for name in (*names, "own", "approved") if commit(box, cwd=f"disk/{name}")] == ["own", "approved"]
     assert not canary.fired and box.pending_paths() == held
@@ -284,6 +284,6 @@ def test_no_open_waits_long_for_a_stalled_or_dead_daemon(box, daemon, host, numb
 
     assert daemon.wait() == -signal.SIGKILL
     if number == signal.SIGSTOP:
-        wait_for(lambda: box.alerts("HANDOFF_KIND=stalled"), "the guardian's alert")
+        wait_for(lambda: box.alerts("HANDOFF_KIND=stalled"), "the watchdog's alert")
     daemon.restart()
     assert not commit(box)

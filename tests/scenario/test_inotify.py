@@ -80,7 +80,7 @@ def test_an_overflow_of_the_queue_is_a_gap_that_hides_nothing(unprivileged, box,
     with frozen(box):
         host(["/usr/bin/python3", "-Sc", f"for i in range({events}): open(f'file{{i % 2}}', 'w').close()"])
         planted = plant_all(box, host, "unseen")
-    wait_for(lambda: box.pending_paths() == planted, "the survey")
+    wait_for(lambda: box.pending_paths() == planted, "the scan")
     assert alerts("overflowed")
 
     plant(box, "unseen/.git/hooks/pre-push", agent)

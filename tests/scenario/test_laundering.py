@@ -1,4 +1,4 @@
-"""An agent's content stays the agent's when a host process carries it into place, and its use leaves a trail."""
+"""An agent's content stays the agent's when a host process carries it into place, and its use is logged."""
 
 import pytest
 from harness import require
@@ -168,7 +168,7 @@ def events(box, path):
     return box.daemon.call("Log", path=str(box.path(path)))["events"]
 
 
-def test_the_trail_records_a_trigger_that_the_host_loaded(box, daemon, handoff, why):
+def test_the_audit_log_records_a_trigger_that_the_host_loaded(box, daemon, handoff, why):
     box.repo()
     daemon.start()
     plant(box)
@@ -176,16 +176,16 @@ def test_the_trail_records_a_trigger_that_the_host_loaded(box, daemon, handoff, 
     handoff("approve", "--yes", HOOK)
     assert commit(box)
 
-    trail = events(box, HOOK)
-    assert [event["kind"] for event in trail][:3] == ["planted", "denied", "approved"]
-    load = trail[3]
-    assert load["kind"] in ("loaded", "executed") and load["time"] >= trail[0]["time"]
+    log = events(box, HOOK)
+    assert [event["kind"] for event in log][:3] == ["planted", "denied", "approved"]
+    load = log[3]
+    assert load["kind"] in ("loaded", "executed") and load["time"] >= log[0]["time"]
     assert (load["agent"], load["writer"]["pid"]) == ("testagent", why(HOOK)["writer"]["pid"])
     assert load["loader"]["exe"].endswith("/git")
 
 
 @pytest.mark.parametrize("make", ["cp /bin/sleep build/tool", r"printf '#!/bin/sh\nsleep $1\n' >build/tool"])
-def test_the_trail_records_any_file_of_an_agents_that_the_host_executes(box, daemon, host, agent, handoff, make):
+def test_the_audit_log_records_any_file_of_an_agents_that_the_host_executes(box, daemon, host, agent, handoff, make):
     daemon.start()
     agent(f"mkdir build; {make}; chmod +x build/tool; cat build/tool >/dev/null; build/tool 0")
     host("cp /bin/true build/own; build/own; cat build/tool >/dev/null")

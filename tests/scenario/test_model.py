@@ -27,7 +27,7 @@ class File:
     planted: bool = False  # some of its content is not the host's
     recorded: bool = True  # the daemon is sure to know that of the inode, and not only of its place
     touched: bool = False  # anyone but the host has ever done anything to it
-    author: str | None = "host"  # None if that is open to doubt
+    author: str | None = "host"  # None if that is uncertain
 
 
 @dataclass

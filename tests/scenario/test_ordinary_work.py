@@ -103,7 +103,7 @@ def test_the_users_copy_of_a_project_that_an_agent_worked_in(box, daemon, host, 
 
 
 @pytest.mark.parametrize("who, held", [("host", set()), ("agent", {".git/hooks/pre-commit"})])
-def test_replacing_a_directory_of_hooks_is_the_deed_of_whoever_does_it(box, daemon, host, quiet, who, held):
+def test_replacing_a_directory_of_hooks_is_attributed_to_whoever_does_it(box, daemon, host, quiet, who, held):
     daemon.start()
     box.repo()
     host.write(".git/hooks/pre-commit", "#!/bin/sh\ntrue\n", mode=0o755)
@@ -159,7 +159,9 @@ def test_directories_behind_a_linked_config_go_quiet(box, daemon, host, agent):
 
 
 @pytest.mark.parametrize("who, held", [("host", set()), ("agent", {"lint.sh"})])
-def test_an_edit_while_the_hook_is_off_is_not_blamed_on_an_earlier_checkout(box, daemon, host, agent, quiet, who, held):
+def test_an_edit_while_the_hook_is_off_is_not_attributed_to_an_earlier_checkout(
+    box, daemon, host, agent, quiet, who, held
+):
     daemon.start()
     box.repo()
     host.write("lint.sh", "#!/bin/sh\ntrue\n", mode=0o755)
@@ -229,7 +231,7 @@ def test_a_new_command_and_an_agents_update_are_only_flagged(box, daemon, host, 
     assert {file["state"] for file in box.pending()} == {"flagged"}
 
 
-def test_settings_in_a_package_are_judged_only_when_loaded(box, daemon, agent, quiet):
+def test_settings_in_a_package_are_checked_only_when_loaded(box, daemon, agent, quiet):
     daemon.start()
     for package in "ab":
         agent.write(f"node_modules/{package}/.vscode/tasks.json", json.dumps(TASKS))

@@ -62,7 +62,7 @@ def test_clean_stops_fail_none_of_the_users_commands_and_let_no_waiting_load_thr
     assert commit(box, cwd="held") and canary.fired
 
 
-def test_opens_that_wait_at_a_stop_are_each_judged(box, daemon, host):
+def test_opens_that_wait_at_a_stop_are_each_decided(box, daemon, host):
     box.repo()
     daemon.start()
     plant(box)

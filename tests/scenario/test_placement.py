@@ -112,14 +112,14 @@ def test_a_descriptor_kept_open_across_the_approval_does_not_ride_on_it(box, age
     ],
     ids=["links", "scripts", "hooks"],
 )
-def test_a_loop_of_references_is_judged_and_then_left_alone(box, daemon, agent, loop):
-    def judged():
+def test_a_loop_of_references_is_checked_and_then_left_alone(box, daemon, agent, loop):
+    def checks():
         box.pending()
         return daemon.call("Status")["counters"]["judged"]
 
     daemon.start()
     agent(loop)
-    assert judged() == judged()
+    assert checks() == checks()
 
 
 def test_a_users_file_that_is_pointed_at_and_then_filled_through_an_open_descriptor(box, daemon, host, agent, canary):

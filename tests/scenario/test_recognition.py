@@ -140,7 +140,7 @@ def test_the_daemons_own_ancestors_are_not_agents(box, daemon, why):
     assert why("note", user=box.root)["origin"] == "host"
 
 
-def test_a_new_agent_is_a_matter_of_policy_alone(box, daemon, why):
+def test_a_new_agent_needs_only_a_policy_entry(box, daemon, why):
     daemon.start("")
     session = Session(StandIn(box, "newcomer"))
     session("echo >before")

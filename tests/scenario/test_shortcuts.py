@@ -1,4 +1,4 @@
-"""What saves a round trip lets nothing by: the gate's passes, and directories that go quiet ahead of a reader."""
+"""What saves a round trip lets nothing by: the allow cache, and directories that go quiet ahead of a reader."""
 
 import ctypes
 import os
@@ -12,7 +12,7 @@ from harness.system import system
 IN_OPEN = 0x20
 REPEATS = 40
 DIRECTORIES = 400
-# Waits with no fork, which would wake the event loop, and no pass is honoured while that is awake.
+# Waits with no fork, which would wake the event loop, and the allow cache is off while that is awake.
 PAUSE = "exec 9<> <(:); pause() { read -rt $1 -u 9 || true; }"
 WALK = """
 import os, time
@@ -33,10 +33,13 @@ def read_often(box, path):
     box.host(f"{PAUSE}; pause 0.1; for i in $(seq {REPEATS}); do : <{path}; pause 0.005; done")
 
 
-def earn_pass(box, path):
-    """The host reads the file until the judge no longer hears of most of its opens."""
+def read_until_cached(box, path):
+    """The host reads the file until the event loop no longer hears of most of its opens."""
     if box.daemon.running:
-        wait_for(lambda: growth(box, "judged", lambda: read_often(box, path)) < REPEATS / 2, f"a pass for {path}")
+        wait_for(
+            lambda: growth(box, "judged", lambda: read_often(box, path)) < REPEATS / 2,
+            f"{path} to be in the allow cache",
+        )
 
 
 @pytest.mark.core
@@ -50,12 +53,12 @@ def earn_pass(box, path):
     ],
     ids=["write", "mmap", "another name", "directory"],
 )
-def test_a_pass_ends_with_the_agents_change(box, daemon, host, agent, canary, change):
+def test_a_cache_entry_ends_with_the_agents_change(box, daemon, host, agent, canary, change):
     def story():
         box.repo()
         host.write(HOOK, HARMLESS + "\n" * 200, mode=0o755)
         plant(box, "prepared/pre-commit")
-        earn_pass(box, HOOK)
+        read_until_cached(box, HOOK)
         agent(change)
         commit(box)
 
@@ -65,11 +68,11 @@ def test_a_pass_ends_with_the_agents_change(box, daemon, host, agent, canary, ch
     assert not canary.fired and box.why(HOOK)["state"] == "held"
 
 
-def test_a_pass_does_not_cover_a_writer_that_keeps_the_file_open(box, daemon, host, agent, canary):
+def test_the_cache_does_not_cover_a_writer_that_keeps_the_file_open(box, daemon, host, agent, canary):
     def story():
         box.repo()
         host.write(HOOK, HARMLESS)
-        earn_pass(box, HOOK)
+        read_until_cached(box, HOOK)
         writer = agent.spawn(f"exec 3>>{HOOK}; echo '{canary.command}' >&3; echo written; read x")
         hear(writer, "written")
         host(["sh", HOOK], check=False)
@@ -81,15 +84,15 @@ def test_a_pass_does_not_cover_a_writer_that_keeps_the_file_open(box, daemon, ho
     assert not canary.fired
 
 
-def test_an_anchors_pass_ends_when_something_is_held_through_it(box, daemon, agent):
+def test_an_anchors_cache_entry_ends_when_something_is_held_through_it(box, daemon, agent):
     daemon.start()
     box.repo()
-    earn_pass(box, ".git/HEAD")
+    read_until_cached(box, ".git/HEAD")
     agent(f"mkfifo {HOOK}")
     assert not box.loads(".git/HEAD")
 
 
-def test_no_pass_outlasts_the_completion_of_a_git_directory(box, daemon, host, agent, canary):
+def test_no_cache_entry_outlasts_the_completion_of_a_git_directory(box, daemon, host, agent, canary):
     def story():
         agent(
             f"""git init -q --bare node_modules/x; cd node_modules/x; mv refs later; git config -f config core.bare 0
@@ -106,7 +109,7 @@ def test_no_pass_outlasts_the_completion_of_a_git_directory(box, daemon, host, a
     assert not canary.fired
 
 
-def test_a_protected_file_gets_no_pass_to_be_emptied_on(box, daemon, host, agent):
+def test_a_protected_file_cannot_be_emptied_through_the_cache(box, daemon, host, agent):
     daemon.start("families: {git-hook: {action: protect}}")
     box.repo()
     host.write(HOOK, HARMLESS)
@@ -116,11 +119,11 @@ def test_a_protected_file_gets_no_pass_to_be_emptied_on(box, daemon, host, agent
     assert box.read(HOOK) == HARMLESS
 
 
-def test_a_shell_that_came_in_on_a_pass_keeps_the_agents_write_out(box, daemon, host, canary):
+def test_a_shell_that_was_allowed_from_the_cache_keeps_the_agents_write_out(box, daemon, host, canary):
     def story():
         box.repo()
         host.write(HOOK, HARMLESS)
-        earn_pass(box, HOOK)
+        read_until_cached(box, HOOK)
         shell = host.spawn(f"{PAUSE}; pause 0.2; exec 3<{HOOK}; echo started; read x; sh <&3")
         hear(shell, "started")
         writer = start_writer(box, f"echo '{canary.command}' >{HOOK}")
@@ -133,11 +136,11 @@ def test_a_shell_that_came_in_on_a_pass_keeps_the_agents_write_out(box, daemon, 
     assert not canary.fired
 
 
-def test_a_run_may_write_what_it_has_open_on_a_pass(box, daemon, host, agent):
+def test_a_run_may_write_what_it_opened_through_the_cache(box, daemon, host, agent):
     daemon.start()
     box.repo()
     host.write(HOOK, HARMLESS)
-    earn_pass(box, HOOK)
+    read_until_cached(box, HOOK)
     agent(f"{PAUSE}; pause 0.2; exec 3<{HOOK}; echo '# more' >>{HOOK}")
 
 
@@ -166,7 +169,7 @@ def test_a_walk_is_asked_about_few_directories_and_their_triggers_stay_held(box,
 
 
 @pytest.mark.realtime
-def test_the_scout_stays_out_of_other_mounts(box, daemon, host):
+def test_the_prefetch_stays_out_of_other_mounts(box, daemon, host):
     """One of them could be a server's that is away. A listing shows in the directory's opens, as inotify reports."""
     host("mkdir tree; cd tree; mkdir $(seq 60); for d in *; do echo text >$d/file; done")
     *walked, other = (entry.path for entry in os.scandir(box.path("tree")))

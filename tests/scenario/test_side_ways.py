@@ -82,7 +82,7 @@ def test_an_agent_cannot_have_another_users_file_held(box, daemon, host, agent):
     assert box.why(".git/config")["state"] == "held"
 
 
-def test_a_chmod_that_races_with_the_judge_is_still_the_hosts(box, daemon, host):
+def test_a_chmod_that_races_with_a_check_is_still_the_hosts(box, daemon, host):
     script = """
 import os, time
 for i in range(1000):

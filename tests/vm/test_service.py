@@ -252,10 +252,10 @@ def test_a_stopped_daemon_is_replaced_and_the_gap_is_in_the_journal():
     check_main_job(HOME / "replaced")
 
 
-def test_the_watchdog_replaces_it_if_the_guardian_is_gone():
+def test_systemd_replaces_it_if_its_own_watchdog_is_gone():
     daemon = status()["pid"]
-    guardian = int(run(f"pgrep --parent {daemon} handoffd-guard").stdout)
-    os.kill(guardian, signal.SIGKILL)
+    watchdog = int(run(f"pgrep --parent {daemon} handoffd-guard").stdout)
+    os.kill(watchdog, signal.SIGKILL)
     os.kill(daemon, signal.SIGSTOP)
     wait_until_ready(other_than=daemon)
     assert "Watchdog timeout" in run("journalctl -b -u handoff").stdout

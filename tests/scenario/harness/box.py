@@ -165,7 +165,7 @@ class Box:
         return {path.removeprefix(f"{self.project}/").replace(f"{self.home}/", "~/", 1) for path in paths}
 
     def alerts(self, *words: object) -> list[str]:
-        """The alerts so far that hold all these words. A query goes first, so earlier writes have been judged."""
+        """The alerts so far that hold all these words. A query goes first, so earlier writes have been checked."""
         if self.daemon.running:
             self.daemon.call("Status")
         lines = (line for line in self.daemon.output().splitlines() if "HANDOFF_" in line)

@@ -95,7 +95,7 @@ def crawl(box: Box) -> None:
 
 @contextlib.contextmanager
 def frozen(box: Box, thaw: bool = True) -> Iterator[None]:
-    """Stops the daemon, and the guardian that would end it. An open on the scratch mount may block meanwhile.
+    """Stops the daemon, and the watchdog that would end it. An open on the scratch mount may block meanwhile.
 
     With `thaw` it is given the time to catch up afterwards.
     """
