@@ -13,7 +13,7 @@ families:
       - keys: scripts.prepare
         values: [husky, husky install]
         action: record
-        why: installs husky's hooks, which are judged by themselves
+        why: installs husky's hooks, which are checked by themselves
       - keys: "scripts.{{pre,,post}install,{pre,,post}prepare,prepublish}"
         runs: .
         why: npm install runs this

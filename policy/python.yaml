@@ -83,7 +83,7 @@ families:
     own_run: true
     holds_anchor: true
 
-  # A stored .pyc would stand in for the source that was judged. Without it, Python compiles the source.
+  # A stored .pyc would stand in for the source that was checked. Without it, Python compiles the source.
   python-cache:
     why: Python would run this in place of a start-up module's source
     paths:

@@ -19,7 +19,7 @@ installed:
   - "{.cargo/{registry,git},.rustup,go/pkg/mod,.cache/{uv,pre-commit,copilot/pkg},.bun/install,.npm}"
   - "{.claude/plugins,.codex/.tmp,.{vscode,cursor,windsurf}{,-server,-insiders}/extensions}"
 
-# Packages also ship editor and agent settings, which nothing loads there. They are judged if something does.
+# Packages also ship editor and agent settings, which nothing loads there. They are checked if something does.
 dormant:
   paths:
     - node_modules

@@ -262,7 +262,7 @@ stock:
       - 0233eae397cb6f6d74236d4bb548ccdfde755e7a9b34c3d3f8e924c060936e15 285 # uv 0.5.31 to 0.12.21
       - 801ef0c8702f26522dd98910f9b66032db4ec55f4fb63c5d6395d37dba2a8428 206 # distlib 0.4.3
 
-  # A .pth line is only as harmless as the module that it imports, which is judged by itself.
+  # A .pth line is only as harmless as the module that it imports, which is checked by itself.
   distutils-pth:
     families: python-startup
     paths: "*/distutils-precedence.pth"

@@ -57,7 +57,7 @@ families:
           - "{folders,extensions,launch,tasks.{version,tasks,inputs,linux,windows,osx,options,command,args}}"
           - "{,settings.}{,\\[*\\].}{editor,workbench,files,search,explorer,window,breadcrumbs}"
         action: record
-        why: runs nothing, or is judged as a task
+        why: runs nothing, or is checked as a task
       - keys: "**.task.allowAutomaticTasks"
         values: ["off", "false"]
         action: record

@@ -45,7 +45,8 @@ printed with control and bidirectional characters made visible.
 
 ## Deciding
 
-A process in a run cannot decide, and neither can a container or another user.
+A process in a run cannot decide. Neither can a container, an editor with a
+built-in agent, or another user except root.
 
 *review*
 	Go through what is pending, the most dangerous first. Press *a* to approve,
@@ -91,8 +92,9 @@ A process in a run cannot decide, and neither can a container or another user.
 	List what is held or flagged, or only what one run left.
 
 *why* [*--json*] [_path_]
-	Show who wrote a file, its state, the reason and its history. With no _path_,
-	explain the last time that one of your tools was stopped.
+	Show who wrote a file, the attribution rule that says so, its state and its
+	history. With no _path_, explain the last time that one of your tools was
+	stopped. _attribution.md_ in the manual lists the rules.
 
 *diff* [*--json*] _path_
 	Show an item's pending directives, and then its change against the last
@@ -109,7 +111,8 @@ A process in a run cannot decide, and neither can a container or another user.
 	of or deleted.
 
 *log* [*--json*] [*--follow*] [*--since* _when_] [*--run* _run_] [*--path* _path_]
-	List what was planted, stopped, loaded and decided, the oldest first. _when_
+	List what was planted, stopped, loaded and decided, the oldest first. A file is
+	_missed_ if it was held while the daemon was down, and so may have loaded. _when_
 	is a duration, "today", "yesterday", a local time such as "10:30" or
 	"2026-12-25 10:30", or an RFC 3339 time. *--path* takes in what lies below a
 	directory. *--follow* (*-f*) keeps printing new events, and makes *--json*

@@ -20,10 +20,11 @@ needs root and Linux 6.1 or later. Without root, or on a filesystem that fanotif
 cannot watch, it falls back on inotify, which flags such files and cannot stop
 them. *handoff status* says which applies to each directory.
 
-A second process, _handoffd-guard_, kills the daemon if it stops answering the
-kernel for 2 seconds, or stops judging files for 30. The kernel then allows every
+A watchdog process, _handoffd-guard_, kills the daemon if it stops answering the
+kernel for 2 seconds, or stops checking files for 30. The kernel then allows every
 open until the daemon is back. Files that changed in that time are held for review
-if they would execute something.
+if they would execute something, and *handoff log* lists each file that was held
+meanwhile as _missed_.
 
 # OPTIONS
 
@@ -59,7 +60,8 @@ if they would execute something.
 	and keeps the last good one.
 
 *SIGTERM*, *SIGINT*
-	Deny the opens that are being held, and exit.
+	Deny the opens that wait for a user's decision, answer the other waiting opens
+	as usual, and exit.
 
 # ALERTS
 
@@ -76,7 +78,8 @@ _fleet.md_ in the manual lists the kinds and their fields.
 	If *console*, alerts go to standard error although there is a journal.
 
 *NOTIFY_SOCKET*, *WATCHDOG_USEC*
-	As in *sd_notify*(3). The watchdog is fed only while opens are being answered.
+	As in *sd_notify*(3). systemd's watchdog is fed only while opens are being
+	answered.
 
 # FILES
 
@@ -84,7 +87,8 @@ _/etc/handoff/policy.d/\*.yaml_
 	Drop-ins, which are laid over the built-in policy in the order of their names.
 
 _/var/lib/handoff_
-	The default state directory.
+	The default state directory, which holds the ledger. A ledger from an earlier
+	release is converted at the first start, and that release cannot open it again.
 
 _/run/handoff/control_
 	The default socket.
