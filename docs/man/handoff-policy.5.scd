@@ -68,7 +68,7 @@ and around one with braces inside *[ ]*.
 	a project's own files do not look.
 
 *dormant*
-	*paths* are directories in which a trigger is judged only when something loads
+	*paths* are directories in which a trigger is checked only when something loads
 	it, and *except* are those inside them where that does not apply.
 
 *project_markers*
