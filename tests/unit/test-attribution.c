@@ -31,19 +31,19 @@ enum {
 typedef struct Case {
         AttributionRule rule;    /* that the case is about */
         AttributionRule instead; /* decides, since one of its conditions is missing; RULE_NONE if none is */
-        int64_t blamed;
+        int64_t process;
         Evidence evidence;
 } Case;
 
-#define DECIDES(rule, blamed, ...)                                                                                     \
+#define DECIDES(rule, process, ...)                                                                                    \
         {                                                                                                              \
-                RULE_##rule, RULE_NONE, blamed, {                                                                      \
+                RULE_##rule, RULE_NONE, process, {                                                                     \
                         .now = NOW, __VA_ARGS__                                                                        \
                 }                                                                                                      \
         }
-#define YIELDS(rule, instead, blamed, ...)                                                                             \
+#define YIELDS(rule, instead, process, ...)                                                                            \
         {                                                                                                              \
-                RULE_##rule, RULE_##instead, blamed, {                                                                 \
+                RULE_##rule, RULE_##instead, process, {                                                                \
                         .now = NOW, __VA_ARGS__                                                                        \
                 }                                                                                                      \
         }
@@ -128,7 +128,7 @@ static const Case order[] = {
 
 typedef struct CopyCase {
         AttributionRule rule;
-        int64_t blamed; /* NOBODY if a condition is missing, so that the directive is the host's */
+        int64_t process; /* NOBODY if a condition is missing, so that the directive is the host's */
         CopyEvidence evidence;
 } CopyCase;
 
@@ -164,11 +164,11 @@ static const CopyCase copies[] = {
 
 static void check_change(const Case *c) {
         AttributionRule rule = c->instead ?: c->rule;
-        bool hosts = rule == RULE_HOST_WROTE || rule == RULE_NO_AGENT_SEEN, agents = c->blamed > HOST;
+        bool hosts = rule == RULE_HOST_WROTE || rule == RULE_NO_AGENT_SEEN, agents = c->process > HOST;
         Stamp stamp = attribute_change(&c->evidence);
 
         ck_assert_pstr_eq(attribution_rule_name(stamp.rule), attribution_rule_name(rule));
-        ck_assert_int_eq(stamp.process, c->blamed);
+        ck_assert_int_eq(stamp.process, c->process);
         ck_assert_int_eq(stamp.origin, agents ? ORIGIN_AGENT : hosts ? ORIGIN_HOST : ORIGIN_UNKNOWN);
         ck_assert_int_eq(stamp.time, agents ? THEN : NOW);
 }
@@ -185,9 +185,9 @@ START_TEST(a_rule_of_copy_decides_only_on_its_conditions) {
         const CopyCase *c = &copies[_i];
         Stamp stamp = {0};
 
-        ck_assert_int_eq(attribute_copy(&c->evidence, &stamp), c->blamed != NOBODY);
-        ck_assert_int_eq(stamp.rule, c->blamed ? c->rule : RULE_NONE);
-        ck_assert_int_eq(stamp.process, c->blamed);
+        ck_assert_int_eq(attribute_copy(&c->evidence, &stamp), c->process != NOBODY);
+        ck_assert_int_eq(stamp.rule, c->process ? c->rule : RULE_NONE);
+        ck_assert_int_eq(stamp.process, c->process);
 }
 
 START_TEST(a_written_file_dates_from_when_it_was_put_in_place) {
@@ -205,7 +205,7 @@ START_TEST(every_rule_has_a_case_for_it_and_one_against) {
                         ++*(c->instead ? &yields : &decides);
         for (const CopyCase *c = copies; c < copies + ELEMENTSOF(copies); c++)
                 if (c->rule == rule)
-                        ++*(c->blamed ? &decides : &yields);
+                        ++*(c->process ? &decides : &yields);
         ck_assert_msg(decides > 0 && yields > 0, "add cases for the rule %s", attribution_rule_name(rule));
 }
 

@@ -204,6 +204,7 @@ START_TEST(a_file_that_is_being_written_is_left_until_someone_asks) {
 
         rig_write(rig, rig->agent, HOOK, PAYLOAD);
         writer = open(PATH_OF(rig, HOOK), O_WRONLY | O_CLOEXEC);
+        ck_assert_int_ge(writer, 0);
         rig_settle(rig);
         ck_assert_int_eq(ledger_count_slots(rig->ledger), 0);
 

@@ -296,6 +296,7 @@ START_TEST(a_loader_waits_for_an_agent_that_has_the_file_open) {
         rig_write(rig, rig->host, HOOK, HARMLESS);
         rig_settle(rig);
         writer = open(PATH_OF(rig, HOOK), O_WRONLY | O_CLOEXEC);
+        ck_assert_int_ge(writer, 0);
         ck_assert_uint_eq(answer_to(run_opener(O_WRONLY), HOOK), FAN_ALLOW);
 
         ck_assert(has_to_wait(host_opener(O_RDONLY), HOOK));
@@ -315,6 +316,7 @@ START_TEST(a_loader_does_not_wait_for_the_hosts_writer) {
         start("");
         rig_write(rig, rig->host, HOOK, HARMLESS);
         writer = open(PATH_OF(rig, HOOK), O_WRONLY | O_CLOEXEC);
+        ck_assert_int_ge(writer, 0);
         ck_assert_uint_eq(answer_to(host_opener(O_WRONLY), HOOK), FAN_ALLOW);
         ck_assert(!has_to_wait(host_opener(O_RDONLY), HOOK));
         ck_assert(rig->findings.busy);
@@ -331,6 +333,7 @@ START_TEST(a_runs_writer_waits_for_a_loader_that_has_the_file_open) {
         ck_assert_uint_eq(answer_to(loader, HOOK), FAN_ALLOW);
 
         writer = open(PATH_OF(rig, HOOK), O_WRONLY | O_CLOEXEC);
+        ck_assert_int_ge(writer, 0);
         ck_assert(has_to_wait(run_opener(O_WRONLY), HOOK));
         end_opener(loader);
         ck_assert_uint_eq(await_answer(), FAN_ALLOW);
