@@ -50,6 +50,8 @@ static void answer_opens(Loop *loop) {
 
         wake_by(loop, enforcer_work(&m->enforcer, parsed != loop->parsed_for_opens));
         loop->parsed_for_opens = parsed;
+        if (hasher_is_busy(m->hasher) || parser_busy_size(m->parser) > HASHER_SIZE_MIN)
+                enforcer_extend_deadlines(&m->enforcer);
 }
 
 static void read_events(Loop *loop, usec_t now) {

@@ -32,6 +32,12 @@ void enforcer_reconsider(Enforcer *enforcer) {
         }
 }
 
+void enforcer_extend_deadlines(Enforcer *enforcer) {
+        for (Waiter *waiter = enforcer->first; waiter; waiter = waiter->next)
+                if (waiter->request->trigger)
+                        request_extend(waiter->request, waiter->request->arrived + GATE_DEADLINE_LONG);
+}
+
 void enforcer_stop_asking(Enforcer *enforcer, int64_t slot) {
         for (Waiter *waiter = enforcer->first; waiter; waiter = waiter->next)
                 if (waiter->asking && waiter->asked_slot == slot)
@@ -52,7 +58,7 @@ static Outcome try_waiter(Enforcer *enforcer, Waiter *waiter, usec_t now) {
         if (request_is_answered(waiter->request)) {
                 if (waiter->request->trigger)
                         audit_trouble(enforcer->audit, waiter->request->path, 0,
-                                      "its open was denied, being undecided after 2 s");
+                                      "its open was denied, being undecided at its deadline");
                 return OUTCOME_DENY;
         }
 

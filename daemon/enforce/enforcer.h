@@ -31,6 +31,8 @@ void enforcer_done(Enforcer *enforcer);
 /* Takes the new requests, and tries all that are due. `parsed` says that the parser has answered since the last call.
  * Returns when to try again, or 0 if none waits. */
 usec_t enforcer_work(Enforcer *enforcer, bool parsed);
+/* A large file holds up the checks, so the triggers that wait now get GATE_DEADLINE_LONG. */
+void enforcer_extend_deadlines(Enforcer *enforcer);
 
 /* A user has decided something, so the opens that wait for one are looked at again. */
 void enforcer_reconsider(Enforcer *enforcer);

@@ -94,6 +94,10 @@ bool hasher_work(Hasher *hasher) {
         return true;
 }
 
+bool hasher_is_busy(const Hasher *hasher) {
+        return hasher->fd >= 0;
+}
+
 usec_t hasher_expire(Hasher *hasher, usec_t now) {
         if (hasher->kept_at && now >= hasher->kept_at + HASHER_IDLE_WAIT)
                 hasher_drop_data(hasher);

@@ -7,6 +7,8 @@
 #include "base/digest.h"
 #include "syntax/syntax.h"
 
+/* A file with more is large. It is left to the hasher, so that no turn of the event loop is long. */
+#define HASHER_SIZE_MIN (1 << 20)
 /* A larger file is not read. Its identity, size and ctime stand in for its digest. */
 #define HASHER_SIZE_MAX ((off_t) SYNTAX_SIZE_MAX)
 
@@ -20,5 +22,6 @@ void hasher_free(Hasher *hasher);
 int hasher_get(Hasher *hasher, int fd, const Digest *identity, Digest *ret, Buffer *ret_data);
 /* Returns whether there was anything to do. */
 bool hasher_work(Hasher *hasher);
+bool hasher_is_busy(const Hasher *hasher);
 /* Frees the bytes if nobody has asked for them lately. Returns when to come back, or 0. */
 usec_t hasher_expire(Hasher *hasher, usec_t now);

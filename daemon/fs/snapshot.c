@@ -7,9 +7,6 @@
 #include "base/io.h"
 #include "base/path.h"
 
-/* A larger file is left to the hasher, so that no turn of the event loop is long. */
-#define SMALL_SIZE_MAX (1 << 20)
-
 /* A large file's content is the same while all of this is. */
 typedef struct Identity {
         FileId file;
@@ -167,7 +164,7 @@ static int snapshot_read_large(Hasher *hasher, Snapshot *snapshot, const Digest 
 }
 
 bool snapshot_is_small(const Snapshot *snapshot) {
-        return snapshot->version.type != FILE_SPECIAL && snapshot->st.st_size <= SMALL_SIZE_MAX;
+        return snapshot->version.type != FILE_SPECIAL && snapshot->st.st_size <= HASHER_SIZE_MIN;
 }
 
 int snapshot_read(Hasher *hasher, Snapshot *snapshot, const Digest *known, bool with_data) {

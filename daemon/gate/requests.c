@@ -164,7 +164,7 @@ bool request_extend(Request *request, usec_t deadline) {
         open = !request->answered;
         if (open) {
                 request->trigger = true;
-                request->deadline = deadline;
+                request->deadline = deadline > request->deadline ? deadline : request->deadline;
         }
         pthread_mutex_unlock(&request->owner->lock);
         return open;

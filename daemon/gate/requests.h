@@ -56,7 +56,7 @@ Request *requests_take(Requests *requests);
 size_t requests_count(Requests *requests);
 uint64_t requests_count_late(const Requests *requests);
 
-/* Makes it a trigger's request with this deadline. False if the gate has answered it already. */
+/* Makes it a trigger's request with this deadline at the soonest. False if the gate has answered it already. */
 bool request_extend(Request *request, usec_t deadline);
 bool request_is_answered(const Request *request);
 /* Frees it. */

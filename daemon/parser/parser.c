@@ -23,6 +23,7 @@ struct Parser {
         Worker *worker;
         uint64_t answered;
         Digest asked;
+        size_t asked_size; /* 0 once it is answered */
         Answer answers[ANSWERS_MAX];
         size_t next, bytes;
         usec_t retry_at, retried, retry_interval;
@@ -44,6 +45,7 @@ int parser_set_policy(Parser *parser, const Policy *policy) {
 
         worker_free(parser->worker);
         parser->worker = worker;
+        parser->asked_size = 0;
         for (size_t i = 0; i < ANSWERS_MAX; i++)
                 parser_drop(parser, &parser->answers[i]);
         return 0;
@@ -51,6 +53,10 @@ int parser_set_policy(Parser *parser, const Policy *policy) {
 
 uint64_t parser_count_answers(const Parser *parser) {
         return parser->answered;
+}
+
+size_t parser_busy_size(const Parser *parser) {
+        return parser->asked_size;
 }
 
 int parser_new(sd_event *event, Spawner *spawner, const Policy *policy, Parser **ret) {
@@ -97,6 +103,7 @@ static void on_answer(Directives *directives, const char *failure, void *userdat
         answer->directives = json ? json_dumps(json, JSON_COMPACT) : NULL;
         answer->failure = failure ? strdup(failure) : NULL;
         parser->bytes += answer->directives ? strlen(answer->directives) : 0;
+        parser->asked_size = 0;
         parser->answered++;
 }
 
@@ -163,8 +170,10 @@ int parser_inspect(Parser *parser, const Subject *subject, const Digest *digest,
         }
 
         r = worker_inspect(parser->worker, subject, on_answer, parser);
-        if (r >= 0)
+        if (r >= 0) {
                 parser->asked = key;
+                parser->asked_size = subject->size;
+        }
         return r >= 0 || r == -EBUSY ? -EAGAIN
                                      : parser_fail(parser, subject, digest, "the inspector could not be started", ret);
 }

@@ -17,7 +17,7 @@ struct Recent {
         const Clock *clock;
         uint64_t seed;
         usec_t last, turned;
-        Map traces, older; /* by the hash of the path. Each takes the actions of one GATE_DEADLINE */
+        Map traces, older; /* by the hash of the path. Each takes the actions of one GATE_DEADLINE_LONG */
         Trace unplaced;    /* the last for which there was no room, and which so counts for every path */
 };
 
@@ -45,7 +45,7 @@ void recent_add(Recent *recent, const char *path, const Stamp *stamp) {
         Trace *trace;
 
         recent->last = clock_now(recent->clock);
-        if (recent->last - recent->turned >= GATE_DEADLINE) {
+        if (recent->last - recent->turned >= GATE_DEADLINE_LONG) {
                 map_clear(&recent->older, free);
                 recent->older = recent->traces;
                 recent->traces = (Map){0};
@@ -62,7 +62,7 @@ void recent_add(Recent *recent, const char *path, const Stamp *stamp) {
 }
 
 static bool trace_take(const Recent *recent, const Trace *trace, Stamp *ret) {
-        if (!trace || trace->when == 0 || clock_now(recent->clock) - trace->when >= GATE_DEADLINE)
+        if (!trace || trace->when == 0 || clock_now(recent->clock) - trace->when >= GATE_DEADLINE_LONG)
                 return false;
 
         *ret = trace->stamp;

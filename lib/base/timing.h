@@ -46,8 +46,11 @@
  * Deadlines. Too short, they deny or give up where waiting would have worked.
  */
 
-/* An undecided trigger is denied after this long, so that nothing seems to hang. No open can need older history. */
+/* An undecided trigger is denied after this long, so that nothing seems to hang. */
 #define GATE_DEADLINE (2 * USEC_PER_SEC)
+/* The same while a large file has the hasher or the worker, which may take 3 s over the largest. Too short: the user's
+ * own open is denied for the size of that file. No open can need older history. */
+#define GATE_DEADLINE_LONG (GATE_DEADLINE + 3 * USEC_PER_SEC)
 /* We give up on a live writer just before the gate would, so that we can say why. */
 #define WRITER_PATIENCE (GATE_DEADLINE - GATE_DEADLINE / 20)
 /* A typed command waits this long for its user: enough to open another terminal and read a change. */

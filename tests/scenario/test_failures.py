@@ -83,6 +83,21 @@ def test_references_stay_guarded_while_the_worker_fails(box, daemon, host, canar
     assert "mine/pre-commit" in box.pending_paths()
 
 
+@pytest.mark.parametrize("command", [": <../.claude.json", "git config user.name Alice; git status"])
+def test_the_users_open_is_not_denied_for_the_time_that_a_large_file_takes(box, daemon, host, command):
+    def bytes_read():
+        return int(Path(f"/proc/{box.daemon.pid}/io").read_text().split()[1])
+
+    size = 63 << 20
+    box.repo()
+    daemon.start()
+    stall_worker(box)
+    before = bytes_read()
+    host(f"truncate -s {size} ../large; mv ../large ../.claude.json")
+    wait_for(lambda: bytes_read() > before + size, "the file to be on its way to the worker")
+    host(command)
+
+
 def test_a_failed_read_of_the_feed_is_no_empty_queue(box, daemon, host, agent, alerts, canary):
     box.repo()
     daemon.start()

@@ -24,7 +24,7 @@ START_TEST(a_trace_outlasts_many_others_and_ends_with_the_deadline) {
         ck_assert_int_eq(recent_new(&clock, &recent), 0);
         recent_add(recent, "/app/.git/hooks", &planter);
         flood(recent, 10000);
-        clock.monotonic += GATE_DEADLINE - 1;
+        clock.monotonic += GATE_DEADLINE_LONG - 1;
         ck_assert(recent_find(recent, "/app/.git/hooks/pre-commit", &found) && found.process == planter.process);
         ck_assert(!recent_find(recent, "/app/.git/config", &found));
 
@@ -44,7 +44,7 @@ START_TEST(a_trace_for_which_there_is_no_room_is_still_found) {
         flood(recent, 100000);
         ck_assert(recent_find(recent, "/app/.envrc", &found) && stamp_is_suspect(&found));
 
-        clock.monotonic += GATE_DEADLINE;
+        clock.monotonic += GATE_DEADLINE_LONG;
         ck_assert(!recent_find(recent, "/app/.envrc", &found));
         recent_free(recent);
 }
