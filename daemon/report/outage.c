@@ -42,5 +42,5 @@ bool outage_note_planted(const Outage *outage, Ledger *ledger, const Slot *slot)
 const char *outage_problem(Ledger *ledger) {
         if (!ledger_number(ledger, "crashed") || !ledger_holds_missed(ledger, AFTER_CRASH))
                 return NULL;
-        return "handoffd died while files were held, so they may have been loaded; `handoff log` lists them as missed";
+        return "handoffd died while files were pending, so they may have been loaded; `handoff log` has them as missed";
 }

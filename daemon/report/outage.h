@@ -10,7 +10,7 @@ typedef struct Outage {
         usec_t start, end;
 } Outage;
 
-/* The gate is up. Logs each held file that could load before that. */
+/* The gate is up. Logs each pending file, other than a mere flag, that could load before that. */
 Outage outage_end(Ledger *ledger, int64_t boot, usec_t now);
 /* The gate has denied every held open that was waiting, and is closed. */
 void outage_begin(Ledger *ledger);
@@ -18,5 +18,5 @@ void outage_begin(Ledger *ledger);
 /* Logs a file that has just become pending, if it was written during the outage. Returns whether it was. */
 bool outage_note_planted(const Outage *outage, Ledger *ledger, const Slot *slot);
 
-/* A sentence for as long as a file is held that could load after a crash, or NULL. */
+/* A sentence for as long as a file is pending that could load after a crash, or NULL. */
 const char *outage_problem(Ledger *ledger);
