@@ -36,7 +36,6 @@ void maintenance_save(Maintenance *maintenance, bool gathering, bool last) {
 
 /* Once a burst of work is over, the memory that it took is given back. */
 static void maintenance_shrink(Maintenance *maintenance) {
-
         if (!ledger_shrink(maintenance->ledger) &&
             events_count(maintenance->events) - maintenance->events_shrunk < SHRINK_EVENTS)
                 return;

@@ -18,18 +18,16 @@ void mode_pause(Mode *mode, usec_t until) {
         ledger_set_number(mode->ledger, "paused", until);
 }
 
-bool mode_is_relaxed_at(Mode *mode, const char *path, uid_t owner) {
+static bool is_relaxed(const char *path, uid_t owner, void *userdata) {
+        Mode *mode = userdata;
+
         return !mode->has_gate || mode_is_flag_only(mode) || mode_is_paused(mode) ||
                mounts_backend(volumes_mounts(mode->volumes), path) == BACKEND_INOTIFY ||
                ledger_is_trusted(mode->ledger, path, owner, clock_date(mode->clock));
 }
 
 bool mode_is_relaxed(Mode *mode, const Slot *slot) {
-        return mode_is_relaxed_at(mode, slot->path, slot->uid);
-}
-
-static bool is_relaxed(const char *path, uid_t owner, void *mode) {
-        return mode_is_relaxed_at(mode, path, owner);
+        return is_relaxed(slot->path, slot->uid, mode);
 }
 
 void mode_count_pending(Mode *mode, uid_t uid, int64_t *ret_held, int64_t *ret_flagged) {

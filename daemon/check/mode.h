@@ -24,7 +24,6 @@ bool mode_is_paused(Mode *mode);
 void mode_pause(Mode *mode, usec_t until);
 
 /* By either of those, by a trusted project, or for want of a gate. */
-bool mode_is_relaxed_at(Mode *mode, const char *path, uid_t owner);
 bool mode_is_relaxed(Mode *mode, const Slot *slot);
 /* A user's items of review, by what happens to them now. */
 void mode_count_pending(Mode *mode, uid_t uid, int64_t *ret_held, int64_t *ret_flagged);

@@ -1,7 +1,5 @@
 #include "enforce/decider.h"
 
-#include <signal.h>
-
 #include "base/cleanup.h"
 #include "base/timing.h"
 #include "gate/requests.h"

@@ -106,7 +106,6 @@ static usec_t retry_interval(const Waiter *waiter, usec_t now) {
 }
 
 usec_t enforcer_work(Enforcer *enforcer, bool parsed) {
-
         usec_t next = 0;
         bool fresh = false;
 

@@ -1,7 +1,5 @@
 #include "enforce/writers.h"
 
-#include <signal.h>
-
 #include "base/timing.h"
 #include "fs/mounts.h"
 #include "ledger/authors.h"

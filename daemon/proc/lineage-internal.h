@@ -1,7 +1,7 @@
 /* The parts of lineage:
  *
  *   lineage.c         takes in the connector's events, and answers lookups
- *   lineage-table.c   keeps processes and runs, and tells the owner of them
+ *   lineage-table.c   keeps processes and runs, and has runs.c save them
  *   lineage-origin.c  decides whose a process is: what a fork passes on, and what an exec changes
  *   lineage-scan.c    fills the table from /proc, wherever events were not seen */
 #pragma once

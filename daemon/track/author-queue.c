@@ -206,7 +206,6 @@ static void note_write(AuthorQueue *authors, Note *note) {
 }
 
 bool author_queue_work(AuthorQueue *authors, usec_t until) {
-
         if (authors->dropping_since) {
                 gaps_record(authors->gaps, authors->dropping_since,
                             "files were written faster than their authors could be saved");
@@ -231,6 +230,5 @@ bool author_queue_work(AuthorQueue *authors, usec_t until) {
 }
 
 usec_t author_queue_saved_until(AuthorQueue *authors) {
-
         return authors->first ? authors->first->after : authors->dropping_since ?: authors->gaps->seen_until;
 }

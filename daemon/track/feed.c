@@ -123,7 +123,6 @@ static bool feed_read(Feed *feed, bool discard) {
 }
 
 static void feed_fall_behind(Feed *feed, usec_t now) {
-
         feed->behind_since = feed->behind_since ?: now;
         if (now - feed->behind_since > FEED_LAG_LOUD && !feed->woke_all) {
                 gate_wake_all(feed->gate);

@@ -100,7 +100,6 @@ static Recheck find_suspect(InotifyWatcher *inotify, const char *dir) {
 
 static void inotify_watcher_handle_directory(InotifyWatcher *inotify, const struct inotify_event *event,
                                              const char *path) {
-
         if (event->mask & IN_MOVED_FROM) {
                 inotify->cookie = event->cookie;
                 path_prefix(path, PATH_MAX, inotify->moved_from);

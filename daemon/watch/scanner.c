@@ -109,7 +109,6 @@ bool scanner_work_background(Scanner *scanner, usec_t until) {
 }
 
 void scanner_scan_now(Scanner *scanner, const char *dir) {
-
         /* What was listed before the last request may have changed unseen since. */
         if (scanner->hurried_for != scanner->rechecks->scan.requests)
                 map_done(&scanner->hurried);

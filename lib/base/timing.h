@@ -141,7 +141,7 @@
 /* One terminal gets a screenful of notices at most in this time. */
 #define NOTICE_BURST_SPAN (5 * USEC_PER_SEC)
 /* An alert's repeats are reported after a window, which doubles for as long as they go on. One that has not come for
- * the third time is new again. */
+ * ALERT_FORGET_AFTER is new again. */
 #define ALERT_WINDOW_MIN (2 * USEC_PER_SEC)
 #define ALERT_WINDOW_MAX (5 * USEC_PER_MINUTE)
 #define ALERT_FORGET_AFTER USEC_PER_MINUTE

@@ -13,10 +13,10 @@
 
 typedef struct Reference {
         char *path;     /* absolute, as spelled: it may hold links and "..", and need not exist */
-        char *family;   /* the target is judged as this */
+        char *family;   /* the target is checked as this */
         bool directory; /* the targets are the files in it that family_takes_name() accepts */
         /* Globs for a resolved target that is expected here, as a system Python is for bin/python. Pointing at
-         * one is no act of the agent's: it is judged by its own author or, if unwatched, has to be root's. */
+         * one is no act of the agent's: it goes by its own author or, if unwatched, has to be root's. */
         char **expected;
 } Reference;
 

@@ -46,5 +46,5 @@ const ByName *by_name(const ByNames *map, const char *name);
 /* A FieldReader for the `families` key, whose target is the policy. The shapes must have been read. */
 int field_families(Loading *loading, const Node *node, void *target);
 
-/* The family in which the scripts are judged that a directive with this action runs, or NULL if they are not. */
+/* The family in which the scripts are checked that a directive with this action runs, or NULL if they are not. */
 const Family *family_for_scripts(const Family *family, Action action);

@@ -40,7 +40,7 @@ bool policy_is_marker(const Policy *policy, const char *name);
 /* Whether a pattern names this directory on its way to a file that can be held or flagged: a home, ".git",
  * "hooks", "bin", "~/.config", or anything below a pattern's trailing "**". A leading "**" names nothing. */
 bool policy_names_directory(const Policy *policy, const char *dir);
-/* Whether the path is, or lies in, a place such as node_modules, where a trigger is judged only when loaded. */
+/* Whether the path is, or lies in, a place such as node_modules, where a trigger is checked only when loaded. */
 bool policy_is_dormant(const Policy *policy, const char *path);
 /* The length of the home directory that the path is or lies in, or 0. */
 size_t policy_home_length(const Policy *policy, const char *path);

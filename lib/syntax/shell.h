@@ -16,7 +16,7 @@
  * them. Wrappers such as env and npx are looked through. Globs stay in the value. A path that depends on anything
  * else is left out, and so is a repeat. Of a script in another language only the "#!" line is read.
  *
- * No syntax is an error: a script is judged whole, and these entries only add the files that it leads to. A script
+ * No syntax is an error: a script is checked whole, and these entries only add the files that it leads to. A script
  * that runs into a limit is read to its end as well as may be, and then gives -EBADMSG. */
 #pragma once
 

@@ -11,7 +11,7 @@ typedef struct Stamp {
         Origin origin;
         int64_t process; /* the ledger's row, or 0 */
         usec_t time;
-AttributionRule rule; /* that said so; kept only for slots and marks */
+        AttributionRule rule; /* that said so; kept only for slots and marks */
 } Stamp;
 
 /* Whether what it did needs review. A zeroed stamp is the host's. */
