@@ -1,5 +1,5 @@
 lib_sources = []
-lib_deps = [jansson, libyaml, nettle, sqlite, dependency('libsodium'), dependency('libzip')]
+lib_deps = [jansson, libyaml, nettle, sqlite, dependency('libsodium'), dependency('minizip')]
 
 subdir('base')
 subdir('syntax')

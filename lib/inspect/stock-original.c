@@ -1,15 +1,14 @@
 #include "inspect/stock-original.h"
 
 #include <fcntl.h>
+#include <minizip/unzip.h>
 #include <sys/stat.h>
-#include <zip.h>
 
 #include "base/io.h"
 #include "base/path.h"
 #include "syntax/syntax.h"
 
-DEFINE_CLEANUP(zip_t *, zip_discard)
-DEFINE_CLEANUP(zip_file_t *, zip_fclose)
+DEFINE_CLEANUP(unzFile, unzClose)
 
 /* In a sticky directory such as /tmp nobody else can replace a directory of root's, but anybody can add a link
  * to a file of root's. */
@@ -31,38 +30,27 @@ static bool only_root_writes(const char *path) {
         return false;
 }
 
-static int zip_errno(int code) {
-        return code == ZIP_ER_MEMORY ? -ENOMEM : code == ZIP_ER_NOENT ? -ENOENT : -EBADMSG;
-}
-
-/* Reads to the end, which is where libzip compares the checksum. */
-static int read_member(zip_file_t *file, Buffer *content) {
+static int extract(const char *path, const char *member, Buffer *content) {
+        _cleanup_(unzClosep) unzFile zip = unzOpen64(path);
         char chunk[16384];
         size_t size = 0;
+        int n = zip ? unzLocateFile(zip, member, 1) : UNZ_BADZIPFILE;
 
-        for (zip_int64_t n; (n = zip_fread(file, chunk, sizeof chunk)) != 0;) {
-                if (n < 0)
-                        return zip_errno(zip_error_code_zip(zip_file_get_error(file)));
+        if (n == UNZ_END_OF_LIST_OF_FILE)
+                return -ENOENT;
+        if (n != UNZ_OK || unzOpenCurrentFile(zip) != UNZ_OK)
+                return -EBADMSG;
 
+        while ((n = unzReadCurrentFile(zip, chunk, sizeof chunk)) > 0) {
                 size += (size_t) n;
                 if (size > SYNTAX_HANDWRITTEN_SIZE_MAX)
                         return -EFBIG;
                 if (buffer_append(content, chunk, (size_t) n) < 0)
                         return -ENOMEM;
         }
-        return 0;
-}
 
-static int extract(const char *path, const char *member, Buffer *content) {
-        int code = 0;
-        _cleanup_(zip_discardp) zip_t *zip = zip_open(path, ZIP_RDONLY, &code);
-        _cleanup_(zip_fclosep) zip_file_t *file = NULL;
-
-        if (!zip)
-                return zip_errno(code);
-
-        file = zip_fopen(zip, member, ZIP_FL_ENC_RAW);
-        return file ? read_member(file, content) : zip_errno(zip_error_code_zip(zip_get_error(zip)));
+        /* Closing it is what compares the checksum. */
+        return n == 0 && unzCloseCurrentFile(zip) == UNZ_OK ? 0 : -EBADMSG;
 }
 
 int original_read(const char *path, const char *member, Buffer *content) {

@@ -1,7 +1,7 @@
 #include <fcntl.h>
+#include <minizip/zip.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <zip.h>
 
 #include "base/io.h"
 #include "inspect/stock-original.h"
@@ -222,14 +222,16 @@ END_TEST
 
 /* An archive with the one member "a/b". */
 static void make_zip(Scratch *scratch, const char *content, size_t size, bool deflated, Buffer *bytes) {
-        zip_t *zip;
+        zipFile zip;
 
         scratch_write(scratch, "", 0);
-        zip = zip_open(scratch->path, ZIP_TRUNCATE, NULL);
+        zip = zipOpen(scratch->path, APPEND_STATUS_CREATE);
         ck_assert_ptr_nonnull(zip);
-        ck_assert_int_eq(zip_file_add(zip, "a/b", zip_source_buffer(zip, content, size, 0), 0), 0);
-        ck_assert_int_eq(zip_set_file_compression(zip, 0, deflated ? ZIP_CM_DEFLATE : ZIP_CM_STORE, 0), 0);
-        ck_assert_int_eq(zip_close(zip), 0);
+        ck_assert_int_eq(
+                zipOpenNewFileInZip(zip, "a/b", NULL, NULL, 0, NULL, 0, NULL, deflated ? Z_DEFLATED : 0, deflated),
+                ZIP_OK);
+        ck_assert_int_eq(zipWriteInFileInZip(zip, content, (unsigned) size), ZIP_OK);
+        ck_assert_int_eq(zipClose(zip, NULL), ZIP_OK);
         ck_assert_int_eq(io_read_file(AT_FDCWD, scratch->path, 1 << 20, bytes), 0);
 }
 
