@@ -37,12 +37,12 @@ bool copies_have_work(Copies *copies) {
 }
 
 bool copies_work(Copies *copies, usec_t until) {
+        SmallFile small;
         Author author;
-        FileId file;
 
-        while (clock_now(copies->clock) < until && author_queue_take_small(copies->authors, &file))
-                if (author_queue_find(copies->authors, &file, &author) && !author.editor)
-                        hash_original(copies, &file, SMALL_FILE_MAX);
+        while (clock_now(copies->clock) < until && author_queue_take_small(copies->authors, &small))
+                if (author_queue_find(copies->authors, &small.file, &author) && !author.editor)
+                        hash_original(copies, &small.file, small.size);
         return copies_have_work(copies);
 }
 
@@ -59,7 +59,7 @@ void copies_hash_sources(Copies *copies, pid_t tid) {
                     volumes_stat(copies->volumes, path, &st, &file) == 0 && S_ISREG(st.st_mode) && st.st_size > 0 &&
                     st.st_size <= SMALL_FILE_MAX && author_queue_find(copies->authors, &file, &author) &&
                     !author.editor)
-                        hash_original(copies, &file, SMALL_FILE_MAX);
+                        hash_original(copies, &file, st.st_size);
         }
 }
 
@@ -73,7 +73,8 @@ int copies_find_original(Copies *copies, uid_t owner, const Snapshot *snapshot, 
                 return -EAGAIN;
 
         for (;;) {
-                if (ledger_author_by_digest(copies->ledger, owner, size, digest_short(&snapshot->version.digest), ret))
+                if (ledger_author_by_digest(copies->ledger, owner, &snapshot->file, size,
+                                            digest_short(&snapshot->version.digest), ret))
                         return 1;
                 if (!ledger_next_unhashed(copies->ledger, size, &file))
                         return 0;

@@ -151,13 +151,13 @@ static int64_t note_measure(AuthorQueue *authors, Note *note, const FileId *file
         return st.st_size;
 }
 
-static void author_queue_keep_small(AuthorQueue *authors, const FileId *file) {
-        authors->small[authors->next_small] = *file;
+static void author_queue_keep_small(AuthorQueue *authors, const FileId *file, int64_t size) {
+        authors->small[authors->next_small] = (SmallFile){*file, size};
         authors->next_small = (authors->next_small + 1) % SMALL_FILES_KEPT;
         authors->n_small += authors->n_small < SMALL_FILES_KEPT;
 }
 
-bool author_queue_take_small(AuthorQueue *authors, FileId *ret) {
+bool author_queue_take_small(AuthorQueue *authors, SmallFile *ret) {
         if (authors->n_small == 0)
                 return false;
 
@@ -175,7 +175,7 @@ static void note_write_author(AuthorQueue *authors, Note *note, const FileId *fi
         if (note->author.how != HOW_DELETED)
                 ledger_add_author(authors->ledger, file, &note->author, size);
         if (size > 0 && size <= SMALL_FILE_MAX && !note->dormant)
-                author_queue_keep_small(authors, file);
+                author_queue_keep_small(authors, file, size);
 
         if (waiting && --waiting->notes == 0) {
                 if (waiting->author.editor)

@@ -18,6 +18,11 @@
 #define SMALL_FILE_MAX (128 << 10)
 #define SMALL_FILES_KEPT 256
 
+typedef struct SmallFile {
+        FileId file;
+        int64_t size;
+} SmallFile;
+
 /* One thing that a process other than the host did to a file. */
 typedef struct FileAction {
         const FileId *file; /* may have size 0 */
@@ -41,7 +46,7 @@ typedef struct AuthorQueue {
         usec_t dropping_since;
         uint64_t discarded;
 
-        FileId small[SMALL_FILES_KEPT]; /* a ring */
+        SmallFile small[SMALL_FILES_KEPT]; /* a ring */
         size_t next_small, n_small;
 } AuthorQueue;
 
@@ -58,6 +63,6 @@ bool author_queue_work(AuthorQueue *authors, usec_t until);
 /* The wall time before which everything is in the ledger. */
 usec_t author_queue_saved_until(AuthorQueue *authors);
 /* The newest first. */
-bool author_queue_take_small(AuthorQueue *authors, FileId *ret);
+bool author_queue_take_small(AuthorQueue *authors, SmallFile *ret);
 /* Drops and frees all that waits, as when the rows that it names are gone. */
 void author_queue_clear(AuthorQueue *authors);

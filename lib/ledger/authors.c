@@ -58,11 +58,12 @@ void ledger_lose_author_digest(Ledger *ledger, const FileId *file) {
         query_note(ledger, "UPDATE author SET size = 0 WHERE file = ? AND digest = 0", as_file(file));
 }
 
-bool ledger_author_by_digest(Ledger *ledger, uid_t user, int64_t size, int64_t digest, Stamp *ret) {
+bool ledger_author_by_digest(Ledger *ledger, uid_t user, const FileId *except, int64_t size, int64_t digest,
+                             Stamp *ret) {
         QUERY(q, ledger,
-              "SELECT origin, process, time FROM author WHERE size > 0 AND size = ?2 AND digest = ?3 AND " CONCERNS_USER(
+              "SELECT origin, process, time FROM author WHERE size > 0 AND size = ?2 AND digest = ?3 AND file != ?4 AND " CONCERNS_USER(
                       "author"),
-              as_int(user), as_int(size), as_int(digest));
+              as_int(user), as_int(size), as_int(digest), as_file(except));
 
         if (!query_next(&q))
                 return false;

@@ -38,8 +38,10 @@ void ledger_set_editor(Ledger *ledger, const FileId *file, int64_t process);
 void ledger_set_author_digest(Ledger *ledger, const FileId *file, int64_t size, int64_t digest);
 /* Its digest cannot be taken. One that was taken earlier stays. */
 void ledger_lose_author_digest(Ledger *ledger, const FileId *file);
-/* The author of a file with this size and digest_short(), unless that is another user's agent. */
-bool ledger_author_by_digest(Ledger *ledger, uid_t user, int64_t size, int64_t digest, Stamp *ret);
+/* The author of a file with this size and digest_short(), unless that is another user's agent. A file is no copy
+ * of itself, so `except` does not count. */
+bool ledger_author_by_digest(Ledger *ledger, uid_t user, const FileId *except, int64_t size, int64_t digest,
+                             Stamp *ret);
 /* A file of this size whose digest has not been taken. */
 bool ledger_next_unhashed(Ledger *ledger, int64_t size, FileId *ret);
 
