@@ -96,9 +96,9 @@ GIT = {
     ),
     "the last of many includes, in a file with many links": (
         ".git/config",
-        "repo; for i in $(seq 30); do git config --add include.path ../i$i; done; for i in $(seq 8); do repo $i; done",
+        "repo; for i in $(seq 240); do git config --add include.path ../i$i; done; for i in $(seq 8); do repo $i; done",
         "for i in $(seq 8); do ln -sf ../../.git/config $i/.git/config; done\n"
-        'cd ~; git config -f app/i30 core.fsmonitor "$FIRE;:"',
+        'cd ~; git config -f app/i240 core.fsmonitor "$FIRE;:"',
         "git status",
     ),
     "a file included from beside the user's link": (

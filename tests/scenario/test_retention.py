@@ -32,7 +32,9 @@ def test_history_goes_and_what_matters_stays(box, daemon, agent, handoff, why, c
     assert {run["agent"]: run["files"] for run in handoff.json("runs") if run["files"]} == {"going": 1}
 
     daemon.restart()
-    assert why(f"held/{HOOK}") == held | {"history": []}
+    now = why(f"held/{HOOK}")
+    assert [event["kind"] for event in now["history"]] == ["missed"]  # which is of this restart
+    assert now == held | {"history": now["history"]}
     assert not commit(box, cwd="held") and not canary.fired
     assert commit(box, cwd="approved") and why(f"approved/{HOOK}")["state"] == "approved"
     assert (why("kept")["agent"], why("current")["agent"]) == ("author", "going")
