@@ -10,7 +10,9 @@
 #include "base/digest.h"
 #include "base/io.h"
 #include "base/path.h"
+#include "base/strv.h"
 #include "fs/listing.h"
+#include "fs/route.h"
 #include "fs/volumes.h"
 #include "ledger/authors.h"
 #include "ledger/file-id.h"
@@ -20,11 +22,23 @@
 
 /* Git keeps up to four files for each pack, and repacks at fifty. */
 #define PACK_ENTRIES_MAX 16384
+#define STORES_MAX 64
 
 typedef struct ObjectName {
         Digest bytes; /* the first `size` of them */
         size_t size;
 } ObjectName;
+
+/* A search for one blob in the packs that a repository can read. Links are followed, as git follows them. */
+typedef struct Search {
+        Copies *copies;
+        ObjectName names[4];
+        size_t count;
+        char **stores;  /* directories of objects: the repository's own, then the borrowed ones */
+        size_t entries; /* seen so far, in all of them */
+        bool cut_short;
+        Stamp found;
+} Search;
 
 static ObjectName name_blob(const struct nettle_hash *hash, const Buffer *content) {
         struct sha256_ctx context; /* the larger of the two */
@@ -76,66 +90,111 @@ static bool index_has(int fd, const ObjectName *name) {
         return false;
 }
 
-static bool search_index(Copies *copies, int dir_fd, const char *dir, const char *file, const ObjectName *names,
-                         size_t count, Stamp *ret) {
-        _cleanup_close_ int place = io_open(dir_fd, file, O_PATH | O_NOFOLLOW, 0), fd = -1;
+static bool search_index(Search *search, const char *dir, const char *file) {
+        Copies *copies = search->copies;
+        char path[PATH_MAX], real[PATH_MAX];
+        _cleanup_close_ int place = path_join(dir, file, path) < 0 ? -1 : route_open(path, true, real, copies->volumes);
+        _cleanup_close_ int fd = -1;
         Author author;
         struct stat st;
         FileId id;
 
         if (place < 0 || fstat(place, &st) < 0 || !S_ISREG(st.st_mode) ||
-            volumes_identify(copies->volumes, dir, place, &id) < 0 ||
+            volumes_identify(copies->volumes, real, place, &id) < 0 ||
             !author_queue_find(copies->authors, &id, &author) || author.how == HOW_CHMOD)
                 return false;
 
         fd = io_reopen(place, O_RDONLY | O_NONBLOCK);
-        for (size_t i = 0; fd >= 0 && i < count; i++)
-                if (index_has(fd, &names[i])) {
-                        *ret = author.stamp;
+        for (size_t i = 0; fd >= 0 && i < search->count; i++)
+                if (index_has(fd, &search->names[i])) {
+                        search->found = author.stamp;
                         return true;
                 }
         return false;
 }
 
-static bool search_packs(Copies *copies, const char *git_dir, const ObjectName *names, size_t count, Stamp *ret) {
-        char dir[PATH_MAX];
-        _cleanup_close_ int fd = path_join(git_dir, "objects/pack", dir) < 0
-                                         ? -1
-                                         : volumes_open(copies->volumes, dir, O_RDONLY | O_DIRECTORY);
+static bool search_packs(Search *search, const char *store) {
+        char path[PATH_MAX], real[PATH_MAX];
+        _cleanup_close_ int place =
+                path_join(store, "pack", path) < 0 ? -1 : route_open(path, true, real, search->copies->volumes);
+        _cleanup_close_ int fd = place < 0 ? -1 : io_reopen(place, O_RDONLY | O_DIRECTORY);
         Listing listing = {.fd = fd};
         const struct dirent64 *entry;
 
-        for (size_t i = 0; fd >= 0 && !listing.failed && (entry = listing_next(&listing)); i++) {
-                if (endswith(entry->d_name, ".idx") && search_index(copies, fd, dir, entry->d_name, names, count, ret))
+        while (fd >= 0 && !search->cut_short && (entry = listing_next(&listing))) {
+                if (endswith(entry->d_name, ".idx") && search_index(search, real, entry->d_name))
                         return true;
-                listing.failed = i == PACK_ENTRIES_MAX;
+                search->cut_short = ++search->entries > PACK_ENTRIES_MAX;
+        }
+        search->cut_short |= listing.failed;
+        return false;
+}
+
+/* Adds the stores that this one borrows from, as `git clone --shared` and `--reference` arrange. */
+static void add_alternates(Search *search, const char *store) {
+        char path[PATH_MAX], real[PATH_MAX], *rest;
+        _cleanup_close_ int place = path_join(store, "info/alternates", path) < 0
+                                            ? -1
+                                            : route_open(path, true, real, search->copies->volumes);
+        _cleanup_(buffer_done) Buffer text = {0};
+
+        if (place < 0)
+                return;
+        search->cut_short |= io_read_place(place, (size_t) STORES_MAX * PATH_MAX, &text) < 0;
+
+        rest = text.data;
+        for (const char *line; !search->cut_short && (line = strsep(&rest, "\n"));) {
+                if (!*line || *line == '#' || strv_contains(search->stores, line))
+                        continue;
+
+                /* Git reads C escapes in a quoted line, but never writes one. */
+                search->cut_short = *line == '"' || strv_length(search->stores) == STORES_MAX ||
+                                    (*line != '/' && path_join(store, line, path) < 0) ||
+                                    strv_add(&search->stores, *line == '/' ? line : path) < 0;
+        }
+}
+
+static bool search_stores(Search *search, const char *git_dir) {
+        char path[PATH_MAX];
+
+        search->cut_short = path_join(git_dir, "objects", path) < 0 || strv_add(&search->stores, path) < 0;
+        for (size_t i = 0; !search->cut_short && search->stores[i]; i++) {
+                if (search_packs(search, search->stores[i]))
+                        return true;
+                add_alternates(search, search->stores[i]);
         }
 
-        /* It may be in one that we did not come to. */
-        if (listing.failed)
-                *ret = (Stamp){.origin = ORIGIN_UNKNOWN, .time = ledger_now(copies->ledger)};
-        return listing.failed;
+        /* It may be in a pack that we did not come to. */
+        if (search->cut_short)
+                search->found = (Stamp){.origin = ORIGIN_UNKNOWN, .time = ledger_now(search->copies->ledger)};
+        return search->cut_short;
+}
+
+static void search_done(Search *search) {
+        strv_free(search->stores);
 }
 
 bool git_objects_find(Copies *copies, uid_t owner, const char *git_dir, const Buffer *content, Stamp *ret) {
         _cleanup_(buffer_done) Buffer stored = {0};
-        ObjectName names[4];
-        size_t count = 0;
+        _cleanup_(search_done) Search search = {.copies = copies};
 
         /* Git may have turned the blob's line ends into CRLF on the way out. */
         for (size_t i = 0; i < content->size; i++)
                 if (content->data[i] != '\r' || content->data[i + 1] != '\n')
                         buffer_putc(&stored, content->data[i]);
 
-        names[count++] = name_blob(&nettle_sha1, content);
-        names[count++] = name_blob(&nettle_sha256, content);
+        search.names[search.count++] = name_blob(&nettle_sha1, content);
+        search.names[search.count++] = name_blob(&nettle_sha256, content);
         if (stored.size != content->size) {
-                names[count++] = name_blob(&nettle_sha1, &stored);
-                names[count++] = name_blob(&nettle_sha256, &stored);
+                search.names[search.count++] = name_blob(&nettle_sha1, &stored);
+                search.names[search.count++] = name_blob(&nettle_sha256, &stored);
         }
 
-        for (size_t i = 0; i < count; i++)
-                if (ledger_object(copies->ledger, owner, digest_short(&names[i].bytes), ret))
+        for (size_t i = 0; i < search.count; i++)
+                if (ledger_object(copies->ledger, owner, digest_short(&search.names[i].bytes), ret))
                         return true;
-        return search_packs(copies, git_dir, names, count, ret);
+        if (!search_stores(&search, git_dir))
+                return false;
+        *ret = search.found;
+        return true;
 }

@@ -97,6 +97,42 @@ def test_a_blob_is_found_among_any_number_of_packs(box, daemon, host, agent, can
     assert not box.loads(".envrc")
 
 
+ALTERNATES = "objects/info/alternates"
+PACK_PLACES = {
+    "linked directory": "rmdir objects/pack; ln -s ~/store/pack objects/pack",
+    "linked files": "ln -s ~/store/pack/* objects/pack",
+    "linked store": "cp -r objects/?? ~/store; rm -r objects; ln -s ~/store objects",
+    "alternate": f"echo ~/store >{ALTERNATES}",
+    "relative alternate": f"printf '# note\\n\\n../../../store' >{ALTERNATES}",
+    "quoted alternate": rf"""printf '"%s/stor\\145"' ~ >{ALTERNATES}""",
+    "alternate's alternate": f"mkdir -p ~/via/info; echo ~/via >{ALTERNATES}; echo ../store >~/via/info/alternates",
+    "last of many alternates": f"mkdir ~/via{{1..99}}; ls -d ~/via* >{ALTERNATES}; echo ~/store >>{ALTERNATES}",
+}
+
+
+@pytest.mark.parametrize("place", PACK_PLACES)
+def test_a_blob_is_found_in_any_pack_that_git_reads(box, daemon, host, agent, canary, place):
+    box.repo()
+    daemon.start()
+    agent(
+        f"""
+        git clone -q . {box.outside}/clone; cd {box.outside}/clone
+        echo '{canary.command}' >.envrc; git add .envrc; git commit -qm e; git repack -qad; git rev-parse HEAD >~/tip
+        mkdir -p ~/store/pack; cp .git/objects/pack/* ~/store/pack
+        cd ~/app/.git; {PACK_PLACES[place]}
+    """
+    )
+    host("git merge -q $(<~/tip)")
+    assert canary.command in box.read(".envrc") and not box.loads(".envrc")
+
+
+def test_a_clone_that_borrows_the_users_own_packs_raises_nothing(box, daemon, host):
+    box.repo()
+    daemon.start()
+    host("echo 'export A=1' >.envrc; git add .envrc; git commit -qm e; git repack -qad; git clone -q --shared . ~/b")
+    assert box.loads(box.home / "b/.envrc") and not box.pending()
+
+
 def test_a_move_from_another_filesystem_is_traced_after_many_other_writes(box, daemon, host, agent, canary):
     other = box.mount(box.project / "other")
     other.chmod(0o777)
