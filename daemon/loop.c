@@ -305,7 +305,7 @@ static void loop_done(Loop *loop) {
  * decided, while no new one is taken. */
 static int empty_gate(Loop *loop) {
         Manager *m = loop->manager;
-        usec_t deadline = clock_monotonic() + 2 * GATE_DEADLINE;
+        usec_t deadline = clock_monotonic() + STOP_GATE_BUDGET;
         int r = 0;
 
         /* Those that wait for their user are denied while the marks stand, so that one that tries again is denied

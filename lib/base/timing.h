@@ -68,7 +68,9 @@
 #define QUERY_PATIENCE (8 * USEC_PER_SEC)
 #define QUERY_PATIENCE_SHORT USEC_PER_SEC
 #define QUERY_PATIENCE_FOR_SCAN (3 * USEC_PER_SEC)
-/* At a stop, for saving authors. It fits in the unit's TimeoutStopSec=. What is left over becomes a gap. */
+/* At a stop, for deciding the opens that are queued. By then each has met its deadline. */
+#define STOP_GATE_BUDGET (GATE_DEADLINE_LONG + GATE_DEADLINE)
+/* Then for saving authors. Both fit in the unit's TimeoutStopSec=. What is left over becomes a gap. */
 #define STOP_SAVE_BUDGET (10 * USEC_PER_SEC)
 /* The feed may be this far behind before every directory is made loud, and this far before its queue is thrown away
  * and the time is a gap. The kernel's memory pays for the second. */
