@@ -274,13 +274,14 @@ void manager_refresh_mounts(Manager *m, bool first) {
 
 /* It fails only while the old policy still stands whole. */
 static int adopt_policy(Manager *m, CurrentPolicy policy) {
-        _cleanup_(policy_freep) Policy *unused = policy.now;
+        Policy *old = m->policy.now;
         int r = parser_set_policy(m->parser, policy.now);
 
-        if (r < 0)
+        if (r < 0) {
+                policy_free(policy.now);
                 return r;
+        }
 
-        unused = m->policy.now;
         m->policy = policy;
         lineage_set_policy(m->lineage, policy.now);
         sockets_set_policy(m->sockets, policy.now);
@@ -293,6 +294,7 @@ static int adopt_policy(Manager *m, CurrentPolicy policy) {
         rechecks_scan_all(&m->rechecks);
         /* A reload is also how an administrator has new limits applied now. */
         m->maintenance.due = true;
+        policy_free(old);
         return 0;
 }
 

@@ -46,7 +46,7 @@ typedef struct InotifyWatcher {
 
 /* Does nothing a second time. */
 int inotify_watcher_start(InotifyWatcher *inotify);
-void inotify_watcher_done(InotifyWatcher *watcher);
+void inotify_watcher_done(InotifyWatcher *inotify);
 
 /* The scanner calls this for each directory that it has opened and is about to list. */
 void inotify_watcher_add(InotifyWatcher *inotify, const char *dir, int fd);
