@@ -57,14 +57,15 @@ static void stop(void) {
         rig_free(rig);
 }
 
-/* It has no terminal, so that nobody is asked there. `held` is a file that it has open already, or NULL. */
-static pid_t start_opener(int flags, const char *held) {
+/* It has no terminal, so that nobody is asked there. It asks for `name`, where there is no file before or after.
+ * `held` is a file that it has open already, or NULL. */
+static pid_t start_opener(const char *name, int flags, const char *held) {
         Access access = flags == O_RDONLY ? ACCESS_READ : flags == O_WRONLY ? ACCESS_WRITE : ACCESS_UPDATE;
         char fifo[PATH_MAX], asked[PATH_MAX];
         const char *path = held ? PATH_OF(rig, held) : "/dev/null";
         pid_t pid;
 
-        snprintf(fifo, sizeof fifo, "%s/fifo-%zu", rig->home, n_children);
+        rig_path(rig, name, fifo);
         ck_assert(n_children < ELEMENTSOF(children) && mkfifo(fifo, 0600) == 0);
         pid = fork();
         ck_assert_int_ge(pid, 0);
@@ -78,17 +79,18 @@ static pid_t start_opener(int flags, const char *held) {
 
         while (opener_asked_path(pid, asked) < 0 || !streq(asked, fifo) || opener_access(pid) != access)
                 sched_yield();
+        ck_assert_int_eq(unlink(fifo), 0);
         lineage_drain(rig->lineage);
         return children[n_children++] = pid;
 }
 
 static pid_t host_opener(int flags) {
-        return start_opener(flags, NULL);
+        return start_opener("fifo", flags, NULL);
 }
 
 /* Each is a run of its own. */
 static pid_t run_opener(int flags) {
-        pid_t pid = start_opener(flags, NULL);
+        pid_t pid = start_opener("fifo", flags, NULL);
         const Run *run;
 
         ck_assert_int_eq(lineage_start_run(rig->lineage, pid, "codex", (char *[]){(char *) "codex", NULL}, &run), 1);
@@ -188,6 +190,18 @@ START_TEST(an_agents_ordinary_file_is_allowed) {
         start("");
         rig_write(rig, rig->agent, "app/main.sh", PAYLOAD);
         ck_assert_uint_eq(host_reads("app/main.sh"), FAN_ALLOW);
+}
+
+/* The agent takes it away between the opener's lookup and the event, so the kernel gives another path. */
+START_TEST(a_file_is_taken_for_what_its_opener_asked_for) {
+        pid_t loader;
+
+        start("");
+        loader = start_opener(CONFIG, O_RDONLY, NULL);
+        rig_write(rig, rig->agent, CONFIG, FSMONITOR);
+        ck_assert_int_eq(rename(PATH_OF(rig, CONFIG), PATH_OF(rig, "app/notes")), 0);
+        ck_assert_uint_eq(answer_to(loader, "app/notes"), FAN_DENY);
+        ck_assert_uint_eq(host_reads("app/notes"), FAN_ALLOW);
 }
 
 START_TEST(a_held_file_can_be_written_but_not_read) {
@@ -329,7 +343,7 @@ START_TEST(a_runs_writer_waits_for_a_loader_that_has_the_file_open) {
 
         start("");
         rig_write(rig, rig->host, HOOK, HARMLESS);
-        loader = start_opener(O_RDONLY, HOOK);
+        loader = start_opener("fifo", O_RDONLY, HOOK);
         ck_assert_uint_eq(answer_to(loader, HOOK), FAN_ALLOW);
 
         writer = open(PATH_OF(rig, HOOK), O_WRONLY | O_CLOEXEC);
@@ -433,6 +447,7 @@ void unit_add(TCase *tests) {
         tcase_add_checked_fixture(tests, NULL, stop);
         tcase_add_test(tests, a_held_file_is_denied_until_it_is_approved);
         tcase_add_test(tests, an_agents_ordinary_file_is_allowed);
+        tcase_add_test(tests, a_file_is_taken_for_what_its_opener_asked_for);
         tcase_add_test(tests, a_held_file_can_be_written_but_not_read);
         tcase_add_loop_test(tests, a_flagged_file_loads_and_is_logged, 0, 2);
         tcase_add_loop_test(tests, a_pause_or_trust_in_a_project_runs_out, 0, 2);
