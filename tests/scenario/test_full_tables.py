@@ -124,6 +124,8 @@ def test_a_blob_is_found_in_any_pack_that_git_reads(box, daemon, host, agent, ca
     )
     host("git merge -q $(<~/tip)")
     assert canary.command in box.read(".envrc") and not box.loads(".envrc")
+    past_a_limit = place in ("quoted alternate", "last of many alternates")
+    assert box.why(".envrc")["directives"][0]["origin"] == ("unknown" if past_a_limit else "agent")
 
 
 def test_a_clone_that_borrows_the_users_own_packs_raises_nothing(box, daemon, host):
