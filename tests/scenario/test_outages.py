@@ -96,7 +96,8 @@ def test_a_load_that_a_death_let_through_is_reported(box, daemon, handoff, alert
         assert "may have been loaded" in " ".join(handoff(*command).stdout.split())
     assert alerts("HANDOFF_KIND=trouble", "may have been loaded")
 
-    handoff("reject", "--yes", HOOK)
+    # If it died before its next commit, the hook is now of unknown origin.
+    handoff("reject", "--yes", "--force", HOOK)
     assert not problems(box)
 
 
