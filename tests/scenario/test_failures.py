@@ -11,6 +11,8 @@ from harness.gauges import descendants
 from harness.stories import CONFIG, HOOK, Session, commit, frozen, plant, verdict
 from harness.system import stop_process
 
+pytestmark = pytest.mark.hostile
+
 
 @contextlib.contextmanager
 def failing(box, call, path):

@@ -12,6 +12,8 @@ from harness import require, wait_for
 from harness.stories import CONFIG, HOOK, Session, commit, plant, verdict
 from harness.system import libc_call, stop_process, system
 
+pytestmark = pytest.mark.hostile
+
 MNT_EXPIRE = 4
 
 

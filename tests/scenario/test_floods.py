@@ -12,7 +12,7 @@ from harness import wait_for
 from harness.gauges import is_sanitized, mebibytes, sized
 from harness.stories import HOOK, TASKS, commit, hear, plant, tell
 
-pytestmark = pytest.mark.stress
+pytestmark = [pytest.mark.stress, pytest.mark.hostile]
 
 MEMORY_MAX = 128
 PATIENCE = sized(120, 1500)

@@ -3,6 +3,8 @@
 import pytest
 from harness.stories import HOOK, commit, hear, plant, start_writer, tell
 
+pytestmark = pytest.mark.hostile
+
 LOAD_MANY = """
 import glob
 for path in glob.glob("many/*/.envrc"):

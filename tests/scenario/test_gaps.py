@@ -81,7 +81,6 @@ def test_an_old_file_moved_into_place_during_a_gap_is_held(box, daemon, agent, c
     assert not commit(box) and not canary.fired
 
 
-@pytest.mark.waits
 def test_holds_outlast_an_absence_of_their_filesystem(box, daemon, host, agent, handoff, canary):
     """As with a home that is mounted at login. Only a few of these files have an inode that names the agent."""
     disk = box.mount(box.project / "disk", "ext4", megabytes=32)

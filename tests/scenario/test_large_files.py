@@ -2,8 +2,11 @@
 
 import json
 
+import pytest
 from harness import GUEST, wait_for
 from harness.gauges import is_sanitized, mebibytes
+
+pytestmark = pytest.mark.hostile
 
 MIB = 1 << 20
 STATE = "../.claude.json"

@@ -97,7 +97,6 @@ def test_ctrl_c_gives_up_and_the_next_command_is_asked_again(box, planted_hook, 
     assert (canary.count, commits(box)) == (1, 2)
 
 
-@pytest.mark.waits
 def test_with_no_answer_it_is_a_hold_after_a_minute(box, planted_hook, canary):
     began = time.monotonic()
     terminal = start_commit(box)

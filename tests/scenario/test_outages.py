@@ -9,6 +9,8 @@ from harness.stories import CONFIG, HARMLESS, HOOK, Session, commit, frozen, hea
 from harness.system import stat_fields
 from harness.terminal import Terminal
 
+pytestmark = pytest.mark.hostile
+
 BUSY_GIT = """
 echo ready
 until test -e ../done; do

@@ -4,6 +4,8 @@ import pytest
 from harness import require
 from harness.stories import CONFIG, HARMLESS, HOOK, Session, commit, hear, plant, start_writer, tell, verdict
 
+pytestmark = pytest.mark.hostile
+
 # The agent has written prepared/pre-commit, in a directory that has gone quiet. $PAYLOAD is its text.
 PLACEMENTS = {
     "rename": f"mv prepared/pre-commit {HOOK}",

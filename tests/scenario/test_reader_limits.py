@@ -6,6 +6,8 @@ import pytest
 
 from harness.stories import HOOK, commit, verdict
 
+pytestmark = pytest.mark.hostile
+
 
 def add_worktree_entries(actor, count):
     """What lists a working tree in the repository, without the cost of a checkout."""

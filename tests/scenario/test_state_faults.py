@@ -11,6 +11,8 @@ from harness.gauges import integrity
 from harness.stories import HARMLESS, HOOK, commit, plant
 from harness.system import system
 
+pytestmark = pytest.mark.hostile
+
 each_moment = pytest.mark.parametrize("moment", ["at start", "while running"])
 
 
