@@ -9,7 +9,7 @@ import time
 
 import pytest
 from harness import wait_for
-from harness.gauges import is_sanitized, mebibytes, sized
+from harness.gauges import is_instrumented, mebibytes, sized
 from harness.stories import HOOK, TASKS, commit, hear, plant, tell
 
 pytestmark = [pytest.mark.stress, pytest.mark.hostile]
@@ -57,7 +57,7 @@ def watched_flood(box, daemon, host, request):
         f" (unwatched {unwatched:.0f} ms), {status['gaps']} gaps, ledger {status['ledger']['bytes'] >> 20} MiB"
     )
     assert status["problems"] == []
-    assert peak < MEMORY_MAX or is_sanitized(box)
+    assert peak < MEMORY_MAX or is_instrumented(box)
 
 
 def during(box, flood):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from harness import GUEST, wait_for
-from harness.gauges import is_sanitized, mebibytes
+from harness.gauges import is_instrumented, mebibytes
 
 pytestmark = pytest.mark.hostile
 
@@ -40,7 +40,7 @@ def kept_bytes(daemon):
 
 
 def test_its_own_state_raises_nothing_and_is_kept_once(box, daemon, host, agent, why, pending):
-    size = 3 if GUEST or is_sanitized(box) else 40
+    size = 3 if GUEST or is_instrumented(box) else 40
     save(host, state(size))
     daemon.start()
     at_rest = mebibytes(box, "RssAnon")
@@ -52,7 +52,7 @@ def test_its_own_state_raises_nothing_and_is_kept_once(box, daemon, host, agent,
     host(LOAD)
     assert why(STATE)["state"] == "clear" and pending() == []
     wait_for(lambda: kept_bytes(daemon) < 1.5 * box.path(STATE).stat().st_size + 2 * MIB)
-    wait_for(lambda: is_sanitized(box) or mebibytes(box, "RssAnon") < at_rest + 16)
+    wait_for(lambda: is_instrumented(box) or mebibytes(box, "RssAnon") < at_rest + 16)
 
 
 def test_a_new_server_in_it_is_held_shown_and_taken_out(box, daemon, host, agent, handoff, why, canary):

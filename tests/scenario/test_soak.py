@@ -7,7 +7,7 @@ import time
 from typing import NamedTuple
 
 import pytest
-from harness.gauges import descriptors, is_sanitized, mebibytes
+from harness.gauges import descriptors, is_instrumented, mebibytes
 from harness.stories import CONFIG, HOOK, TASKS, Session, commit, plant, tasks
 
 SECONDS = 60 * int(os.environ.get("HANDOFF_SOAK_MINUTES", 0))
@@ -95,7 +95,7 @@ def test_memory_and_descriptors_stay_flat(box, daemon, agent):
 
     print(f"{len(samples)} rounds, {status['counters']['events']} events")
     print("growth: %.2f MiB, %d descriptors, ledger %.2f MiB" % growth(samples))
-    if SECONDS >= 300 and not is_sanitized(box):
+    if SECONDS >= 300 and not is_instrumented(box):
         assert excess(samples) == []
     elif SECONDS:
         pytest.skip("memory settles only after a few minutes, and never under a sanitizer")

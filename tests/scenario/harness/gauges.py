@@ -24,9 +24,9 @@ def sized(quick: int, full: int) -> int:
     return full if FULL_SIZE else quick
 
 
-def is_sanitized(box: Box) -> bool:
-    """A sanitizer keeps freed memory and a shadow of the rest, so the daemon's size then says nothing."""
-    return re.search(rb"__[at]san_init", box.stage.program("handoffd").read_bytes()) is not None
+def is_instrumented(box: Box) -> bool:
+    """Built with a sanitizer or for coverage, so that the daemon's size and speed say nothing."""
+    return re.search(rb"__[at]san_init|\.gcda", box.stage.program("handoffd").read_bytes()) is not None
 
 
 def opens(path: Path) -> bool:
