@@ -90,11 +90,18 @@ static bool index_has(int fd, const ObjectName *name) {
         return false;
 }
 
+/* Gives an O_PATH descriptor for where `name` in `dir` leads. */
+static int open_below(Search *search, const char *dir, const char *name, char ret_real[static PATH_MAX]) {
+        char path[PATH_MAX];
+        int r = path_join(dir, name, path);
+
+        return r < 0 ? r : route_open(path, true, ret_real, search->copies->volumes);
+}
+
 static bool search_index(Search *search, const char *dir, const char *file) {
         Copies *copies = search->copies;
-        char path[PATH_MAX], real[PATH_MAX];
-        _cleanup_close_ int place = path_join(dir, file, path) < 0 ? -1 : route_open(path, true, real, copies->volumes);
-        _cleanup_close_ int fd = -1;
+        char real[PATH_MAX];
+        _cleanup_close_ int place = open_below(search, dir, file, real), fd = -1;
         Author author;
         struct stat st;
         FileId id;
@@ -114,9 +121,8 @@ static bool search_index(Search *search, const char *dir, const char *file) {
 }
 
 static bool search_packs(Search *search, const char *store) {
-        char path[PATH_MAX], real[PATH_MAX];
-        _cleanup_close_ int place =
-                path_join(store, "pack", path) < 0 ? -1 : route_open(path, true, real, search->copies->volumes);
+        char real[PATH_MAX];
+        _cleanup_close_ int place = open_below(search, store, "pack", real);
         _cleanup_close_ int fd = place < 0 ? -1 : io_reopen(place, O_RDONLY | O_DIRECTORY);
         Listing listing = {.fd = fd};
         const struct dirent64 *entry;
@@ -133,9 +139,7 @@ static bool search_packs(Search *search, const char *store) {
 /* Adds the stores that this one borrows from, as `git clone --shared` and `--reference` arrange. */
 static void add_alternates(Search *search, const char *store) {
         char path[PATH_MAX], real[PATH_MAX], *rest;
-        _cleanup_close_ int place = path_join(store, "info/alternates", path) < 0
-                                            ? -1
-                                            : route_open(path, true, real, search->copies->volumes);
+        _cleanup_close_ int place = open_below(search, store, "info/alternates", real);
         _cleanup_(buffer_done) Buffer text = {0};
 
         if (place < 0)
