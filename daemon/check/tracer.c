@@ -21,11 +21,9 @@ static int find_original(Tracer *tracer, SlotCheck *slot_check) {
         const Digest *digest = &snapshot->version.digest;
         CopyEvidence *copy = &slot_check->copy;
         uid_t owner = slot_check->check->owner;
-        Version trusted;
         int r;
 
-        if ((ledger_version(tracer->ledger, slot_check->slot->id, ROLE_TRUSTED, &trusted, NULL, NULL) &&
-             digest_equal(&trusted.digest, digest)) ||
+        if (ledger_version_is(tracer->ledger, slot_check->slot->id, ROLE_TRUSTED, digest) ||
             ledger_is_familiar(tracer->ledger, digest, slot_check->familiar_name, owner, 0))
                 return 0;
         if (ledger_content_taint(tracer->ledger, owner, digest, &copy->pending))

@@ -15,12 +15,6 @@
 /* Past this or EDITS_MAX, further edits are kept as one of unknown origin, so that `reject` asks. */
 #define EDITS_BYTES_MAX (32 << 20)
 
-static bool has_digest(Ledger *ledger, const Slot *slot, Role role, const Digest *digest) {
-        Version version;
-
-        return ledger_version(ledger, slot->id, role, &version, NULL, NULL) && digest_equal(&version.digest, digest);
-}
-
 /* An agent also counts as the author of a file that it only moved, armed, pointed at or added to, and for one that
  * someone else changed too since we last looked. Those bytes may be the person's, and have no other copy. */
 static bool agent_wrote_all(const SlotCheck *slot_check, bool seen_before) {
@@ -55,8 +49,8 @@ static Origin find_origin(Ledger *ledger, const SlotCheck *slot_check, const Sta
                 return slot_check->check->recheck.shared ? ORIGIN_UNKNOWN : stamp->origin;
 
         /* The host wrote it, but `restore`, `cp` and `git merge` write what is someone else's. */
-        if (has_digest(ledger, slot, ROLE_REJECTED, digest))
-                return has_digest(ledger, slot, ROLE_AGENT_ONLY, digest) ? ORIGIN_AGENT : ORIGIN_UNKNOWN;
+        if (ledger_version_is(ledger, slot->id, ROLE_REJECTED, digest))
+                return ledger_version_is(ledger, slot->id, ROLE_AGENT_ONLY, digest) ? ORIGIN_AGENT : ORIGIN_UNKNOWN;
         if (slot_check->copied > 0)
                 return slot_check->copy.pending.origin ?: slot_check->copy.file.origin ?: slot_check->copy.object.origin;
         return slot_is_pending(slot) && !slot_is_pending(before) && !before->gone ? ORIGIN_UNKNOWN : ORIGIN_HOST;
@@ -106,7 +100,7 @@ void versions_find_spared(Ledger *ledger, const SlotCheck *slot_check, Stamp *st
         Origin origin = ORIGIN_HOST;
         Edit edits[EDITS_MAX];
 
-        if (!has_digest(ledger, slot, ROLE_AGENT_ONLY, &slot->version.digest))
+        if (!ledger_version_is(ledger, slot->id, ROLE_AGENT_ONLY, &slot->version.digest))
                 return;
 
         /* Of several, the one that the policy is strictest with. */

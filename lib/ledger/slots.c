@@ -319,6 +319,12 @@ bool ledger_has_version(Ledger *ledger, int64_t slot, Role role) {
         return query_one(ledger, "SELECT 1 FROM version WHERE slot = ? AND role = ?", as_int(slot), as_int(role));
 }
 
+bool ledger_version_is(Ledger *ledger, int64_t slot, Role role, const Digest *digest) {
+        Version version;
+
+        return ledger_version(ledger, slot, role, &version, NULL, NULL) && digest_equal(&version.digest, digest);
+}
+
 bool ledger_version(Ledger *ledger, int64_t slot, Role role, Version *ret, Buffer *data, usec_t *ret_time) {
         QUERY(q, ledger,
               "SELECT type, digest, size, executable, time, iif(?, data, NULL) FROM version WHERE slot = ? AND role = ?",

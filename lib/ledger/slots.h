@@ -134,6 +134,8 @@ void ledger_drop_edits(Ledger *ledger, int64_t slot);
 /* Drops every version that is kept only while a change is not trusted. */
 void ledger_drop_untrusted(Ledger *ledger, int64_t slot);
 bool ledger_has_version(Ledger *ledger, int64_t slot, Role role);
+/* Whether there is such a version, and it has this digest. */
+bool ledger_version_is(Ledger *ledger, int64_t slot, Role role, const Digest *digest);
 /* `data` and `ret_time` may be NULL. `data` is left with a NULL pointer if the content was not kept, or is
  * one of the large versions. */
 bool ledger_version(Ledger *ledger, int64_t slot, Role role, Version *ret, Buffer *data, usec_t *ret_time);
