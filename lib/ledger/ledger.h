@@ -8,7 +8,7 @@
 #include "base/cleanup.h"
 #include "base/clock.h"
 
-#define LEDGER_FORMAT 2
+#define LEDGER_FORMAT 3
 
 /* What may gather in memory while the disk takes nothing. */
 #define LEDGER_MEMORY_MAX (48 << 20)

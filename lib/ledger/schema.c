@@ -69,6 +69,12 @@ static const char *const steps[LEDGER_FORMAT] = {
 
         /* Format 2: the names of the rules of attribution that decided, for the slot and then for each of its marks. */
         "ALTER TABLE slot ADD COLUMN rules TEXT;",
+
+        /* Format 3. runs.c: the agent's own id for the conversation. */
+        "ALTER TABLE run ADD COLUMN conversation TEXT;"
+
+        /* viewers.c */
+        "CREATE TABLE viewer (uid INT, path TEXT, digest BLOB NOT NULL, time INT, PRIMARY KEY (uid, path)) WITHOUT ROWID;",
 };
 
 void schema_migrate(Ledger *ledger, int format) {

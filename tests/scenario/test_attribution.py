@@ -1,14 +1,10 @@
 """`why` names the rule of attribution that decided."""
 
-import contextlib
-import sqlite3
 import time
-from pathlib import Path
 
 import pytest
+from harness.releases import take_back_to_format_1
 from harness.stories import CONFIG, HARMLESS, HOOK, plant
-
-FORMAT_1 = Path(__file__).parent.parent / "fixtures/format-1/ledger.db"
 
 
 def agent_writes_a_hook(box):
@@ -102,10 +98,6 @@ def test_why_names_the_rule_and_still_does_after_a_restart(box, daemon, why, sto
     assert because(box, path) == said
 
 
-def columns(ledger):
-    return set(ledger.execute("SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c"))
-
-
 def test_a_format_1_ledger_names_no_rule(box, daemon, why):
     box.repo()
     daemon.start()
@@ -113,12 +105,7 @@ def test_a_format_1_ledger_names_no_rule(box, daemon, why):
     assert why(HOOK)["rule"] == "wrote"
     daemon.stop()
 
-    # The fixture's files are on no disk, so this ledger is taken back to the fixture's format.
-    with contextlib.closing(sqlite3.connect(daemon.state / "ledger.db")) as ledger:
-        ledger.executescript("ALTER TABLE slot DROP COLUMN rules; PRAGMA user_version = 1")
-        with contextlib.closing(sqlite3.connect(f"{FORMAT_1.as_uri()}?immutable=1", uri=True)) as fixture:
-            assert columns(ledger) == columns(fixture)
-
+    take_back_to_format_1(daemon.state)
     daemon.start()
     file = why(HOOK)
     assert (file["origin"], file["state"], file["rule"]) == ("agent", "held", None)

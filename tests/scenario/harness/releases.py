@@ -1,6 +1,8 @@
 """The CLI of an earlier release, built once from this checkout's history into $HANDOFF_TEST_CACHE."""
 
+import contextlib
 import shutil
+import sqlite3
 import subprocess
 import tempfile
 from pathlib import Path
@@ -34,3 +36,18 @@ def released_cli(commit: str) -> Path:
             shutil.copy(source / "build/cli/handoff", directory)
 
     return cached("release", (commit,), fill) / "handoff"
+
+
+def take_back_to_format_1(state: Path) -> None:
+    """Drops from a ledger each table and column that format 1 lacks. The fixture's own files are on no disk."""
+    columns = "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c"
+    fixture = (CHECKOUT / "tests/fixtures/format-1/ledger.db").as_uri() + "?immutable=1"
+    with contextlib.closing(sqlite3.connect(fixture, uri=True)) as old:
+        wanted = set(old.execute(columns))
+    with contextlib.closing(sqlite3.connect(state / "ledger.db")) as ledger:
+        for table in {table for table, _ in ledger.execute(columns)} - {table for table, _ in wanted}:
+            ledger.execute(f"DROP TABLE {table}")
+        for table, column in set(ledger.execute(columns)) - wanted:
+            ledger.execute(f"ALTER TABLE {table} DROP COLUMN {column}")
+        ledger.execute("PRAGMA user_version = 1")
+        assert set(ledger.execute(columns)) == wanted
