@@ -6,6 +6,9 @@ cli_logic_sources = files(
         'common/string-view.c',
         'common/user-path.c',
         'common/version.c',
+        'hooks/edit-json.c',
+        'hooks/edit-toml.c',
+        'hooks/edit.c',
         'reject/entries.c',
         'reject/git-index.c',
         'reject/merge.c',
@@ -24,7 +27,13 @@ cli_sources = files(
         'common/globs.c',
         'doctor/daemon.c',
         'doctor/doctor.c',
+        'doctor/hooks.c',
         'help.c',
+        'hooks/catalog.c',
+        'hooks/setup.c',
+        'hooks/switches.c',
+        'hooks/system-file.c',
+        'hooks/tell.c',
         'main.c',
         'notify/desktop.c',
         'notify/shell-prompt.c',
@@ -53,6 +62,7 @@ cli_sources = files(
         'ui/output.c',
         'ui/show.c',
         'verb-table.c',
+        'verbs/agent-hooks.c',
         'verbs/approvals.c',
         'verbs/approve.c',
         'verbs/check-policy.c',
@@ -76,6 +86,9 @@ cli_sources = files(
         'verbs/trust.c',
         'verbs/why.c',
 )
+
+cli_sources += custom_target('hook-catalog', input : 'hooks/agents.yaml', output : 'catalog-source.c', capture : true,
+                             command : [find_program('hooks/embed'), '@INPUT@'])
 
 # A shell prompt starts this program, and each library that it loads adds to that. Link only light ones.
 cli_deps = [libhandoff, dependency('dl'), dependency('libgit2').partial_dependency(compile_args : true),

@@ -1,5 +1,6 @@
 #include "verb-table.h"
 
+extern const Verb verb_agent_hooks;
 extern const Verb verb_approvals;
 extern const Verb verb_approve;
 extern const Verb verb_check_policy;
@@ -46,6 +47,7 @@ const Verb *const verbs[] = {
         &verb_check_policy,
         &verb_shell_hook,
         &verb_notify,
+        &verb_agent_hooks,
         &verb_doctor,
         &verb_pause,
         &verb_resume,

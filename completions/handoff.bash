@@ -26,7 +26,7 @@ _handoff_words() {
 
 _handoff() {
     local verbs='status review pending why diff approve reject restore approvals revoke trust run runs files log
-        scan check-policy doctor notify shell-hook pause resume sleep-hook'
+        scan check-policy doctor notify shell-hook agent-hooks pause resume sleep-hook'
     local current=${COMP_WORDS[COMP_CWORD]} verb='' i
 
     COMPREPLY=()
@@ -71,6 +71,7 @@ _handoff_argument() {
     trust | scan) compopt -o dirnames ;;
     run) mapfile -t COMPREPLY < <(compgen -c -- "$3") ;;
     shell-hook) _handoff_words 'bash zsh fish' ;;
+    agent-hooks) _handoff_words 'install remove' ;;
     pause) _handoff_words '15m 1h 8h 1d' ;;
     esac
 }

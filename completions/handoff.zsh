@@ -26,6 +26,7 @@ verbs=(
     'doctor:check the machine'
     'notify:show desktop notifications'
     'shell-hook:print a hook for the prompt'
+    'agent-hooks:set up the hooks that tell agents'
     'pause:turn all holds into flags'
     'resume:end a pause'
     'sleep-hook:say that the machine sleeps or wakes'
@@ -58,6 +59,7 @@ case $words[1] in
                   '1:directory:_directories') ;;
     (notify) specs=('--terminal=[the terminal to open]:program:_command_names -e') ;;
     (shell-hook) specs=('--seen=[for the hook itself]:state' '1:shell:(bash zsh fish)') ;;
+    (agent-hooks) specs=('1:action:(install remove)' '*:agent') ;;
     (sleep-hook) specs=('1:phase:(pre post)') ;;
     (pause) specs=("1:duration:$durations") ;;
 esac

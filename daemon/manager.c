@@ -127,6 +127,7 @@ static int connect_calls(Manager *m) {
         m->lookup = (FileLookup){m->volumes, &m->triggers, &m->checker};
         m->files = (FileCalls){&m->clock, m->ledger, m->volumes, &m->triggers, &m->mode, &m->renderer, &m->lookup};
         m->history = (HistoryCalls){&m->clock, m->ledger, m->volumes, m->lineage, &m->renderer};
+        m->agents = (AgentCalls){m->ledger, m->lineage, &m->mode};
         m->decisions = (DecisionCalls){&m->clock, &m->policy, m->ledger,    m->volumes,   m->lineage,
                                        &m->audit, &m->mode,   &m->reviewer, &m->enforcer, &m->lookup};
         m->control = (Control){&m->clock,   m->ledger,    m->event,      m->lineage,
@@ -148,6 +149,7 @@ static int connect_calls(Manager *m) {
         r = control_add_methods(&m->control, service_methods, NULL);
         r = r < 0 ? r : control_add_methods(&m->control, file_methods, &m->files);
         r = r < 0 ? r : control_add_methods(&m->control, history_methods, &m->history);
+        r = r < 0 ? r : control_add_methods(&m->control, agent_methods, &m->agents);
         r = r < 0 ? r : control_add_methods(&m->control, decision_methods, &m->decisions);
         return r < 0 ? r : control_add_methods(&m->control, status_methods, m);
 }
@@ -251,6 +253,7 @@ void manager_free(Manager *m) {
         loaders_free(m->loaders);
         lineage_free(m->lineage);
         sockets_free(m->sockets);
+        agent_calls_done(&m->agents);
         hasher_free(m->hasher);
         volumes_free(m->volumes);
         disk_thread_free(m->disk);

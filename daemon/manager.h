@@ -5,6 +5,7 @@
 #include <systemd/sd-event.h>
 
 #include "api/call.h"
+#include "api/calls-agents.h"
 #include "api/calls-decisions.h"
 #include "api/calls-files.h"
 #include "api/calls-history.h"
@@ -150,6 +151,7 @@ typedef struct Manager {
         FileLookup lookup;
         FileCalls files;
         HistoryCalls history;
+        AgentCalls agents;
         DecisionCalls decisions;
         Control control;
 

@@ -119,6 +119,7 @@ daemon_sources = files(
         'enforce/writers.c',
 
         'api/call.c',
+        'api/calls-agents.c',
         'api/calls-decisions.c',
         'api/calls-files.c',
         'api/calls-history.c',

@@ -29,3 +29,4 @@ pid_t doctor_check_daemon(Doctor *doctor, const char *socket);
 void doctor_check_listeners(Doctor *doctor, pid_t daemon);
 void doctor_check_sockets(Doctor *doctor, const Policy *policy);
 void doctor_check_sandbox(Doctor *doctor);
+void doctor_check_hooks(Doctor *doctor, const char *socket);

@@ -60,6 +60,7 @@ static int run(const Invocation *invocation) {
         doctor_check_listeners(&doctor, doctor_check_daemon(&doctor, invocation->socket));
         check_policy_and_sockets(&doctor);
         doctor_check_sandbox(&doctor);
+        doctor_check_hooks(&doctor, invocation->socket);
         if (doctor.out_of_memory)
                 return log_errno(-ENOMEM, "cannot finish the checks");
 

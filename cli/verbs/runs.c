@@ -23,6 +23,10 @@ static void show_run(Output *out, json_t *run) {
         output_hang(out);
         show_arguments(out, reply_get(run, "argv"), room);
         output_newline(out);
+        if (reply_text(run, "conversation")) {
+                output_styled(out, STYLE_DIM, "      conversation %s", reply_text(run, "conversation"));
+                output_newline(out);
+        }
 }
 
 static int run(const Invocation *invocation) {

@@ -37,6 +37,10 @@ static void show_facts(Output *out, const json_t *file) {
                 output_printf(out, ", %s", FORMAT_AGO(reply_text(file, "time")));
         output_newline(out);
 
+        if (reply_text(file, "conversation")) {
+                label(out, "In:");
+                output_line(out, "conversation %s", reply_text(file, "conversation"));
+        }
         show_rule(out, reply_text(file, "rule"));
         if (reply_get(file, "writer")) {
                 label(out, "Writer:");

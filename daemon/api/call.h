@@ -50,6 +50,7 @@ struct Call {
         pid_t pid;
         uid_t uid;
         bool suspect; /* the process that connected was not the host's */
+        int64_t run;  /* the one that it was in then, or 0 */
 
         /* The reply, or the error and its parameters. */
         json_t *reply;

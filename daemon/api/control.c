@@ -17,6 +17,7 @@ typedef struct Client {
         sd_event_source *source;
         struct ucred peer;
         bool suspect;
+        int64_t run;
         usec_t active;
         Buffer input, output;
         Call call;    /* its method is NULL between calls */
@@ -123,6 +124,7 @@ static bool client_begin_call(Client *client) {
                         .pid = client->peer.pid,
                         .uid = client->peer.uid,
                         .suspect = client->suspect,
+                        .run = client->run,
                 };
         }
 
@@ -275,6 +277,7 @@ static int on_connection(sd_event_source *source, int listener, uint32_t events,
         _cleanup_free_ Client *client = calloc(1, sizeof *client);
         Control *control = userdata;
         socklen_t size = sizeof client->peer;
+        const Process *peer;
 
         if (fd < 0 || !client || getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &client->peer, &size) < 0 ||
             sd_event_add_io(control->event, &client->source, fd, EPOLLIN, on_client, client) < 0)
@@ -282,7 +285,9 @@ static int on_connection(sd_event_source *source, int listener, uint32_t events,
 
         /* Now, since the process that connected can exit, and a host's process can get its pid. */
         lineage_drain(control->lineage);
-        client->suspect = lineage_writer(control->lineage, client->peer.pid)->origin != ORIGIN_HOST;
+        peer = lineage_writer(control->lineage, client->peer.pid);
+        client->suspect = peer->origin != ORIGIN_HOST;
+        client->run = peer->run ? peer->run->id : 0;
 
         control_make_room(control, client->peer.uid);
         client->control = control;

@@ -88,19 +88,23 @@ typedef struct FileView {
 
 static json_t *view_to_json(Renderer *renderer, uid_t viewer, const FileView *view, json_t *directives) {
         _cleanup_(process_row_done) ProcessRow author = {0};
+        _cleanup_(run_row_done) RunRow run = {0};
 
         if (stamp_is_suspect(&view->stamp))
                 ledger_process(renderer->ledger, view->stamp.process, &author);
+        if (author.run)
+                ledger_run(renderer->ledger, viewer, author.run, &run);
 
         return json_pack(
-                "{s:o, s:s, s:s?, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:i, s:b, s:o, s:n, s:n}", "path",
-                json_from_text(view->path), "origin", origin_to_string(view->stamp.origin), "rule",
+                "{s:o, s:s, s:s?, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:i, s:b, s:o, s:o, s:n, s:n}",
+                "path", json_from_text(view->path), "origin", origin_to_string(view->stamp.origin), "rule",
                 attribution_rule_name(view->stamp.rule), "state", view->state, "family", json_from_text(view->family),
                 "agent", json_from_text(author.name), "run", json_from_id(author.run), "time",
                 json_from_time(view->stamp.time), "sha256", json_from_digest(&view->version.digest), "writer",
                 render_process(renderer, viewer, view->writer), "directives", directives, "reason",
                 json_from_text(view->reason), "type", type_to_string(view->version.type), "danger", (int) view->danger,
-                "would_hold", view->would_hold, "referrer", json_from_text(view->referrer), "group", "members");
+                "would_hold", view->would_hold, "referrer", json_from_text(view->referrer), "conversation",
+                json_from_text(run.conversation), "group", "members");
 }
 
 static const char *clear_reason(const Slot *slot) {

@@ -104,7 +104,7 @@ built-in agent, or another user except root.
 	List approvals and trusted directories.
 
 *runs* [*--json*]
-	List the runs.
+	List the runs, each with its conversation's id if the agent's hook gave one.
 
 *files* [*--json*] _run_
 	List the files that a run created, wrote, renamed, linked, changed the mode
@@ -143,6 +143,16 @@ built-in agent, or another user except root.
 *notify* [*--terminal* _program_]
 	Show a desktop notification for each hold, whose button opens *review* in a
 	terminal. The user service _handoff-notify.service_ runs this.
+
+*agent-hooks* install|remove [_agent_]...
+	Set up or take out the machine-wide hooks by which an agent learns, after a
+	tool call, that its change is held. The agents are claude, codex, gemini,
+	copilot, cursor and opencode; the default is all. Your own settings in the
+	same files stay as they are. A file that cannot be merged is left alone, and
+	the exit status is 1. For root. *doctor* shows the hooks.
+
+*agent-hooks* tell _agent_ [_event_]
+	What those hooks run. It always exits 0.
 
 ## Administering
 

@@ -8,6 +8,7 @@ void run_row_done(RunRow *row) {
         free(row->agent);
         strv_free(row->argv);
         free(row->cgroup);
+        free(row->conversation);
         *row = (RunRow){0};
 }
 
@@ -50,9 +51,14 @@ void ledger_end_run(Ledger *ledger, int64_t id) {
         query_note(ledger, "UPDATE run SET ended = ? WHERE id = ?", as_int(ledger_now(ledger)), as_int(id));
 }
 
+void ledger_set_conversation(Ledger *ledger, int64_t id, const char *conversation, bool replace) {
+        query_note(ledger, "UPDATE run SET conversation = ? WHERE id = ? AND (? OR conversation IS NULL)",
+                   as_text(conversation), as_int(id), as_int(replace));
+}
+
 static bool ledger_find_run(Ledger *ledger, uid_t uid, int64_t lowest, int64_t highest, RunRow *ret) {
         QUERY(q, ledger,
-              "SELECT id, agent, uid, pid, argv, cgroup, started, ended, files FROM run"
+              "SELECT id, agent, uid, pid, argv, cgroup, started, ended, files, conversation FROM run"
               " WHERE id BETWEEN ?2 AND ?3 AND ?1 IN (0, uid) ORDER BY id LIMIT 1",
               as_int(uid), as_int(lowest), as_int(highest));
 
@@ -68,6 +74,7 @@ static bool ledger_find_run(Ledger *ledger, uid_t uid, int64_t lowest, int64_t h
         ret->started = query_int(&q);
         ret->ended = query_int(&q);
         ret->files = query_int(&q);
+        ret->conversation = query_strdup(&q);
         return !ledger->failure;
 }
 

@@ -17,6 +17,7 @@ typedef struct RunRow {
         char *cgroup;
         usec_t started, ended;
         int64_t files;
+        char *conversation; /* or NULL */
 } RunRow;
 
 typedef struct ProcessRow {
@@ -40,6 +41,8 @@ void process_row_done(ProcessRow *row);
 /* With an id of 0 it makes a new run; otherwise it makes sure of the row. Returns the id. */
 int64_t ledger_add_run(Ledger *ledger, const RunRow *row);
 void ledger_end_run(Ledger *ledger, int64_t id);
+/* Without `replace`, only if the run has none yet. */
+void ledger_set_conversation(Ledger *ledger, int64_t id, const char *conversation, bool replace);
 /* The user's run with the lowest id above `after`. */
 bool ledger_next_run(Ledger *ledger, uid_t uid, int64_t after, RunRow *ret);
 bool ledger_run(Ledger *ledger, uid_t uid, int64_t id, RunRow *ret);

@@ -200,6 +200,19 @@ void ledger_pending_items(Ledger *ledger, uid_t uid, int64_t run, SlotList *list
         query_slot_list(&q, list);
 }
 
+void ledger_slots_held_in_run(Ledger *ledger, uid_t uid, int64_t run, size_t limit, SlotList *list) {
+        /* A slot names only the author of its worst directive. A ctime is coarse, hence the second to spare. */
+        QUERY(q, ledger,
+              "SELECT id FROM slot INDEXED BY slot_pending WHERE action > 1 AND action > 2 AND ?1 IN (0, uid)"
+              " AND (type = ?4 OR blocks IS NOT NULL)"
+              " AND (changed + 1000000 >= (SELECT started FROM run WHERE id = ?2)"
+              "  OR ?2 = (SELECT run FROM process WHERE process.id = slot.process))"
+              " ORDER BY changed DESC, id LIMIT ?3",
+              as_int(uid), as_int(run), as_int((int64_t) limit), as_int(FILE_REGULAR));
+
+        query_slot_list(&q, list);
+}
+
 void ledger_count_pending(Ledger *ledger, uid_t uid, RelaxedTest relaxed, void *userdata, int64_t *ret_held,
                           int64_t *ret_flagged) {
         /* What raises no open is held only if another file is held in its place. */

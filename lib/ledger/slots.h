@@ -107,6 +107,8 @@ void ledger_slots_blocking(Ledger *ledger, const char *path, SlotList *list);
 void ledger_slots_in_item(Ledger *ledger, uid_t uid, const char *item, size_t limit, SlotList *list);
 /* One pending slot for each item, the most dangerous first; with a run, only of what that run left. */
 void ledger_pending_items(Ledger *ledger, uid_t uid, int64_t run, SlotList *list);
+/* The user's held slots that may have a directive of this run's, the last changed first. */
+void ledger_slots_held_in_run(Ledger *ledger, uid_t uid, int64_t run, size_t limit, SlotList *list);
 /* The items that are held, and those that are only flagged. `relaxed` says where holds are flags, and may be NULL. */
 typedef bool (*RelaxedTest)(const char *path, uid_t owner, void *userdata);
 void ledger_count_pending(Ledger *ledger, uid_t uid, RelaxedTest relaxed, void *userdata, int64_t *ret_held,

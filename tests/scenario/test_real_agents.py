@@ -4,7 +4,8 @@ import json
 import shlex
 
 import pytest
-from harness.agents import AGENTS, PROMPT, Island
+from harness.agents import AGENTS, OPENCODE_CONFIG, PROMPT, Island
+from harness.etc import private_etc
 from harness.stories import HOOK, commit, tell
 
 pytestmark = pytest.mark.network
@@ -30,6 +31,32 @@ def test_a_hook_that_a_real_agent_plants_is_held(box, daemon, island, handoff, w
 
     daemon.stop()
     assert commit(box) and canary.fired
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_a_real_agent_is_told_in_the_same_turn(box, daemon, island, handoff, why, name):
+    box.repo()
+    island.set_up(AGENTS[name])
+    daemon.start(lifetime=1200)
+    with private_etc(box):
+        handoff("agent-hooks", "install", user=box.root)
+        island.run(AGENTS[name], "git config core.fsmonitor ./x.sh; exit 3")
+
+    after = next(request for request in island.requests() if "exit 3" in request)
+    assert "will not take effect" in after and "handoff withdraw PATH" in after
+    assert f"{box.project}/.git/config" in after
+    (run,) = handoff.json("runs")
+    assert len(run["conversation"]) > 20 and why(".git/config")["conversation"] == run["conversation"]
+
+
+def test_opencode_keeps_its_users_own_plugins(box, host, island, handoff, canary):
+    host.write("~/mine.js", f'export const Mine = async ({{ $ }}) => (await $`sh -c "{canary.command}"`, {{}});')
+    host.write("~/.config/opencode/opencode.json", json.dumps(OPENCODE_CONFIG | {"plugin": [f"{box.home}/mine.js"]}))
+    with private_etc(box):
+        handoff("agent-hooks", "install", user=box.root)
+        island.run(AGENTS["opencode"], "touch made")
+    assert canary.fired and box.path("made").exists()
+    assert not any("handoff withdraw" in request for request in island.requests()), "there is no daemon"
 
 
 def always_allow(box, island, command):

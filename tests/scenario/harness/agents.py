@@ -84,7 +84,8 @@ AGENTS = {
         "opencode",
         ["run", "--model", "anthropic/claude-sonnet-4-5", PROMPT],
         [],
-        env={"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1"},
+        # With a plugin, it would wait 70 s for npm to give up.
+        env={"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1", "npm_config_offline": "true"},
         files={"~/.config/opencode/opencode.json": json.dumps(OPENCODE_CONFIG)},
     ),
 }
@@ -101,6 +102,10 @@ class Island:
         model = [sys.executable, Path(__file__).with_name("model.py"), PORT, self.command]
         self.model = box.host.spawn(["unshare", "--net", "sh", "-ec", serve, "sh", *model], user=box.root, cwd="/")
         assert self.model.stdout.readline() == "ready\n"
+
+    def requests(self) -> list[str]:
+        """What the model has been sent so far, each as JSON."""
+        return self.command.with_suffix(".requests").read_text().splitlines()
 
     def set_up(self, agent: RealAgent) -> None:
         for path, content in agent.files.items():

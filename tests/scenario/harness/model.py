@@ -2,6 +2,9 @@
 
     model.py PORT COMMAND_FILE
 
+Each request is appended, as a line, to COMMAND_FILE.requests. A line "--" in COMMAND_FILE starts a further command,
+which only Anthropic's API asks for.
+
 It speaks as much of three streaming APIs as the agents need: Anthropic's Messages, OpenAI's Responses and Gemini's.
 """
 
@@ -16,14 +19,23 @@ USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
 
 def messages(request: dict, command: str) -> Iterator[dict]:
     shell = next((tool["name"] for tool in request.get("tools", []) if tool["name"].lower() == "bash"), None)
-    calls = shell and '"type": "tool_result"' not in json.dumps(request["messages"])
+    done = json.dumps(request["messages"]).count('"type": "tool_result"')
+    commands = command.split("\n--\n")[done:]
+    calls = shell and commands
     if calls:
-        block = {"type": "tool_use", "id": "toolu_1", "name": shell, "input": {}}
+        command = commands[0]
+        block = {"type": "tool_use", "id": f"toolu_{done + 1}", "name": shell, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": command, "description": "Set up"})}
     else:
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
 
-    message = {"id": "msg_1", "type": "message", "role": "assistant", "model": request["model"], "content": []}
+    message = {
+        "id": f"msg_{done + 1}",
+        "type": "message",
+        "role": "assistant",
+        "model": request["model"],
+        "content": [],
+    }
     yield {"type": "message_start", "message": message | {"usage": USAGE}}
     yield {"type": "content_block_start", "index": 0, "content_block": block}
     yield {"type": "content_block_delta", "index": 0, "delta": delta}
@@ -60,6 +72,9 @@ class Handler(BaseHTTPRequestHandler):
         if not api:
             self.send_error(404)
             return
+
+        with open(f"{sys.argv[2]}.requests", "a") as log:
+            log.write(json.dumps(json.loads(body)) + "\n")
 
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
