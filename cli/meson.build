@@ -6,9 +6,6 @@ cli_logic_sources = files(
         'common/string-view.c',
         'common/user-path.c',
         'common/version.c',
-        'hooks/edit-json.c',
-        'hooks/edit-toml.c',
-        'hooks/edit.c',
         'reject/entries.c',
         'reject/git-index.c',
         'reject/merge.c',
@@ -30,6 +27,9 @@ cli_sources = files(
         'doctor/hooks.c',
         'help.c',
         'hooks/catalog.c',
+        'hooks/edit-json.c',
+        'hooks/edit-toml.c',
+        'hooks/edit.c',
         'hooks/setup.c',
         'hooks/switches.c',
         'hooks/system-file.c',
@@ -84,6 +84,7 @@ cli_sources = files(
         'verbs/sleep-hook.c',
         'verbs/status.c',
         'verbs/trust.c',
+        'verbs/viewer.c',
         'verbs/why.c',
 )
 

@@ -23,6 +23,7 @@ extern const Verb verb_shell_hook;
 extern const Verb verb_sleep_hook;
 extern const Verb verb_status;
 extern const Verb verb_trust;
+extern const Verb verb_viewer;
 extern const Verb verb_why;
 
 /* A new verb also goes into docs/man/handoff.1.scd and completions/, which a test checks. */
@@ -39,6 +40,7 @@ const Verb *const verbs[] = {
         &verb_approvals,
         &verb_revoke,
         &verb_trust,
+        &verb_viewer,
         &verb_run,
         &verb_runs,
         &verb_files,

@@ -6,7 +6,7 @@ _handoff_options() {
     '') echo --version ;;
     status) echo --json --prompt ;;
     pending) echo --json --run ;;
-    why | diff | approvals | runs | files | doctor | check-policy) echo --json ;;
+    why | diff | approvals | viewer | runs | files | doctor | check-policy) echo --json ;;
     approve) echo --yes --digest --everywhere ;;
     reject) echo --yes --force --discard-edits ;;
     revoke) echo --digest ;;
@@ -25,7 +25,7 @@ _handoff_words() {
 }
 
 _handoff() {
-    local verbs='status review pending why diff approve reject restore approvals revoke trust run runs files log
+    local verbs='status review pending why diff approve reject restore approvals revoke trust viewer run runs files log
         scan check-policy doctor notify shell-hook agent-hooks pause resume sleep-hook'
     local current=${COMP_WORDS[COMP_CWORD]} verb='' i
 
@@ -71,6 +71,7 @@ _handoff_argument() {
     trust | scan) compopt -o dirnames ;;
     run) mapfile -t COMPREPLY < <(compgen -c -- "$3") ;;
     shell-hook) _handoff_words 'bash zsh fish' ;;
+    viewer) if [[ ${COMP_WORDS[COMP_CWORD - 1]} == viewer ]]; then _handoff_words 'list add remove'; else compopt -o default; fi ;;
     agent-hooks) _handoff_words 'install remove' ;;
     pause) _handoff_words '15m 1h 8h 1d' ;;
     esac

@@ -28,6 +28,7 @@ complete -c handoff -n __handoff_verb -a restore -d 'Bring back what was rejecte
 complete -c handoff -n __handoff_verb -a approvals -d 'List approvals'
 complete -c handoff -n __handoff_verb -a revoke -d 'Withdraw an approval'
 complete -c handoff -n __handoff_verb -a trust -d "Turn a project's holds into flags"
+complete -c handoff -n __handoff_verb -a viewer -d 'Let a backup program read held files'
 complete -c handoff -n __handoff_verb -a run -d 'Run a command as an agent'
 complete -c handoff -n __handoff_verb -a runs -d "List the agents' runs"
 complete -c handoff -n __handoff_verb -a files -d 'List the files that a run changed'
@@ -42,7 +43,7 @@ complete -c handoff -n __handoff_verb -a pause -d 'Turn all holds into flags'
 complete -c handoff -n __handoff_verb -a resume -d 'End a pause'
 complete -c handoff -n __handoff_verb -a sleep-hook -d 'Say that the machine sleeps or wakes'
 
-complete -c handoff -n '__handoff_verb status pending why diff approvals runs files log scan check-policy doctor' -l json -d 'Print JSON'
+complete -c handoff -n '__handoff_verb status pending why diff approvals viewer runs files log scan check-policy doctor' -l json -d 'Print JSON'
 complete -c handoff -n '__handoff_verb status' -l prompt -d 'Print only a count'
 complete -c handoff -n '__handoff_verb pending log' -l run -x -d 'Only this run'
 complete -c handoff -n '__handoff_verb approve reject' -l yes -d 'Do not ask'
@@ -67,4 +68,5 @@ complete -c handoff -n '__handoff_verb trust scan' -a '(__fish_complete_director
 complete -c handoff -n '__handoff_verb run' -a '(__fish_complete_subcommand --fcs-skip=2 --name --socket)'
 complete -c handoff -n '__handoff_verb shell-hook' -a 'bash zsh fish'
 complete -c handoff -n '__handoff_verb agent-hooks' -a 'install remove'
+complete -c handoff -n '__handoff_verb viewer' -Fa 'list add remove'
 complete -c handoff -n '__handoff_verb pause' -a '15m 1h 8h 1d'

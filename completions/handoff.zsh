@@ -17,6 +17,7 @@ verbs=(
     'approvals:list approvals'
     'revoke:withdraw an approval'
     "trust:turn a project's holds into flags"
+    'viewer:let a backup program read held files'
     'run:run a command as an agent'
     "runs:list the agents' runs"
     'files:list the files that a run changed'
@@ -60,6 +61,7 @@ case $words[1] in
     (notify) specs=('--terminal=[the terminal to open]:program:_command_names -e') ;;
     (shell-hook) specs=('--seen=[for the hook itself]:state' '1:shell:(bash zsh fish)') ;;
     (agent-hooks) specs=('1:action:(install remove)' '*:agent') ;;
+    (viewer) specs=($json '1:action:(list add remove)' '2:program:_files') ;;
     (sleep-hook) specs=('1:phase:(pre post)') ;;
     (pause) specs=("1:duration:$durations") ;;
 esac

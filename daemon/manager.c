@@ -112,8 +112,9 @@ static void connect_deciding(Manager *m) {
                                &m->triggers, &m->scanner, &m->events, &m->checker};
         m->writers = (Writers){&m->clock, m->ledger, m->volumes, m->loaders, &m->authors, &m->copies};
         m->announcer = (Announcer){&m->policy, m->ledger, m->lineage, m->notices, &m->desktop, &m->audit, &m->triggers};
-        m->decider = (Decider){&m->clock,    &m->policy, m->ledger,    m->volumes,  m->lineage,   &m->audit,
-                               &m->triggers, &m->mode,   &m->reviewer, &m->writers, &m->announcer};
+        m->viewers = (Viewers){&m->policy, m->ledger, m->volumes, m->hasher, m->notices, &m->authors};
+        m->decider = (Decider){&m->clock,    &m->policy, m->ledger,    m->volumes,  m->lineage,    &m->audit,
+                               &m->triggers, &m->mode,   &m->reviewer, &m->writers, &m->announcer, &m->viewers};
         m->targets = (Targets){&m->policy, m->ledger,  m->volumes,  m->lineage,  &m->triggers,
                                m->recent,  &m->events, &m->checker, &m->settler, &m->decider};
         m->enforcer = (Enforcer){&m->clock, m->ledger, m->loaders, m->allow_cache, m->requests, &m->audit, &m->targets};
@@ -130,6 +131,7 @@ static int connect_calls(Manager *m) {
         m->agents = (AgentCalls){m->ledger, m->lineage, &m->mode};
         m->decisions = (DecisionCalls){&m->clock, &m->policy, m->ledger,    m->volumes,   m->lineage,
                                        &m->audit, &m->mode,   &m->reviewer, &m->enforcer, &m->lookup};
+        m->viewer_calls = (ViewerCalls){&m->decisions, &m->viewers};
         m->control = (Control){&m->clock,   m->ledger,    m->event,      m->lineage,
                                &m->desktop, &m->renderer, &m->freshness, .fd = -1};
         m->maintenance = (Maintenance){&m->clock,
@@ -149,6 +151,7 @@ static int connect_calls(Manager *m) {
         r = control_add_methods(&m->control, service_methods, NULL);
         r = r < 0 ? r : control_add_methods(&m->control, file_methods, &m->files);
         r = r < 0 ? r : control_add_methods(&m->control, history_methods, &m->history);
+        r = r < 0 ? r : control_add_methods(&m->control, viewer_methods, &m->viewer_calls);
         r = r < 0 ? r : control_add_methods(&m->control, agent_methods, &m->agents);
         r = r < 0 ? r : control_add_methods(&m->control, decision_methods, &m->decisions);
         return r < 0 ? r : control_add_methods(&m->control, status_methods, m);

@@ -9,6 +9,7 @@
 #include "api/calls-decisions.h"
 #include "api/calls-files.h"
 #include "api/calls-history.h"
+#include "api/calls-viewers.h"
 #include "api/control.h"
 #include "api/file-lookup.h"
 #include "api/freshness.h"
@@ -31,6 +32,7 @@
 #include "enforce/decider.h"
 #include "enforce/enforcer.h"
 #include "enforce/targets.h"
+#include "enforce/viewers.h"
 #include "enforce/writers.h"
 #include "fs/disk-thread.h"
 #include "fs/hasher.h"
@@ -140,6 +142,7 @@ typedef struct Manager {
 
         /* enforce/ */
         Writers writers;
+        Viewers viewers;
         Announcer announcer;
         Decider decider;
         Targets targets;
@@ -153,6 +156,7 @@ typedef struct Manager {
         HistoryCalls history;
         AgentCalls agents;
         DecisionCalls decisions;
+        ViewerCalls viewer_calls;
         Control control;
 
         Maintenance maintenance;

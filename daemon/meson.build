@@ -116,6 +116,7 @@ daemon_sources = files(
         'enforce/decider.c',
         'enforce/enforcer.c',
         'enforce/targets.c',
+        'enforce/viewers.c',
         'enforce/writers.c',
 
         'api/call.c',
@@ -124,6 +125,7 @@ daemon_sources = files(
         'api/calls-files.c',
         'api/calls-history.c',
         'api/calls-service.c',
+        'api/calls-viewers.c',
         'api/control.c',
         'api/file-lookup.c',
         'api/freshness.c',

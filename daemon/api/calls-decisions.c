@@ -27,7 +27,7 @@ static Process *call_peer(DecisionCalls *calls, const Call *call) {
 }
 
 /* Root is no exception: an agent may well run as root. */
-static bool call_is_person(DecisionCalls *calls, Call *call, const char *verb, const char *path) {
+bool call_is_person(DecisionCalls *calls, Call *call, const char *verb, const char *path) {
         Process *peer = call_peer(calls, call);
         const char *who = peer->origin == ORIGIN_AGENT ? "a process in an agent's run"
                           : peer->origin == ORIGIN_DEPUTY
@@ -45,7 +45,7 @@ static bool call_is_person(DecisionCalls *calls, Call *call, const char *verb, c
         return false;
 }
 
-static bool call_may_approve(DecisionCalls *calls, Call *call, const char *verb, const char *path) {
+bool call_may_approve(DecisionCalls *calls, Call *call, const char *verb, const char *path) {
         if (!call_is_person(calls, call, verb, path))
                 return false;
         if (call->uid == 0 || !policy_settings(calls->policy->now)->admin_only)
@@ -56,7 +56,7 @@ static bool call_may_approve(DecisionCalls *calls, Call *call, const char *verb,
 }
 
 /* A decision counts only once it is on the disk. */
-static int call_commit(DecisionCalls *calls, Call *call, json_t *reply) {
+int call_commit(DecisionCalls *calls, Call *call, json_t *reply) {
         Ledger *ledger = calls->ledger;
         int r = ledger_commit(ledger, true);
 

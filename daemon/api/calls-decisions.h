@@ -26,5 +26,11 @@ typedef struct DecisionCalls {
         FileLookup *lookup;
 } DecisionCalls;
 
+/* These return false, with the error set, for a caller who may not `verb`. `path` is for the alert, and may be NULL. */
+bool call_is_person(DecisionCalls *calls, Call *call, const char *verb, const char *path);
+bool call_may_approve(DecisionCalls *calls, Call *call, const char *verb, const char *path);
+/* Saves the decision, has waiting opens tried again, and replies. It takes the reference. */
+int call_commit(DecisionCalls *calls, Call *call, json_t *reply);
+
 /* For control_add_methods(), with one of those. */
 extern const Method decision_methods[];

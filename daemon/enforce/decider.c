@@ -41,13 +41,15 @@ static bool is_own(Decider *decider, const Attempt *attempt, const Slot *slot, c
 }
 
 /* Git may read a hook, but an anchor or a referrer is held precisely to stop the tool that it belongs to. */
-static bool is_viewer(Decider *decider, const Attempt *attempt, const Slot *slot, const Family *family) {
+static Fact is_viewer(Decider *decider, const Attempt *attempt, const Slot *slot, const Family *family) {
         char exe[PATH_MAX];
 
-        if (!family->rules || opener_trusted_exe(decider->volumes, attempt->waiter->request->tid, exe) < 0)
-                return false;
-        return family_has_viewer(family, exe) &&
-               (streq(slot->path, attempt->path) || !policy_is_checkout_tool(decider->policy->now, exe));
+        if (!family->rules)
+                return FACT_NO;
+        if (opener_trusted_exe(decider->volumes, attempt->waiter->request->tid, exe) < 0 ||
+            !family_has_viewer(family, exe))
+                return viewers_recognise(decider->viewers, attempt->opener, attempt->waiter->request->tid, family);
+        return fact(streq(slot->path, attempt->path) || !policy_is_checkout_tool(decider->policy->now, exe));
 }
 
 static bool may_ask(const Attempt *attempt) {
@@ -57,7 +59,7 @@ static bool may_ask(const Attempt *attempt) {
                (waiter->spent_group == 0 || getpgid(waiter->request->tid) != waiter->spent_group);
 }
 
-/* Returns VERDICT_NEED_ACCESS if that cannot be learnt yet. */
+/* Returns VERDICT_NEED_ACCESS if that, or whether it is a viewer, cannot be learnt yet. */
 static Verdict decide(Decider *decider, const Attempt *attempt, const Slot *slot) {
         const Family *family = triggers_family(decider->triggers, slot->family) ?: &directory_link_family;
         Waiter *waiter = attempt->waiter;
@@ -82,9 +84,11 @@ static Verdict decide(Decider *decider, const Attempt *attempt, const Slot *slot
                         facts.relaxed = fact(mode_is_relaxed(decider->mode, slot));
                 else if (verdict == VERDICT_NEED_OWN)
                         facts.own = fact(is_own(decider, attempt, slot, family));
-                else if (verdict == VERDICT_NEED_VIEWER)
-                        facts.viewer = fact(is_viewer(decider, attempt, slot, family));
-                else if (verdict == VERDICT_NEED_FOREGROUND)
+                else if (verdict == VERDICT_NEED_VIEWER) {
+                        facts.viewer = is_viewer(decider, attempt, slot, family);
+                        if (facts.viewer == FACT_UNKNOWN)
+                                return VERDICT_NEED_ACCESS;
+                } else if (verdict == VERDICT_NEED_FOREGROUND)
                         facts.foreground =
                                 fact(may_ask(attempt) &&
                                      (waiter->asking || notice_is_foreground(waiter->request->tid, slot->uid)));
@@ -139,7 +143,7 @@ static bool must_await_writer(Decider *decider, const Attempt *attempt, const Fi
                 return false;
         if (attempt->opener->run && (family->own_run || access == ACCESS_OTHER))
                 return false;
-        return access != ACCESS_READ || !is_viewer(decider, attempt, &findings->slots[0], family);
+        return access != ACCESS_READ || is_viewer(decider, attempt, &findings->slots[0], family) != FACT_YES;
 }
 
 /* What an agent wrote and the user accepted: each load of it goes into the log. */

@@ -7,6 +7,7 @@
 #include "check/mode.h"
 #include "check/reviewer.h"
 #include "enforce/announcer.h"
+#include "enforce/viewers.h"
 #include "enforce/waiter.h"
 #include "enforce/writers.h"
 #include "fs/volumes.h"
@@ -28,6 +29,7 @@ typedef struct Decider {
         Reviewer *reviewer;
         Writers *writers;
         Announcer *announcer;
+        Viewers *viewers;
 } Decider;
 
 /* `path` is the place that the findings are about. */

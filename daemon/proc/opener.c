@@ -69,6 +69,12 @@ Access opener_access(pid_t tid) {
         return r == -EAGAIN ? ACCESS_UNKNOWN : r < 0 ? ACCESS_OTHER : call_access(&call);
 }
 
+bool opener_follows_no_link(pid_t tid) {
+        Call call;
+
+        return call_read(tid, &call) == 0 && call.number == SYS_openat && (call.arguments[2] & O_NOFOLLOW);
+}
+
 bool opener_may_be_opening(pid_t tid) {
         Call call;
         int r = call_read(tid, &call);

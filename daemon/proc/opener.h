@@ -10,6 +10,9 @@
 /* How it opens the file: ACCESS_UNKNOWN if it has not gone to sleep yet, so ask again. */
 Access opener_access(pid_t tid);
 
+/* Whether it opens with O_NOFOLLOW. */
+bool opener_follows_no_link(pid_t tid);
+
 /* The path that it asked for, made absolute by text alone. */
 int opener_asked_path(pid_t tid, char ret[static PATH_MAX]);
 /* Its executable, if that is a file that only root can change, under the name by which we know it too. */

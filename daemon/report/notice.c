@@ -8,6 +8,7 @@
 #include "base/timing.h"
 #include "report/notice-pipe.h"
 #include "report/notice-terminal.h"
+#include "syntax/span.h"
 
 #define INDENT "         "
 #define NAME_SHOWN_MAX 40
@@ -29,7 +30,14 @@ typedef struct Told {
         bool sleeping;
 } Told;
 
+typedef struct Suggestion {
+        pid_t loader;
+        bool needs_root;
+        char program[PATH_MAX];
+} Suggestion;
+
 struct Notices {
+        Suggestion suggestion;
         Told told[TOLD_MAX]; /* a ring */
         size_t next;
         uint64_t seed;
@@ -150,11 +158,23 @@ static const char *advice(const Notice *notice) {
         return INDENT "to see it and decide: handoff review\n";
 }
 
-static int notice_format(const Notice *notice, Buffer *text) {
+/* The line is there to be pasted, so a path that a shell would not take as it stands is left for the user to type. */
+static void put_suggestion(Buffer *text, const Suggestion *suggestion) {
+        bool plain = strlen(suggestion->program) <= PATH_SHOWN_MAX;
+
+        for (const char *c = suggestion->program; *c; c++)
+                plain &= byte_is_word(*c) || byte_in(*c, "/.+-");
+        buffer_printf(text, INDENT "to let it read held files: %shandoff viewer add %s\n",
+                      suggestion->needs_root ? "sudo " : "", plain ? suggestion->program : "PATH");
+}
+
+static int notice_format(const Notices *notices, const Notice *notice, Buffer *text) {
         put_headline(text, notice);
         if (!notice->loader_in_run)
                 put_author(text, notice);
         buffer_puts(text, advice(notice));
+        if (notices->suggestion.loader == notice->loader && !notice->executing)
+                put_suggestion(text, &notices->suggestion);
         if (notice->loader_in_run && !notice->writing)
                 buffer_puts(text, INDENT "They can do so in a terminal of their own, with: handoff review\n");
         return buffer_error(text);
@@ -203,7 +223,8 @@ static bool post_to_terminal(Notices *notices, const Notice *notice, Told news) 
 
         if (was_told(notices, &news))
                 return true;
-        if (is_flood(notices, &news) || notice_format(notice, &text) < 0 || terminal_write(&terminal, text.data) < 0)
+        if (is_flood(notices, &news) || notice_format(notices, notice, &text) < 0 ||
+            terminal_write(&terminal, text.data) < 0)
                 return false;
 
         remember(notices, &news);
@@ -221,11 +242,17 @@ static void post_to_agent(Notices *notices, const Notice *notice, Told news) {
 
         news.reader = inode;
         news.by_pipe = true;
-        if (was_told(notices, &news) || is_flood(notices, &news) || notice_format(notice, &text) < 0)
+        if (was_told(notices, &news) || is_flood(notices, &news) || notice_format(notices, notice, &text) < 0)
                 return;
 
         remember(notices, &news);
         (void) pipe_writer_send(&notices->writer, notice->loader, text.data);
+}
+
+void notices_suggest_viewer(Notices *notices, pid_t loader, const char *program, bool needs_root) {
+        notices->suggestion.loader = loader;
+        notices->suggestion.needs_root = needs_root;
+        path_prefix(program, PATH_MAX, notices->suggestion.program);
 }
 
 bool notices_post(Notices *notices, const Notice *notice) {

@@ -29,6 +29,9 @@ typedef struct Notice {
 int notices_new(Notices **ret);
 void notices_free(Notices *notices);
 
+/* The notice that follows for this stopped thread will say how to name `program` a viewer. */
+void notices_suggest_viewer(Notices *notices, pid_t loader, const char *program, bool needs_root);
+
 /* Writes to the loader's terminal if that is the owner's, or for a loader in a run to its error pipe. Call it while
  * the loader is stopped. It never waits for a reader, and folds repeats. Returns whether a person's terminal has
  * been told, now or a moment ago. */

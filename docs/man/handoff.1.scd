@@ -81,6 +81,11 @@ built-in agent, or another user except root.
 *trust* _directory_ *--for* _duration_
 	Turn the holds below a directory into flags for up to 30 days. 0 ends it.
 
+*viewer* [*--json*] [list|add _path_|remove _path_]
+	Let a program that you installed, such as *restic* or *borg*, read held files
+	for as long as it has the same path and content. Its name must be among the
+	policy's *viewers*. The list says which ones have changed since.
+
 ## Looking
 
 *status* [*--json*] [*--prompt*]

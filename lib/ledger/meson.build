@@ -16,4 +16,5 @@ lib_sources += files(
         'schema.c',
         'slots.c',
         'usage.c',
+        'viewers.c',
 )

@@ -107,6 +107,10 @@ const Program *policy_program_by_name(const Policy *policy, const char *name) {
         return NULL;
 }
 
+bool policy_is_viewer(const Policy *policy, const char *exe) {
+        return has_name(policy->viewers, exe);
+}
+
 bool family_has_viewer(const Family *family, const char *exe) {
         const FamilyRules *rules = family->rules;
 

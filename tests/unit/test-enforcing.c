@@ -21,6 +21,7 @@ static Notices *notices;
 static Desktop desktop;
 static Writers writers;
 static Announcer announcer;
+static Viewers viewers;
 static Decider decider;
 static Targets targets;
 static Enforcer enforcer;
@@ -36,8 +37,9 @@ static void start(const char *overlay) {
         ck_assert_int_eq(notices_new(&notices), 0);
         writers = (Writers){&r->clock, r->ledger, r->volumes, r->loaders, &r->authors, &r->copies};
         announcer = (Announcer){&r->policy, r->ledger, r->lineage, notices, &desktop, &r->audit, &r->triggers};
+        viewers = (Viewers){&r->policy, r->ledger, r->volumes, r->hasher, notices, &r->authors};
         decider = (Decider){&r->clock,    &r->policy, r->ledger,    r->volumes, r->lineage, &r->audit,
-                            &r->triggers, &r->mode,   &r->reviewer, &writers,   &announcer};
+                            &r->triggers, &r->mode,   &r->reviewer, &writers,   &announcer, &viewers};
         targets = (Targets){&r->policy, r->ledger,  r->volumes,  r->lineage,  &r->triggers,
                             r->recent,  &r->events, &r->checker, &r->settler, &decider};
         enforcer = (Enforcer){&r->clock, r->ledger, r->loaders, r->allow_cache, requests, &r->audit, &targets};
