@@ -115,6 +115,8 @@ static void catch_up(Loop *loop) {
                 more |= loop->unsettled && r >= 0;
         }
 
+        if (!loop->unsettled)
+                rechecks_postpone_scan(&m->rechecks, false);
         if (more)
                 wake_by(loop, 1);
 }
@@ -305,7 +307,7 @@ static void loop_done(Loop *loop) {
  * decided, while no new one is taken. */
 static int empty_gate(Loop *loop) {
         Manager *m = loop->manager;
-        usec_t deadline = clock_monotonic() + STOP_GATE_BUDGET;
+        usec_t deadline = clock_monotonic() + STOP_GATE_BUDGET, closed;
         int r = 0;
 
         /* Those that wait for their user are denied while the marks stand, so that one that tries again is denied
@@ -313,6 +315,7 @@ static int empty_gate(Loop *loop) {
         enforcer_set_asking(&m->enforcer, ASKING_STOP);
         answer_opens(loop);
 
+        closed = clock_date(&m->clock);
         gate_unmark(m->gate);
         while (r >= 0 && !gate_is_empty(m->gate) && clock_monotonic() < deadline) {
                 r = take_turn(loop);
@@ -321,12 +324,28 @@ static int empty_gate(Loop *loop) {
                         r = wait_for_turn(loop);
         }
 
-        outage_begin(m->ledger);
+        outage_begin(m->ledger, closed);
         return r;
 }
 
+/* Rechecks are rows, so the next daemon takes them up. Events are read all the while, since a process that is gone
+ * before we look passes for what its parent was. */
+static void save_and_hand_over(Manager *m) {
+        usec_t deadline = clock_monotonic() + STOP_SAVE_BUDGET;
+        bool handing_over = handover_begin(&m->handover), more;
+
+        do {
+                more = !events_drain(&m->events) && handing_over;
+                more |= author_queue_work(&m->authors, clock_monotonic() + STEP_BUDGET);
+        } while (more && !ledger_error(m->ledger) && clock_monotonic() < deadline);
+
+        maintenance_save(&m->maintenance, true, true);
+        if (handing_over)
+                handover_finish(&m->handover);
+}
+
 int loop_run(Manager *m) {
-        _cleanup_(loop_done) Loop loop = {.manager = m};
+        _cleanup_(loop_done) Loop loop = {.manager = m, .unsettled = true};
         int r = loop_listen(&loop);
 
         if (r >= 0)
@@ -339,10 +358,7 @@ int loop_run(Manager *m) {
         if (r >= 0 && m->gate)
                 r = empty_gate(&loop);
 
-        /* Rechecks are rows, so the next daemon takes them up. */
-        events_drain(&m->events);
-        author_queue_work(&m->authors, clock_monotonic() + STOP_SAVE_BUDGET);
-        maintenance_save(&m->maintenance, false, true);
+        save_and_hand_over(m);
         sd_notify(false, "STOPPING=1");
         return r < 0 ? log_errno(r, "the event loop failed") : 0;
 }

@@ -19,7 +19,7 @@ static int make_lower_parts(Manager *m) {
         r = r < 0 ? r : hasher_new(&m->hasher);
         r = r < 0 ? r : sockets_new(m->event, m->policy.now, &m->sockets);
         m->runs = (Runs){m->ledger, m->sockets};
-        r = r < 0 ? r : lineage_new(m->policy.now, &m->runs, &m->lineage);
+        r = r < 0 ? r : stored_make_lineage(&m->stored, m->policy.now, &m->runs, &m->lineage);
         r = r < 0 ? r : loaders_new(m->volumes, &m->loaders);
         r = r < 0 ? r : parser_new(m->event, m->spawner, m->policy.now, &m->parser);
         r = r < 0 ? r : trigger_filter_new(&m->filter);
@@ -86,6 +86,8 @@ static void connect_tracking(Manager *m) {
                                  .fanotify_only = m->options->backend == BACKEND_FANOTIFY};
         m->events = (Events){m->lineage, m->loaders, m->allow_cache,  m->gate,    m->recent,
                              &m->gaps,   &m->feed,   &m->connections, &m->inotify};
+        m->handover = (Handover){&m->policy, m->ledger,   m->volumes, m->lineage,   &m->directories, &m->rechecks,
+                                 &m->gaps,   &m->authors, &m->feed,   &m->coverage, &m->events,      &m->stored};
 }
 
 static void connect_deciding(Manager *m) {
@@ -164,24 +166,29 @@ static void announce_members(Manager *m) {
 }
 
 static int start_watching(Manager *m) {
-        usec_t blind_since = ledger_watermark(m->ledger);
+        usec_t blind_since = ledger_watermark(m->ledger), marked;
         int r;
 
         m->gaps.seen_until = blind_since;
-        announce_members(m);
+        /* Until the drain below, since the gate thread takes an empty feed to mean that nothing is unread. */
+        if (m->gate)
+                gate_refer_until(m->gate, INT64_MAX);
         m->mountinfo = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC);
         r = m->mountinfo < 0 ? negative_errno() : coverage_refresh(&m->coverage, true);
         if (r < 0)
                 return log_errno(r, "cannot read the mount table");
 
-        /* Until the marks were in place, and not only until we started. */
-        if (!ledger_is_first(m->ledger))
-                gaps_record(&m->gaps, blind_since, "handoffd was not running");
+        marked = clock_date(&m->clock);
         if (m->gate)
                 audit_gate_opened(&m->audit);
+        /* Until the marks were in place, and not only until we started. */
+        if (!handover_catch_up(&m->handover) && !ledger_is_first(m->ledger))
+                gaps_record(&m->gaps, blind_since, "handoffd was not running");
+        announce_members(m);
         if (ledger_trouble(m->ledger))
                 audit_trouble(&m->audit, NULL, 0, ledger_trouble(m->ledger));
-        m->gaps.seen_until = clock_date(&m->clock);
+        m->gaps.seen_until = marked;
+        events_drain(&m->events);
         return 0;
 }
 
@@ -195,6 +202,9 @@ int manager_new(const Options *options, Manager **ret) {
         m->options = options;
         m->started = clock_date(&m->clock);
         m->state_lock = m->mountinfo = m->feed.group = m->control.fd = -1;
+        stored_take(&m->stored);
+        if (options->backend == BACKEND_INOTIFY)
+                stored_done(&m->stored);
 
         /* First of all: a child that held the gate's descriptor would keep opens blocked after our death. */
         r = watchdog_new(alert_send_stalled, &m->watchdog);
@@ -239,6 +249,7 @@ void manager_free(Manager *m) {
         gate_free(m->gate);
 
         control_done(&m->control);
+        stored_done(&m->stored);
         scanner_done(&m->scanner);
         inotify_watcher_done(&m->inotify);
         prefetch_free(m->prefetch);

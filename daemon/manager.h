@@ -43,6 +43,7 @@
 #include "gate/requests.h"
 #include "gate/trigger-filter.h"
 #include "gate/watchdog.h"
+#include "handover.h"
 #include "ledger/ledger.h"
 #include "maintenance.h"
 #include "parser/parser.h"
@@ -160,6 +161,8 @@ typedef struct Manager {
         Control control;
 
         Maintenance maintenance;
+        Stored stored;
+        Handover handover;
         usec_t started;
         char *policy_error; /* why the last reload failed */
         int state_lock;

@@ -44,7 +44,9 @@ daemon_sources = files(
         'proc/connector.c',
         'proc/image.c',
         'proc/lineage-origin.c',
+        'proc/lineage-replay.c',
         'proc/lineage-scan.c',
+        'proc/lineage-state.c',
         'proc/lineage-table.c',
         'proc/lineage.c',
         'proc/loaders.c',
@@ -80,6 +82,7 @@ daemon_sources = files(
         'report/outage.c',
 
         'track/author-queue.c',
+        'track/backlog.c',
         'track/changes.c',
         'track/connections.c',
         'track/directories.c',
@@ -132,6 +135,8 @@ daemon_sources = files(
         'api/renderer.c',
 
         'config.c',
+        'fd-store.c',
+        'handover.c',
         'loop.c',
         'maintenance.c',
         'manager.c',

@@ -133,6 +133,25 @@ int connector_new(Connector **ret) {
         return 0;
 }
 
+int connector_adopt(int fd, Connector **ret) {
+        *ret = calloc(1, sizeof **ret);
+        if (!*ret) {
+                close(fd);
+                return -ENOMEM;
+        }
+
+        (*ret)->fd = fd;
+        (*ret)->subscribed = true;
+        return 0;
+}
+
+int connector_release(Connector *connector) {
+        int fd = connector->fd;
+
+        free(connector);
+        return fd;
+}
+
 void connector_free(Connector *connector) {
         if (!connector)
                 return;

@@ -25,6 +25,10 @@ typedef struct ProcEvent {
 
 /* -EPERM without CAP_NET_ADMIN, and -EOPNOTSUPP where the kernel ignores us, as it does in a container. */
 int connector_new(Connector **ret);
+/* Takes over a socket that connector_release() gave, in this process or another. */
+int connector_adopt(int fd, Connector **ret);
+/* Frees it, and returns its socket, which goes on queueing events. */
+int connector_release(Connector *connector);
 void connector_free(Connector *connector);
 int connector_fd(const Connector *connector);
 

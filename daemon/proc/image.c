@@ -6,6 +6,7 @@
 #include "base/cleanup.h"
 #include "base/io.h"
 #include "base/path.h"
+#include "base/strv.h"
 #include "base/timing.h"
 #include "policy/action.h"
 #include "proc/procfs.h"
@@ -66,6 +67,20 @@ Image *image_read(Images *images, pid_t pid, bool hostile) {
                 length = read_arguments(images, pid, hostile, arguments);
 
         image = image_new(exe, arguments, length);
+        if (image)
+                images->bytes += image->size;
+        return image;
+}
+
+Image *image_make(Images *images, const char *exe, char *const *argv) {
+        _cleanup_(buffer_done) Buffer arguments = {0};
+        Image *image;
+
+        STRV_FOREACH(argument, argv)
+                if (buffer_append(&arguments, *argument, strlen(*argument) + 1) < 0)
+                        return NULL;
+
+        image = image_new(exe, buffer_string(&arguments), arguments.size);
         if (image)
                 images->bytes += image->size;
         return image;

@@ -26,6 +26,8 @@ void images_done(Images *images);
 
 /* NULL for a kernel thread, or a process that is gone. If it is `hostile`, it is given no chance to block us. */
 Image *image_read(Images *images, pid_t pid, bool hostile);
+/* For a process that /proc cannot be asked about. `argv` may be NULL. */
+Image *image_make(Images *images, const char *exe, char *const *argv);
 /* Both take NULL. */
 Image *image_ref(Image *image);
 void image_unref(Images *images, Image *image);

@@ -3,7 +3,9 @@
  *   lineage.c         takes in the connector's events, and answers lookups
  *   lineage-table.c   keeps processes and runs, and has runs.c save them
  *   lineage-origin.c  decides whose a process is: what a fork passes on, and what an exec changes
- *   lineage-scan.c    fills the table from /proc, wherever events were not seen */
+ *   lineage-scan.c    fills the table from /proc, wherever events were not seen
+ *   lineage-state.c   saves the table at a stop, and restores it at the next start
+ *   lineage-replay.c  takes in the events from between the two */
 #pragma once
 
 #include <sys/queue.h>
@@ -45,13 +47,14 @@ typedef enum Exemption {
         EXEMPT_DAEMON, /* and all that descends from it */
 } Exemption;
 
-/* A process, through all its execs. */
+/* A process, through all its execs. A new field may need saving in lineage-state.c. */
 struct Task {
         Process process;
         Image *image;
         Process launcher; /* as it was before its last exec */
         Image *launcher_image;
         uint64_t exec_epoch;
+        char **opened; /* the files of an exec that has not been reported yet */
 
         RunEntry *run;
         pid_t parent;
@@ -111,6 +114,10 @@ struct Lineage {
         Process untraced;     /* the answer when there is no memory for a better one */
 };
 
+void lineage_take_event(Lineage *lineage, const ProcEvent *event);
+/* Some events since the last drain are missing. The next drain rebuilds the table. */
+void lineage_lose_events(Lineage *lineage);
+
 void table_init(Lineage *lineage);
 void table_done(Lineage *lineage);
 /* The newest owner of a pid, who may have exited. */
@@ -145,6 +152,10 @@ void origin_exec(Lineage *lineage, Task *task);
 /* Sees in /proc what is unseen, and draws the conclusions. */
 void origin_look(Lineage *lineage, Task *task);
 void origin_set_unknown(Task *task);
+/* It runs an editor or a deputy. */
+void origin_set_program(Lineage *lineage, Task *task, const Program *program);
+/* A copy that lasts as long as the lineage. */
+const char *origin_keep_name(Lineage *lineage, const char *name);
 
 /* Enters the daemon's ancestors and an earlier daemon's members, ahead of the first scan of /proc. */
 int proc_scan_begin(Lineage *lineage, const Member *members, size_t n_members);

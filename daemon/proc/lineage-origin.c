@@ -7,7 +7,7 @@
 #include "policy/programs.h"
 #include "proc/procfs.h"
 
-static const char *keep_name(Lineage *lineage, const char *name) {
+const char *origin_keep_name(Lineage *lineage, const char *name) {
         char *copy = map_get(&lineage->names, name, strlen(name));
 
         if (copy)
@@ -25,6 +25,12 @@ void origin_set_unknown(Task *task) {
         task_set_origin(task, ORIGIN_UNKNOWN, NULL);
         task->lasting = true;
         task->undecided = false;
+}
+
+void origin_set_program(Lineage *lineage, Task *task, const Program *program) {
+        task_set_origin(task, program->origin, origin_keep_name(lineage, program->name));
+        task->manages = strv_length(program->units) > 0;
+        task->lasting = program->descendants && task->exemption == EXEMPT_NOT;
 }
 
 void origin_inherit(Lineage *lineage, Task *child, Task *parent) {
@@ -71,6 +77,7 @@ void origin_exec(Lineage *lineage, Task *task) {
         task->launcher_image = image_ref(task->image);
         task->launcher = task->process;
         task->exec_epoch = lineage->epoch;
+        strv_free(TAKE_PTR(task->opened));
 
         if (task->exemption == EXEMPT_UNTIL_EXEC)
                 task->exemption = EXEMPT_NOT;
@@ -183,12 +190,8 @@ static void recognise(Lineage *lineage, Task *task) {
         if (task->exemption == EXEMPT_DAEMON ||
             (task->exemption == EXEMPT_NOT && recognise_agent(lineage, task, program)))
                 return;
-        if (!program || program->origin == ORIGIN_AGENT || task->lasting)
-                return;
-
-        task_set_origin(task, program->origin, keep_name(lineage, program->name));
-        task->manages = strv_length(program->units) > 0;
-        task->lasting = program->descendants && task->exemption == EXEMPT_NOT;
+        if (program && program->origin != ORIGIN_AGENT && !task->lasting)
+                origin_set_program(lineage, task, program);
 }
 
 /* A fork runs its parent's program. One that does not came from CLONE_PARENT, and its maker is a child of the same

@@ -124,6 +124,7 @@ static void task_free(Lineage *lineage, Task *task) {
                 task->run->remembered--;
         image_unref(&lineage->images, task->image);
         image_unref(&lineage->images, task->launcher_image);
+        strv_free(task->opened);
         free(task);
 }
 

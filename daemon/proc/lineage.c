@@ -2,12 +2,15 @@
 
 #include "base/cleanup.h"
 #include "base/log.h"
+#include "base/strv.h"
 #include "base/timing.h"
 #include "policy/programs.h"
 #include "proc/procfs.h"
 
 /* More than the connector's queue can report at once. */
 #define EXITED_MAX 50000
+/* The kernel follows up to five interpreters in one exec, and then opens the dynamic loader. */
+#define OPENED_MAX 7
 
 DEFINE_CLEANUP(Lineage *, lineage_free)
 
@@ -138,11 +141,17 @@ static void on_event(Lineage *lineage, const ProcEvent *event) {
                 on_exit_of_thread(lineage, task);
 }
 
-static void forget_excess(Lineage *lineage) {
+void lineage_take_event(Lineage *lineage, const ProcEvent *event) {
+        on_event(lineage, event);
         while (lineage->n_exited > EXITED_MAX) {
                 table_forget_oldest(lineage);
                 lineage->lost = true;
         }
+}
+
+void lineage_lose_events(Lineage *lineage) {
+        lineage->lost = true;
+        lineage->blind_since = procfs_start_time(lineage->drain_time - USEC_PER_MSEC);
 }
 
 /* Stops at the first event from after its start, so that a fork storm cannot keep us here. */
@@ -155,13 +164,11 @@ static void drain_events(Lineage *lineage) {
                 if (r == -ENOBUFS) {
                         /* The kernel goes on dropping events until we have emptied the queue. */
                         until = clock_monotonic();
-                        lineage->lost = true;
-                        lineage->blind_since = procfs_start_time(lineage->drain_time - USEC_PER_MSEC);
+                        lineage_lose_events(lineage);
                         continue;
                 }
 
-                on_event(lineage, &event);
-                forget_excess(lineage);
+                lineage_take_event(lineage, &event);
                 if (event.time > until && !connector_has_buffered(lineage->connector))
                         break;
         }
@@ -277,6 +284,19 @@ Process *lineage_launcher(Lineage *lineage, pid_t pid) {
 
         /* The kernel opens the file before it reports the exec, so that may not have happened yet. */
         return task->exec_epoch >= lineage->retired_epoch ? &task->launcher : &task->process;
+}
+
+void lineage_note_execution(Lineage *lineage, pid_t pid, const char *path) {
+        Task *task = table_find_alive(lineage, pid);
+
+        if (!task || task->run)
+                return;
+
+        /* The exec itself may have been drained already. Without memory for the path, a replay finds it in doubt. */
+        if (task->exec_epoch >= lineage->retired_epoch && task->image && streq(task->image->exe, path))
+                strv_free(TAKE_PTR(task->opened));
+        else if (strv_length(task->opened) < OPENED_MAX)
+                (void) strv_add(&task->opened, path);
 }
 
 int lineage_start_run(Lineage *lineage, pid_t pid, const char *agent, char *const *argv, const Run **ret) {

@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include "base/json.h"
 #include "policy/policy.h"
 #include "proc/process.h"
 #include "proc/runs.h"
@@ -12,6 +13,11 @@ typedef struct Lineage Lineage;
 
 /* Reads /proc. The runs that an earlier daemon left go on, or are ended. */
 int lineage_new(const Policy *policy, Runs *runs, Lineage **ret);
+/* The table, for the next daemon, which goes on from it with the socket that the second returns. Drain first. */
+json_t *lineage_save(const Lineage *lineage);
+int lineage_take_connector(Lineage *lineage);
+/* It takes over `connector`, also if it fails. Nothing may drain it before its replay (lineage-replay.h). */
+int lineage_restore(const Policy *policy, Runs *runs, json_t *state, int connector, Lineage **ret);
 void lineage_free(Lineage *lineage);
 /* The old policy may be freed afterwards. */
 void lineage_set_policy(Lineage *lineage, const Policy *policy);
@@ -41,6 +47,9 @@ Process *lineage_writer(Lineage *lineage, pid_t pid);
 Process *lineage_live(Lineage *lineage, pid_t tid);
 /* The process that an exec event is about, as it was before that exec: who started the program. Never NULL. */
 Process *lineage_launcher(Lineage *lineage, pid_t pid);
+
+/* A process has opened this file to execute it. If we stop before that exec is reported, the replay needs to know. */
+void lineage_note_execution(Lineage *lineage, pid_t pid, const char *path);
 
 /* Makes a live process the root of a new run. Returns 1 if it did, and 0 if it was in a run already.
  * It drains first. */

@@ -13,7 +13,12 @@ Outage outage_end(Ledger *ledger, int64_t boot, usec_t now) {
         Outage outage = {0};
 
         if (!ledger_is_first(ledger) && (last_boot == boot || last_boot == 0)) {
-                outage = (Outage){ledger_watermark(ledger) - GAP_SLACK, now};
+                usec_t start = ledger_watermark(ledger), closed = ledger_number(ledger, "gate-closed");
+
+                /* A stop goes on reading events after its gate has closed. */
+                if (closed > 0 && closed < start)
+                        start = closed;
+                outage = (Outage){start - GAP_SLACK, now};
                 ledger_add_missed_events(ledger, 0, crashed ? AFTER_CRASH : AFTER_STOP);
                 if (crashed)
                         ledger_set_number(ledger, "crashed", outage.end);
@@ -22,11 +27,13 @@ Outage outage_end(Ledger *ledger, int64_t boot, usec_t now) {
         /* At once, or our own crash would pass for a stop. */
         ledger_set_number(ledger, "gate-boot", boot);
         ledger_set_number(ledger, "gate-open", true);
+        ledger_set_number(ledger, "gate-closed", 0);
         ledger_commit(ledger, false);
         return outage;
 }
 
-void outage_begin(Ledger *ledger) {
+void outage_begin(Ledger *ledger, usec_t closed) {
+        ledger_set_number(ledger, "gate-closed", closed);
         ledger_set_number(ledger, "gate-open", false);
 }
 

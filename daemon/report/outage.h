@@ -12,8 +12,8 @@ typedef struct Outage {
 
 /* The gate is up. Logs each pending file, other than a mere flag, that could load before that. */
 Outage outage_end(Ledger *ledger, int64_t boot, usec_t now);
-/* The gate has denied every held open that was waiting, and is closed. */
-void outage_begin(Ledger *ledger);
+/* The gate has denied every held open that was waiting, and has asked about none since `closed`. */
+void outage_begin(Ledger *ledger, usec_t closed);
 
 /* Logs a file that has just become pending, if it was written during the outage. Returns whether it was. */
 bool outage_note_planted(const Outage *outage, Ledger *ledger, const Slot *slot);

@@ -82,7 +82,11 @@ static void note_execution(Changes *changes, const Change *change, const End *at
         Process *launcher;
         Author author;
 
-        if (!*at->path || !end_is_watched(at) || !author_queue_find(changes->authors, &change->file, &author))
+        if (!*at->path)
+                return;
+
+        lineage_note_execution(changes->lineage, change->pid, at->path);
+        if (!end_is_watched(at) || !author_queue_find(changes->authors, &change->file, &author))
                 return;
 
         launcher = lineage_launcher(changes->lineage, change->pid);

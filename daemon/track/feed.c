@@ -1,7 +1,6 @@
 #include "track/feed.h"
 
 #include <fcntl.h>
-#include <sys/fanotify.h>
 
 #include "base/cleanup.h"
 #include "base/timing.h"
@@ -11,12 +10,9 @@
 #include "track/change.h"
 
 #define EVENT_SIZE_MAX 2048
-#define FEED_EVENTS (FAN_CREATE | FAN_DELETE | FAN_RENAME | FAN_ATTRIB | FAN_CLOSE_WRITE | FAN_OPEN_EXEC | FAN_ONDIR)
 
 int feed_open(Feed *feed) {
-        feed->group = fanotify_init(FAN_CLASS_NOTIF | FAN_CLOEXEC | FAN_NONBLOCK | FAN_UNLIMITED_QUEUE |
-                                            FAN_UNLIMITED_MARKS | FAN_REPORT_DFID_NAME_TARGET,
-                                    O_RDONLY | O_CLOEXEC);
+        feed->group = fanotify_init(FEED_FLAGS | FAN_UNLIMITED_QUEUE, O_RDONLY | O_CLOEXEC);
         return feed->group < 0 ? negative_errno() : 0;
 }
 
@@ -24,10 +20,14 @@ void feed_close(Feed *feed) {
         closep(&feed->group);
 }
 
-int feed_mark(Feed *feed, int fd) {
-        return fanotify_mark(feed->group, FAN_MARK_ADD | FAN_MARK_FILESYSTEM, FEED_EVENTS, fd, NULL) < 0
-                       ? negative_errno()
-                       : 0;
+int feed_mark(int group, int fd) {
+        return fanotify_mark(group, FAN_MARK_ADD | FAN_MARK_FILESYSTEM, FEED_EVENTS, fd, NULL) < 0 ? negative_errno()
+                                                                                                   : 0;
+}
+
+void feed_unmark(Feed *feed) {
+        (void) fanotify_mark(feed->group, FAN_MARK_FLUSH | FAN_MARK_FILESYSTEM, 0, AT_FDCWD, NULL);
+        (void) fanotify_mark(feed->group, FAN_MARK_FLUSH, 0, AT_FDCWD, NULL);
 }
 
 void feed_follow(Feed *feed, int fd) {
@@ -73,8 +73,8 @@ static unsigned how_of(uint64_t mask) {
                (mask & FAN_DELETE ? HOW_DELETED : 0);
 }
 
-static void feed_handle(Feed *feed, const char *bytes, const struct fanotify_event_metadata *event) {
-        Change change = {
+bool feed_parse(const Feed *feed, const char *bytes, const struct fanotify_event_metadata *event, Change *ret) {
+        *ret = (Change){
                 .pid = event->pid,
                 .how = how_of(event->mask),
                 .executed = event->mask & FAN_OPEN_EXEC,
@@ -84,16 +84,25 @@ static void feed_handle(Feed *feed, const char *bytes, const struct fanotify_eve
         for (size_t offset = event->metadata_len; offset < event->event_len;) {
                 const struct fanotify_event_info_fid *record = (const void *) (bytes + offset);
 
-                /* Its filesystem has been unmounted, or is no longer watched. */
-                if (record->hdr.len == 0 || !read_record(volumes_mounts(feed->volumes), record, &change))
-                        return;
+                if (record->hdr.len == 0 || !read_record(volumes_mounts(feed->volumes), record, ret))
+                        return false;
                 offset += record->hdr.len;
         }
+        return true;
+}
+
+bool feed_handle(Feed *feed, const char *bytes, const struct fanotify_event_metadata *event) {
+        Change change;
+
+        feed->count++;
+        if (!feed_parse(feed, bytes, event, &change))
+                return false;
 
         if (event->mask & FAN_Q_OVERFLOW)
                 gaps_lose_events(feed->gaps, "the kernel had no memory for file events");
         else if (event->pid != feed->self)
                 changes_apply(feed->changes, &change);
+        return true;
 }
 
 /* Returns whether the queue was empty. A read that fails has lost an event, and says nothing of the rest. */
@@ -116,8 +125,7 @@ static bool feed_read(Feed *feed, bool discard) {
         for (ssize_t offset = 0; !discard && offset + (ssize_t) sizeof event <= size; offset += event.event_len) {
                 /* Events are aligned to four bytes only. */
                 memcpy(&event, feed->buffer + offset, sizeof event);
-                feed->count++;
-                feed_handle(feed, feed->buffer + offset, &event);
+                (void) feed_handle(feed, feed->buffer + offset, &event);
         }
         return size < (ssize_t) sizeof feed->buffer - EVENT_SIZE_MAX;
 }

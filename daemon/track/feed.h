@@ -2,6 +2,8 @@
  * handles. The event loop owns it. */
 #pragma once
 
+#include <sys/fanotify.h>
+
 #include "base/clock.h"
 #include "fs/volumes.h"
 #include "gate/gate.h"
@@ -9,6 +11,10 @@
 #include "report/audit.h"
 #include "track/changes.h"
 #include "track/gaps.h"
+
+/* The backlog has these too. */
+#define FEED_FLAGS (FAN_CLASS_NOTIF | FAN_CLOEXEC | FAN_NONBLOCK | FAN_UNLIMITED_MARKS | FAN_REPORT_DFID_NAME_TARGET)
+#define FEED_EVENTS (FAN_CREATE | FAN_DELETE | FAN_RENAME | FAN_ATTRIB | FAN_CLOSE_WRITE | FAN_OPEN_EXEC | FAN_ONDIR)
 
 typedef struct Feed {
         const Clock *clock;
@@ -32,9 +38,16 @@ int feed_open(Feed *feed);
 void feed_close(Feed *feed);
 
 /* Marks the filesystem that `fd` is on. */
-int feed_mark(Feed *feed, int fd);
+int feed_mark(int group, int fd);
+/* No further event is queued. */
+void feed_unmark(Feed *feed);
 /* Also reports each write to this one file, since truncate() and a descriptor that stays open raise no close. */
 void feed_follow(Feed *feed, int fd);
+
+/* Each takes one event's bytes and an aligned copy of their start, and returns false if its filesystem has been
+ * unmounted or is no longer watched. */
+bool feed_parse(const Feed *feed, const char *bytes, const struct fanotify_event_metadata *event, Change *ret);
+bool feed_handle(Feed *feed, const char *bytes, const struct fanotify_event_metadata *event);
 
 /* Handles events for up to STEP_BUDGET. Returns whether it came to the end, and then every one before the wall time
  * *ret_until has been handled. */

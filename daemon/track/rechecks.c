@@ -146,6 +146,7 @@ void rechecks_scan_tree(Rechecks *rechecks, const char *dir) {
 
         if (!scan->running)
                 *scan = (FullScan){.running = true, .started = clock_now(rechecks->clock), .requests = scan->requests};
+        scan->postponed = false;
         scan->requests++;
 
         ledger_add_scan_job(rechecks->ledger, dir, true, true);
@@ -159,8 +160,12 @@ void rechecks_scan_all(Rechecks *rechecks) {
                 rechecks_scan_tree(rechecks, *dir);
 }
 
+void rechecks_postpone_scan(Rechecks *rechecks, bool postponed) {
+        rechecks->scan.postponed = postponed;
+}
+
 bool rechecks_scan_is_running(Rechecks *rechecks) {
-        return rechecks->scan.running;
+        return rechecks->scan.running && !rechecks->scan.postponed;
 }
 
 bool rechecks_scan_follows_gap(Rechecks *rechecks) {

@@ -19,6 +19,7 @@
 /* The scan of every watched directory: at a start, after a reload, and after lost events. */
 typedef struct FullScan {
         bool running;
+        bool postponed;
         usec_t started;
         uint64_t requests;    /* rises each time that it is asked for */
         uint64_t directories; /* that it has listed */
@@ -54,6 +55,9 @@ void rechecks_add_other_names(Rechecks *rechecks, const Change *change, const En
 
 void rechecks_scan_all(Rechecks *rechecks);
 void rechecks_scan_tree(Rechecks *rechecks, const char *dir);
+/* While a scan runs, a trigger with no record may have been there all along, and less is concluded about it. So the
+ * one at a start waits until the backlog's changes have been checked. Asking for a scan ends the wait. */
+void rechecks_postpone_scan(Rechecks *rechecks, bool postponed);
 void rechecks_scan_finished(Rechecks *rechecks);
 /* Whether there may be triggers that have been here all along, and have no record. */
 bool rechecks_scan_is_running(Rechecks *rechecks);

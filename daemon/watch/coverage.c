@@ -10,6 +10,7 @@
 #include "base/strv.h"
 #include "policy/match.h"
 #include "policy/policy.h"
+#include "track/backlog.h"
 
 /* The start of XFS_IOC_FSGEOMETRY_V1's structure. */
 typedef struct XfsGeometry {
@@ -72,7 +73,8 @@ static int open_btrfs_top(const Mount *mount) {
         return fd;
 }
 
-static int mount_mark(Coverage *coverage, Mount *mount) {
+/* Marks it for a notification group, and returns the descriptor that took the mark. */
+static int mount_mark_group(const Mount *mount, int (*mark)(int group, int fd), int group) {
         _cleanup_close_ int fd = open(mount->point, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
         struct statx st;
         int r;
@@ -83,14 +85,19 @@ static int mount_mark(Coverage *coverage, Mount *mount) {
         if (st.stx_mnt_id != mount->id)
                 return -ESTALE;
 
-        r = feed_mark(coverage->feed, fd);
+        r = mark(group, fd);
         if (r == -EXDEV && streq(mount->type, "btrfs")) {
                 closep(&fd);
                 fd = open_btrfs_top(mount);
-                r = fd < 0 ? fd : feed_mark(coverage->feed, fd);
+                r = fd < 0 ? fd : mark(group, fd);
         }
-        if (r >= 0)
-                r = mount_identify(mount, fd);
+        return r < 0 ? r : take_fd(&fd);
+}
+
+static int mount_mark(Coverage *coverage, Mount *mount) {
+        _cleanup_close_ int fd = mount_mark_group(mount, feed_mark, coverage->feed->group);
+        int r = fd < 0 ? fd : mount_identify(mount, fd);
+
         return r < 0 ? r : gate_mark(coverage->gate, fd);
 }
 
@@ -225,6 +232,17 @@ int coverage_refresh(Coverage *coverage, bool first) {
         if (start_on_new(coverage, volumes_mounts(coverage->volumes), old))
                 gate_wake_all(coverage->gate);
         return 0;
+}
+
+void coverage_mark_backlog(Coverage *coverage, int group) {
+        const Mounts *mounts = volumes_mounts(coverage->volumes);
+
+        for (size_t i = 0; i < mounts->count; i++) {
+                const Mount *mount = &mounts->items[i];
+
+                if (mount->backend == BACKEND_FANOTIFY && (mount->holds_watch || mount->below_watch))
+                        closep(&(int){mount_mark_group(mount, backlog_mark, group)});
+        }
 }
 
 const char *coverage_note(const Mount *mount) {

@@ -34,5 +34,8 @@ int coverage_refresh(Coverage *coverage, bool first);
 /* Shows the gate the present policy and mounts. What they replace may be freed afterwards. */
 void coverage_publish(Coverage *coverage);
 
+/* Gives the backlog the feed's marks. The next daemon notices any that failed. */
+void coverage_mark_backlog(Coverage *coverage, int group);
+
 /* A sentence on what a mount's back end means for it. */
 const char *coverage_note(const Mount *mount);

@@ -29,7 +29,8 @@ bool events_drain(Events *events) {
                 gate_refer_until(events->gate, recent_unsettled_until(events->recent));
         events->gaps->seen_until = until;
         take_loaders(events);
-        lineage_retire(events->lineage, epoch);
+        if (!events->keep_exited)
+                lineage_retire(events->lineage, epoch);
         return true;
 }
 

@@ -21,6 +21,8 @@ typedef struct Events {
         Feed *feed;
         Connections *connections;
         InotifyWatcher *inotify;
+
+        bool keep_exited; /* events of theirs may also be in the backlog */
 } Events;
 
 /* Returns whether it came to the end, so that every earlier change is now known with its author. It gives up after a

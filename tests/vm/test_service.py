@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from machine import AS_DEV, HOME, Project, alerts, check_main_job, journal, run, service, status, user, wait_for
-from machine import wait_until_ready
+from machine import fanotify_marks, wait_until_ready
 
 DROP_IN = Path("/etc/handoff/policy.d/50-site.yaml")
 # The pause lets the stopped command exit, since any open at the moment of freezing can abort a suspend.
@@ -269,13 +269,84 @@ def test_a_crash_does_not_wait_for_a_core_dump_helper():
     wait_until_ready(other_than=daemon)
 
 
-def test_an_upgrade_keeps_the_ledger():
-    daemon, before = status()["pid"], Project(HOME / "held").why()
+def upgrade(suffix):
     run(
-        """dpkg-deb --raw-extract handoff.deb /srv/next; sed -i 's/^Version: .*/&+next/' /srv/next/DEBIAN/control
-        dpkg-deb -Znone --build /srv/next; dpkg --install /srv/next.deb""",
+        f"""dpkg-deb --raw-extract handoff.deb /srv/{suffix}; cd /srv
+        sed -i 's/^Version: .*/&+{suffix}/' {suffix}/DEBIAN/control
+        dpkg-deb -Znone --build {suffix}; dpkg --install {suffix}.deb""",
         timeout=600,
     )
+
+
+def last_restart():
+    """From when it began to stop until it was ready, in seconds since the boot."""
+    times = run("systemctl show -p ActiveExitTimestampMonotonic -p ActiveEnterTimestampMonotonic handoff").stdout
+    return sorted(int(number) / 1e6 for number in re.findall(r"=(\d+)", times))
+
+
+def keep_working(project, runner, step):
+    """Takes the step over and over, with $n counting, and prints the time of each."""
+    script = f"n=0; until test -e ../done; do n=$((n + 1)); {step}; date +%s.%N; sleep 0.3; done"
+    return subprocess.Popen([*runner, "sh", "-ec", script], cwd=project.path, stdout=subprocess.PIPE, **AS_DEV)
+
+
+def test_fifty_restarts_and_an_upgrade_leave_no_gap(capsys):
+    user("mkdir restarts; cp /bin/bash restarts/claude")
+    mine, theirs = Project(HOME / "restarts/mine"), Project(HOME / "restarts/theirs")
+    wait_until_ready()
+    gaps, booted = len(alerts("gap")), time.time() - time.monotonic()
+    edit = "git config alias.a$((n % 8)) '!echo '$n; mkdir e$n; echo echo $n >e$n/.envrc"
+    workers = {
+        "person": keep_working(mine, [], edit),
+        "codex": keep_working(theirs, "handoff run --name codex --".split(), "mkdir codex$n; echo ls >codex$n/.envrc"),
+        # A new run each time, so that some begin while no daemon runs.
+        "claude": keep_working(theirs, [], "../claude -c 'sleep 1; mkdir $0; echo ls >$0/.envrc' claude$n"),
+    }
+    wait_for((theirs.path / "codex1").exists, "the agent to start")
+
+    spans = []
+    for _ in range(50):
+        run("systemctl restart handoff")
+        spans.append(last_restart())
+    daemon = status()["pid"]
+    upgrade("during")
+    spans.append(last_restart())
+    wait_until_ready(other_than=daemon)
+    user("touch restarts/done")
+    steps = {name: [float(line) - booted for line in worker.stdout] for name, worker in workers.items()}
+    assert [worker.wait() for worker in workers.values()] == [0, 0, 0]
+
+    items = json.loads(user("handoff pending --json").stdout)
+    files = [file for item in items for file in item.get("members") or [item] if "/restarts/" in file["path"]]
+    assert {file["path"]: (file["state"], file["agent"]) for file in files} == {
+        f"{theirs.path}/{name}{n + 1}/.envrc": ("held", name)
+        for name in ("codex", "claude")
+        for n in range(len(steps[name]))
+    }
+    assert len(alerts("gap")) == gaps
+    assert service("NFileDescriptorStore") == "0"
+
+    with capsys.disabled():
+        print(f"\nmedian restart: {sorted(end - start for start, end in spans)[len(spans) // 2]:.1f} s")
+        for name, times in steps.items():
+            meanwhile = sum(any(start < when < end for start, end in spans) for when in times)
+            print(f"{name}: {len(times)} steps, {meanwhile} of them during a restart")
+            assert meanwhile >= 10
+
+
+def test_a_stop_empties_the_store_and_is_a_gap():
+    gaps, project = len(alerts("gap")), Project(HOME / "stopped")
+    run("systemctl stop handoff")
+    assert service("NFileDescriptorStore") == "0" and fanotify_marks() == []
+    assert project.plant(runner="").commit_fires()
+    run("systemctl start handoff")
+    assert not project.commit_fires() and project.why()["origin"] == "unknown"
+    wait_for(lambda: len(alerts("gap")) > gaps, "the gap")
+
+
+def test_an_upgrade_keeps_the_ledger():
+    daemon, before = status()["pid"], Project(HOME / "held").why()
+    upgrade("next")
     wait_until_ready(other_than=daemon)
 
     after = Project(HOME / "held").why()

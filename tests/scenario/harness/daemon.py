@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Sequence
 import pytest
 
 from .actors import SANITIZER_REPORT
+from .service_manager import ServiceManager
 from .stage import CHECKOUT, User
 from .system import scaled, wait_for
 
@@ -30,6 +31,7 @@ class Daemon:
         self.policy = self.directory / "policy.yaml"
         self.log = self.directory / "stderr"
         self.process: subprocess.Popen | None = None
+        self.manager: ServiceManager | None = None
         self._timer: threading.Timer | None = None
         self._options: dict[str, Any] = {}
 
@@ -41,6 +43,12 @@ class Daemon:
     @property
     def pid(self) -> int:
         return self.process.pid
+
+    def supervise(self) -> ServiceManager:
+        """From now on it has a descriptor store, and each stop and start is a `systemctl restart`."""
+        self.directory.mkdir(exist_ok=True)
+        self.manager = ServiceManager(self.directory / "notify")
+        return self.manager
 
     def start(
         self,
@@ -71,6 +79,9 @@ class Daemon:
         if user.uid == 0:
             argv.append(str(CHECKOUT / "tools/as-service"))
         argv += self._argv(watch or [self.box.scratch], args)
+        passed: list[int] = []
+        if self.manager:
+            argv, passed = self.manager.command(argv)
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 argv,
@@ -80,6 +91,7 @@ class Daemon:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
+                pass_fds=passed,
                 **user.credentials(),
             )
         self._timer = threading.Timer(scaled(lifetime), self.process.kill)
@@ -87,6 +99,8 @@ class Daemon:
         self._timer.start()
         if wait:
             wait_for(self._is_ready, "handoffd to start", timeout=60)
+        if self.manager:
+            self.manager.receive()
 
     def _argv(self, watch: Sequence[Path], args: Sequence[object]) -> list[str]:
         argv = [self.box.stage.program("handoffd"), "--state-dir", self.state, "--socket", self.socket]
@@ -173,6 +187,8 @@ class Daemon:
             except subprocess.TimeoutExpired:
                 self.kill()
                 problems.append("handoffd did not stop on SIGTERM")
+        if self.manager:
+            self.manager.close()
         if SANITIZER_REPORT.search(self.output()):
             problems.append("a sanitizer reported on handoffd")
         return problems + [self.output()[-8000:]] if problems else []

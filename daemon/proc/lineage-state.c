@@ -1,0 +1,204 @@
+/* Only a daemon writes this JSON, and only the next one reads it. A change to it raises HANDOVER_FORMAT. */
+#include "proc/lineage-internal.h"
+
+#include "base/cleanup.h"
+#include "base/json.h"
+#include "base/strv.h"
+
+#define RUN_FIELDS "[I o I i o o b i I]"
+#define TASK_FIELDS "[i I i o o o o I i I i i i o I [b b b b b b b b]]"
+
+DEFINE_CLEANUP(Lineage *, lineage_free)
+
+static json_t *run_to_json(const RunEntry *entry) {
+        const Run *run = &entry->run;
+
+        return json_pack(RUN_FIELDS, (json_int_t) run->id, json_from_text(run->agent), (json_int_t) run->uid, run->pid,
+                         json_from_strv(run->argv), json_from_text(run->cgroup), entry->ended,
+                         entry->spawner ? entry->spawner->process.pid : 0, (json_int_t) entry->idle_since);
+}
+
+static json_t *task_to_json(const Task *task) {
+        const Process *process = &task->process;
+
+        return json_pack(TASK_FIELDS, process->pid, (json_int_t) process->uid, process->origin,
+                         json_from_text(process->name), json_from_text(process->exe), json_from_strv(process->argv),
+                         json_from_strv(task->opened), (json_int_t) (task->run ? task->run->run.id : 0), task->parent,
+                         (json_int_t) task->born, (int) task->threads, task->unseen, task->exemption,
+                         json_from_text(task->manager), (json_int_t) task->member_start, task->lasting, task->manages,
+                         task->managed, task->undecided, task->adopted, task->orphan, task->spawner, task->exited);
+}
+
+json_t *lineage_save(const Lineage *lineage) {
+        _cleanup_json_ json_t *runs = json_array(), *tasks = json_array();
+        const RunEntry *entry;
+        const Task *task;
+        bool failed = false;
+
+        /* Runs go from the oldest, and so do the owners of a pid. */
+        LIST_FOREACH(entry, &lineage->runs, link)
+                failed |= json_array_insert_new(runs, 0, run_to_json(entry)) < 0;
+        TAILQ_FOREACH(task, &lineage->exited, age_link)
+                failed |= json_array_append_new(tasks, task_to_json(task)) < 0;
+        MAP_FOREACH(node, &lineage->tasks)
+                if (!((const Task *) node->value)->exited)
+                        failed |= json_array_append_new(tasks, task_to_json(node->value)) < 0;
+
+        return failed ? NULL
+                      : json_pack("{s:O, s:O, s:I, s:I, s:b}", "runs", runs, "tasks", tasks, "drained",
+                                  (json_int_t) lineage->drain_time, "blind", (json_int_t) lineage->blind_since, "lost",
+                                  lineage->lost || lineage->rebuilt);
+}
+
+/* These three take null for NULL. */
+static int read_text(const json_t *value, char **ret) {
+        return json_is_null(value) ? 0 : json_to_text(value, ret);
+}
+
+static int read_strv(const json_t *value, char ***ret) {
+        return json_is_null(value) ? 0 : json_to_strv(value, ret);
+}
+
+static int read_name(Lineage *lineage, const json_t *value, const char **ret) {
+        _cleanup_free_ char *name = NULL;
+        int r = read_text(value, &name);
+
+        *ret = name ? origin_keep_name(lineage, name) : NULL;
+        return r;
+}
+
+static RunEntry *find_run(const Lineage *lineage, int64_t id) {
+        RunEntry *entry;
+
+        LIST_FOREACH(entry, &lineage->runs, link)
+                if (entry->run.id == id)
+                        return entry;
+        return NULL;
+}
+
+/* Before the tasks it adds the run, and after them it sets what refers to them or is changed by adding them. */
+static int restore_run(Lineage *lineage, json_t *value, bool after_tasks) {
+        _cleanup_free_ char *agent = NULL, *cgroup = NULL;
+        _cleanup_(strv_freep) char **argv = NULL;
+        json_t *j_agent, *j_argv, *j_cgroup;
+        json_int_t id, uid, idle_since;
+        int pid, ended, spawner;
+        RunEntry *entry;
+
+        if (json_unpack(value, RUN_FIELDS, &id, &j_agent, &uid, &pid, &j_argv, &j_cgroup, &ended, &spawner,
+                        &idle_since) < 0 ||
+            json_to_text(j_agent, &agent) < 0 || read_strv(j_argv, &argv) < 0 || read_text(j_cgroup, &cgroup) < 0)
+                return -EBADMSG;
+
+        if (!after_tasks)
+                return run_add(lineage, &(Run){id, agent, (uid_t) uid, pid, argv, cgroup}) ? 0 : -ENOMEM;
+
+        entry = find_run(lineage, id);
+        entry->spawner = table_find_alive(lineage, spawner);
+        entry->idle_since = idle_since;
+        entry->ended = ended;
+        lineage->n_runs -= entry->ended;
+        return 0;
+}
+
+static int restore_image(Lineage *lineage, Task *task, const json_t *j_exe, const json_t *j_argv) {
+        _cleanup_(strv_freep) char **argv = NULL;
+        _cleanup_free_ char *exe = NULL;
+
+        if (read_text(j_exe, &exe) < 0 || read_strv(j_argv, &argv) < 0)
+                return -EBADMSG;
+
+        task_set_image(lineage, task, exe ? image_make(&lineage->images, exe, argv) : NULL);
+        return exe && !task->image ? -ENOMEM : 0;
+}
+
+static int restore_task(Lineage *lineage, json_t *value) {
+        int pid, origin, parent, threads, unseen, exemption, lasting, manages, managed, undecided, adopted, orphan,
+                spawner, exited;
+        json_t *name, *exe, *argv, *opened, *manager;
+        json_int_t uid, run, born, member_start;
+        Task *task;
+
+        if (json_unpack(value, TASK_FIELDS, &pid, &uid, &origin, &name, &exe, &argv, &opened, &run, &parent, &born,
+                        &threads, &unseen, &exemption, &manager, &member_start, &lasting, &manages, &managed,
+                        &undecided, &adopted, &orphan, &spawner, &exited) < 0 ||
+            (run && !find_run(lineage, run)))
+                return -EBADMSG;
+
+        task = table_add(lineage, pid, (uint64_t) born);
+        if (!task)
+                return -ENOMEM;
+
+        task->process.uid = (uid_t) uid;
+        task->process.origin = (Origin) origin;
+        task->parent = parent;
+        task->threads = (unsigned) threads;
+        task->unseen = (Unseen) unseen;
+        task->exemption = (Exemption) exemption;
+        task->lasting = lasting;
+        task->manages = manages;
+        task->managed = managed;
+        task->undecided = undecided;
+        task->adopted = adopted;
+        task->orphan = orphan;
+        task->spawner = spawner;
+        if (read_name(lineage, name, &task->process.name) < 0 || read_name(lineage, manager, &task->manager) < 0 ||
+            read_strv(opened, &task->opened) < 0)
+                return -EBADMSG;
+
+        if (run)
+                task_join(lineage, task, find_run(lineage, run));
+        if (exited)
+                table_exit(lineage, task);
+        else if (member_start > 0)
+                task_set_member(task, (uint64_t) member_start);
+        return restore_image(lineage, task, exe, argv);
+}
+
+static int restore_table(Lineage *lineage, json_t *state) {
+        json_int_t drained, blind;
+        json_t *runs, *tasks;
+        int lost, r = 0;
+
+        if (json_unpack(state, "{s:o, s:o, s:I, s:I, s:b}", "runs", &runs, "tasks", &tasks, "drained", &drained,
+                        "blind", &blind, "lost", &lost) < 0)
+                return -EBADMSG;
+
+        lineage->drain_time = drained;
+        lineage->blind_since = (uint64_t) blind;
+        lineage->lost = lost;
+
+        for (size_t i = 0; r >= 0 && i < json_array_size(runs); i++)
+                r = restore_run(lineage, json_array_get(runs, i), false);
+        for (size_t i = 0; r >= 0 && i < json_array_size(tasks); i++)
+                r = restore_task(lineage, json_array_get(tasks, i));
+        for (size_t i = 0; r >= 0 && i < json_array_size(runs); i++)
+                r = restore_run(lineage, json_array_get(runs, i), true);
+        return r;
+}
+
+int lineage_restore(const Policy *policy, Runs *runs, json_t *state, int connector, Lineage **ret) {
+        _cleanup_(lineage_freep) Lineage *lineage = calloc(1, sizeof *lineage);
+        _cleanup_close_ int fd = connector;
+        int r;
+
+        if (!lineage)
+                return -ENOMEM;
+
+        table_init(lineage);
+        lineage->policy = policy;
+        lineage->saved = runs;
+
+        r = connector_adopt(take_fd(&fd), &lineage->connector);
+        r = r < 0 ? r : restore_table(lineage, state);
+        r = r < 0 ? r : proc_scan_begin(lineage, NULL, 0);
+        if (r < 0)
+                return r;
+
+        *ret = TAKE_PTR(lineage);
+        return 0;
+}
+
+int lineage_take_connector(Lineage *lineage) {
+        return connector_release(TAKE_PTR(lineage->connector));
+}
