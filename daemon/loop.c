@@ -330,9 +330,9 @@ static int empty_gate(Loop *loop) {
 
 /* Rechecks are rows, so the next daemon takes them up. Events are read all the while, since a process that is gone
  * before we look passes for what its parent was. */
-static void save_and_hand_over(Manager *m) {
+static void save_and_hand_over(Manager *m, bool clean) {
         usec_t deadline = clock_monotonic() + STOP_SAVE_BUDGET;
-        bool handing_over = handover_begin(&m->handover), more;
+        bool handing_over = clean && handover_begin(&m->handover), more;
 
         do {
                 more = !events_drain(&m->events) && handing_over;
@@ -358,7 +358,7 @@ int loop_run(Manager *m) {
         if (r >= 0 && m->gate)
                 r = empty_gate(&loop);
 
-        save_and_hand_over(m);
+        save_and_hand_over(m, r >= 0);
         sd_notify(false, "STOPPING=1");
         return r < 0 ? log_errno(r, "the event loop failed") : 0;
 }

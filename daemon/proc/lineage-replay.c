@@ -12,6 +12,8 @@
 
 /* The kernel opens this too for each program that is linked dynamically. */
 #define DYNAMIC_LOADER "ld*.so*"
+/* Of one pid. Its further execs are in doubt. */
+#define PROGRAMS_MAX 64
 
 /* What one pid executed. A file on a filesystem without marks raises no event, so there may be fewer than its execs. */
 typedef struct Executions {
@@ -125,7 +127,7 @@ void replay_add_execution(Replay *replay, pid_t pid, const char *path) {
                 executions->agent = program;
 
         /* Without memory for it, its exec stays in doubt. */
-        if (is_compiled(replay->volumes, path))
+        if (strv_length(executions->programs) < PROGRAMS_MAX && is_compiled(replay->volumes, path))
                 (void) strv_add(&executions->programs, path);
         else {
                 free(executions->script);

@@ -1,12 +1,14 @@
 /* Only a daemon writes this JSON, and only the next one reads it. A change to it raises HANDOVER_FORMAT. */
 #include "proc/lineage-internal.h"
 
+#include <stdio.h>
+
 #include "base/cleanup.h"
 #include "base/json.h"
 #include "base/strv.h"
 
 #define RUN_FIELDS "[I o I i o o b i I]"
-#define TASK_FIELDS "[i I i o o o o I i I i i i o I [b b b b b b b b]]"
+#define TASK_FIELDS "[i I i o o o I i I i i i o I [b b b b b b b b]]"
 
 DEFINE_CLEANUP(Lineage *, lineage_free)
 
@@ -18,11 +20,26 @@ static json_t *run_to_json(const RunEntry *entry) {
                          entry->spawner ? entry->spawner->process.pid : 0, (json_int_t) entry->idle_since);
 }
 
-static json_t *task_to_json(const Task *task) {
+/* Forks share an image, and a run may have thousands. So each is saved once, under its address. */
+static json_t *image_to_json(const Image *image, json_t *images) {
+        char key[2 * sizeof image + 3];
+
+        if (!image)
+                return json_null();
+
+        snprintf(key, sizeof key, "%p", (const void *) image);
+        if (!json_object_get(images, key) &&
+            json_object_set_new(images, key,
+                                json_pack("[o o]", json_from_text(image->exe), json_from_strv(image->argv))) < 0)
+                return NULL;
+        return json_string(key);
+}
+
+static json_t *task_to_json(const Task *task, json_t *images) {
         const Process *process = &task->process;
 
         return json_pack(TASK_FIELDS, process->pid, (json_int_t) process->uid, process->origin,
-                         json_from_text(process->name), json_from_text(process->exe), json_from_strv(process->argv),
+                         json_from_text(process->name), image_to_json(task->image, images),
                          json_from_strv(task->opened), (json_int_t) (task->run ? task->run->run.id : 0), task->parent,
                          (json_int_t) task->born, (int) task->threads, task->unseen, task->exemption,
                          json_from_text(task->manager), (json_int_t) task->member_start, task->lasting, task->manages,
@@ -30,7 +47,7 @@ static json_t *task_to_json(const Task *task) {
 }
 
 json_t *lineage_save(const Lineage *lineage) {
-        _cleanup_json_ json_t *runs = json_array(), *tasks = json_array();
+        _cleanup_json_ json_t *runs = json_array(), *tasks = json_array(), *images = json_object();
         const RunEntry *entry;
         const Task *task;
         bool failed = false;
@@ -39,15 +56,15 @@ json_t *lineage_save(const Lineage *lineage) {
         LIST_FOREACH(entry, &lineage->runs, link)
                 failed |= json_array_insert_new(runs, 0, run_to_json(entry)) < 0;
         TAILQ_FOREACH(task, &lineage->exited, age_link)
-                failed |= json_array_append_new(tasks, task_to_json(task)) < 0;
+                failed |= json_array_append_new(tasks, task_to_json(task, images)) < 0;
         MAP_FOREACH(node, &lineage->tasks)
                 if (!((const Task *) node->value)->exited)
-                        failed |= json_array_append_new(tasks, task_to_json(node->value)) < 0;
+                        failed |= json_array_append_new(tasks, task_to_json(node->value, images)) < 0;
 
         return failed ? NULL
-                      : json_pack("{s:O, s:O, s:I, s:I, s:b}", "runs", runs, "tasks", tasks, "drained",
-                                  (json_int_t) lineage->drain_time, "blind", (json_int_t) lineage->blind_since, "lost",
-                                  lineage->lost || lineage->rebuilt);
+                      : json_pack("{s:O, s:O, s:O, s:I, s:I, s:b}", "runs", runs, "tasks", tasks, "images", images,
+                                  "drained", (json_int_t) lineage->drain_time, "blind",
+                                  (json_int_t) lineage->blind_since, "lost", lineage->lost || lineage->rebuilt);
 }
 
 /* These three take null for NULL. */
@@ -101,27 +118,32 @@ static int restore_run(Lineage *lineage, json_t *value, bool after_tasks) {
         return 0;
 }
 
-static int restore_image(Lineage *lineage, Task *task, const json_t *j_exe, const json_t *j_argv) {
+/* `made` has the images that earlier tasks hold. */
+static int restore_image(Lineage *lineage, Task *task, const char *key, const json_t *images, Map *made) {
+        const json_t *value = json_object_get(images, key);
         _cleanup_(strv_freep) char **argv = NULL;
         _cleanup_free_ char *exe = NULL;
 
-        if (read_text(j_exe, &exe) < 0 || read_strv(j_argv, &argv) < 0)
+        task_set_image(lineage, task, image_ref(map_get(made, key, strlen(key))));
+        if (task->image)
+                return 0;
+        if (json_to_text(json_array_get(value, 0), &exe) < 0 || read_strv(json_array_get(value, 1), &argv) < 0)
                 return -EBADMSG;
 
-        task_set_image(lineage, task, exe ? image_make(&lineage->images, exe, argv) : NULL);
-        return exe && !task->image ? -ENOMEM : 0;
+        task_set_image(lineage, task, image_make(&lineage->images, exe, argv));
+        return task->image ? map_put(made, key, strlen(key), task->image) : -ENOMEM;
 }
 
-static int restore_task(Lineage *lineage, json_t *value) {
+static int restore_task(Lineage *lineage, json_t *value, const json_t *images, Map *made) {
         int pid, origin, parent, threads, unseen, exemption, lasting, manages, managed, undecided, adopted, orphan,
                 spawner, exited;
-        json_t *name, *exe, *argv, *opened, *manager;
+        json_t *name, *image, *opened, *manager;
         json_int_t uid, run, born, member_start;
         Task *task;
 
-        if (json_unpack(value, TASK_FIELDS, &pid, &uid, &origin, &name, &exe, &argv, &opened, &run, &parent, &born,
-                        &threads, &unseen, &exemption, &manager, &member_start, &lasting, &manages, &managed,
-                        &undecided, &adopted, &orphan, &spawner, &exited) < 0 ||
+        if (json_unpack(value, TASK_FIELDS, &pid, &uid, &origin, &name, &image, &opened, &run, &parent, &born, &threads,
+                        &unseen, &exemption, &manager, &member_start, &lasting, &manages, &managed, &undecided,
+                        &adopted, &orphan, &spawner, &exited) < 0 ||
             (run && !find_run(lineage, run)))
                 return -EBADMSG;
 
@@ -152,16 +174,17 @@ static int restore_task(Lineage *lineage, json_t *value) {
                 table_exit(lineage, task);
         else if (member_start > 0)
                 task_set_member(task, (uint64_t) member_start);
-        return restore_image(lineage, task, exe, argv);
+        return json_is_string(image) ? restore_image(lineage, task, json_string_value(image), images, made) : 0;
 }
 
 static int restore_table(Lineage *lineage, json_t *state) {
+        _cleanup_(map_done) Map made = {0};
+        json_t *runs, *tasks, *images;
         json_int_t drained, blind;
-        json_t *runs, *tasks;
         int lost, r = 0;
 
-        if (json_unpack(state, "{s:o, s:o, s:I, s:I, s:b}", "runs", &runs, "tasks", &tasks, "drained", &drained,
-                        "blind", &blind, "lost", &lost) < 0)
+        if (json_unpack(state, "{s:o, s:o, s:o, s:I, s:I, s:b}", "runs", &runs, "tasks", &tasks, "images", &images,
+                        "drained", &drained, "blind", &blind, "lost", &lost) < 0)
                 return -EBADMSG;
 
         lineage->drain_time = drained;
@@ -171,7 +194,7 @@ static int restore_table(Lineage *lineage, json_t *state) {
         for (size_t i = 0; r >= 0 && i < json_array_size(runs); i++)
                 r = restore_run(lineage, json_array_get(runs, i), false);
         for (size_t i = 0; r >= 0 && i < json_array_size(tasks); i++)
-                r = restore_task(lineage, json_array_get(tasks, i));
+                r = restore_task(lineage, json_array_get(tasks, i), images, &made);
         for (size_t i = 0; r >= 0 && i < json_array_size(runs); i++)
                 r = restore_run(lineage, json_array_get(runs, i), true);
         return r;

@@ -61,7 +61,9 @@ meanwhile as _missed_.
 
 *SIGTERM*, *SIGINT*
 	Deny the opens that wait for a user's decision, answer the other waiting opens
-	as usual, and exit.
+	as usual, and exit. Under systemd, leave the queues of file and process events
+	in the unit's descriptor store, so that what is written during a restart keeps
+	its author. *systemctl stop* discards them.
 
 # ALERTS
 
@@ -80,6 +82,10 @@ _fleet.md_ in the manual lists the kinds and their fields.
 *NOTIFY_SOCKET*, *WATCHDOG_USEC*
 	As in *sd_notify*(3). systemd's watchdog is fed only while opens are being
 	answered.
+
+*LISTEN_FDS*, *LISTEN_FDNAMES*, *LISTEN_PID*
+	As in *sd_listen_fds*(3): what the last daemon stored. Every descriptor is
+	removed from the store at the start.
 
 # FILES
 

@@ -157,6 +157,19 @@ def test_restarts_in_the_midst_of_work(box, daemon, manager, programs, host, age
     assert not had_gap(box)
 
 
+def test_a_runs_many_forks_with_long_arguments_cost_no_handover(box, daemon, manager, agent, why):
+    daemon.start()
+    script = "for i in $(seq 300); do (read <&3) & done 3<&0; echo ready; read; echo x >notes"
+    run = agent.spawn(["bash", "--norc", "-c", f"sleep 0.1; {script}", "\x01" * 3000])
+    hear(run, "ready")
+    daemon.stop()
+    assert b"\\u0001" * 3000 in (state := os.pread(manager.store["state"], 1 << 25, 0)) and len(state) < 2 << 20
+    run.stdin.close()
+    run.wait()
+    daemon.restart()
+    assert not had_gap(box) and why("notes")["agent"] == "testagent"
+
+
 def test_the_store_is_full_only_between_two_daemons_and_never_has_the_gate(box, daemon, manager, host):
     box.repo()
     daemon.start()
