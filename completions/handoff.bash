@@ -5,10 +5,11 @@ _handoff_options() {
     case $1 in
     '') echo --version ;;
     status) echo --json --prompt ;;
-    pending) echo --json --run ;;
+    review) echo --under --run ;;
+    pending) echo --json --under --run --all ;;
     why | diff | approvals | viewer | runs | files | doctor | check-policy) echo --json ;;
-    approve) echo --yes --digest --everywhere ;;
-    reject) echo --yes --force --discard-edits ;;
+    approve) echo --yes --digest --everywhere --under --run ;;
+    reject) echo --yes --force --discard-edits --under --run ;;
     revoke) echo --digest ;;
     trust) echo --for ;;
     run) echo --name --sandbox ;;
@@ -52,6 +53,7 @@ _handoff() {
 
     case ${COMP_WORDS[COMP_CWORD - 1]} in
     --socket | --path | --policy) compopt -o default ;;
+    --under) compopt -o dirnames ;;
     --for | --since) _handoff_words '15m 1h 8h 1d' ;;
     --terminal) mapfile -t COMPREPLY < <(compgen -c -- "$current") ;;
     --digest | --name | --run | --seen) ;;

@@ -45,7 +45,9 @@ complete -c handoff -n __handoff_verb -a sleep-hook -d 'Say that the machine sle
 
 complete -c handoff -n '__handoff_verb status pending why diff approvals viewer runs files log scan check-policy doctor' -l json -d 'Print JSON'
 complete -c handoff -n '__handoff_verb status' -l prompt -d 'Print only a count'
-complete -c handoff -n '__handoff_verb pending log' -l run -x -d 'Only this run'
+complete -c handoff -n '__handoff_verb review pending approve reject log' -l run -x -d 'Only this run'
+complete -c handoff -n '__handoff_verb review pending approve reject' -l under -xa '(__fish_complete_directories)' -d 'Only below this'
+complete -c handoff -n '__handoff_verb pending' -l all -d 'Also hidden flags'
 complete -c handoff -n '__handoff_verb approve reject' -l yes -d 'Do not ask'
 complete -c handoff -n '__handoff_verb approve revoke' -l digest -x -d 'Only this content'
 complete -c handoff -n '__handoff_verb approve' -l everywhere -d 'At any path'

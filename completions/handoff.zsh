@@ -2,7 +2,7 @@
 # zsh completion for handoff(1)
 
 local curcontext=$curcontext state line
-local -a verbs common specs
+local -a verbs common selection specs
 local json='--json[print JSON]' yes='--yes[do not ask]' durations='(15m 1h 8h 1d)'
 
 verbs=(
@@ -33,6 +33,7 @@ verbs=(
     'sleep-hook:say that the machine sleeps or wakes'
 )
 common=("--socket=[the daemon's socket]:socket:_files" '(- *)--help[show help]')
+selection=('--under=[only below this]:directory:_directories' '--run=[only what this run left]:run')
 
 _arguments -C $common '(- *)--version[show the version]' '1: :->verb' '*:: :->arguments' && return
 
@@ -43,10 +44,11 @@ fi
 
 case $words[1] in
     (status) specs=($json '--prompt[print only a count]') ;;
-    (pending) specs=($json '--run=[only what this run left]:run') ;;
+    (review) specs=($selection) ;;
+    (pending) specs=($json $selection '--all[also hidden flags]') ;;
     (why|diff) specs=($json '1:path:_files') ;;
-    (approve) specs=($yes '--digest=[only at this digest]:SHA-256' '--everywhere[at any path]' '*:path:_files') ;;
-    (reject) specs=($yes '--force[take out what may be yours too]' '--discard-edits[drop your later edits too]' '*:path:_files') ;;
+    (approve) specs=($yes $selection '--digest=[only at this digest]:SHA-256' '--everywhere[at any path]' '*:path:_files') ;;
+    (reject) specs=($yes $selection '--force[take out what may be yours too]' '--discard-edits[drop your later edits too]' '*:path:_files') ;;
     (restore) specs=('*:path:_files') ;;
     (check-policy) specs=($json '*:policy:_files') ;;
     (approvals|runs|doctor) specs=($json) ;;

@@ -106,8 +106,9 @@ static void connect_deciding(Manager *m) {
         m->references = (References){&m->policy, m->ledger, m->volumes, m->filter, m->gate, &m->triggers, &m->authors};
         m->reviewer = (Reviewer){m->ledger, &m->audit};
         m->saver = (SlotSaver){m->ledger, m->volumes, m->filter, &m->audit, &m->feed, &m->mode, &m->references};
-        m->updater =
-                (SlotUpdater){&m->policy, m->ledger, &m->contents, &m->gatherer, &m->tracer, &m->references, &m->saver};
+        m->causes = (Causes){&m->policy, m->ledger, m->volumes, &m->authors};
+        m->updater = (SlotUpdater){&m->policy, m->ledger,      &m->contents, &m->gatherer,
+                                   &m->tracer, &m->references, &m->saver,    &m->causes};
         m->checker = (Checker){&m->clock,    &m->policy,  m->ledger,  m->volumes, m->hasher,
                                &m->triggers, &m->authors, &m->events, &m->saver,  &m->updater};
         m->settler = (Settler){&m->clock,    m->ledger,   m->volumes, &m->audit,
@@ -125,7 +126,7 @@ static void connect_deciding(Manager *m) {
 static int connect_calls(Manager *m) {
         int r;
 
-        m->renderer = (Renderer){&m->policy, m->ledger, m->volumes, &m->triggers, &m->authors, &m->mode};
+        m->renderer = (Renderer){&m->policy, m->ledger, m->volumes, &m->triggers, &m->authors, &m->mode, &m->enforcer};
         m->freshness = (Freshness){&m->clock, m->ledger, &m->rechecks, &m->authors, &m->scanner, &m->events};
         m->lookup = (FileLookup){m->volumes, &m->triggers, &m->checker};
         m->files = (FileCalls){&m->clock, m->ledger, m->volumes, &m->triggers, &m->mode, &m->renderer, &m->lookup};
@@ -133,6 +134,7 @@ static int connect_calls(Manager *m) {
         m->agents = (AgentCalls){m->ledger, m->lineage, &m->mode};
         m->decisions = (DecisionCalls){&m->clock, &m->policy, m->ledger,    m->volumes,   m->lineage,
                                        &m->audit, &m->mode,   &m->reviewer, &m->enforcer, &m->lookup};
+        m->items = (ItemCalls){&m->decisions, m->ledger, m->volumes, &m->renderer};
         m->viewer_calls = (ViewerCalls){&m->decisions, &m->viewers};
         m->control = (Control){&m->clock,   m->ledger,    m->event,      m->lineage,
                                &m->desktop, &m->renderer, &m->freshness, .fd = -1};
@@ -152,6 +154,7 @@ static int connect_calls(Manager *m) {
 
         r = control_add_methods(&m->control, service_methods, NULL);
         r = r < 0 ? r : control_add_methods(&m->control, file_methods, &m->files);
+        r = r < 0 ? r : control_add_methods(&m->control, item_methods, &m->items);
         r = r < 0 ? r : control_add_methods(&m->control, history_methods, &m->history);
         r = r < 0 ? r : control_add_methods(&m->control, viewer_methods, &m->viewer_calls);
         r = r < 0 ? r : control_add_methods(&m->control, agent_methods, &m->agents);

@@ -9,6 +9,7 @@
 #include "api/calls-decisions.h"
 #include "api/calls-files.h"
 #include "api/calls-history.h"
+#include "api/calls-items.h"
 #include "api/calls-viewers.h"
 #include "api/control.h"
 #include "api/file-lookup.h"
@@ -137,6 +138,7 @@ typedef struct Manager {
         References references;
         Reviewer reviewer;
         SlotSaver saver;
+        Causes causes;
         SlotUpdater updater;
         Checker checker;
         Settler settler;
@@ -154,6 +156,7 @@ typedef struct Manager {
         Freshness freshness;
         FileLookup lookup;
         FileCalls files;
+        ItemCalls items;
         HistoryCalls history;
         AgentCalls agents;
         DecisionCalls decisions;

@@ -99,6 +99,7 @@ daemon_sources = files(
         'watch/quieter.c',
         'watch/scanner.c',
 
+        'check/causes.c',
         'check/checker.c',
         'check/claims.c',
         'check/contents.c',
@@ -127,6 +128,7 @@ daemon_sources = files(
         'api/calls-decisions.c',
         'api/calls-files.c',
         'api/calls-history.c',
+        'api/calls-items.c',
         'api/calls-service.c',
         'api/calls-viewers.c',
         'api/control.c',

@@ -107,6 +107,10 @@ interpreters: [node, nodejs, bun, deno, python, "python[0-9]*"]
 # These write out files that others made.
 checkout_tools: [git]
 
+# These two lists only say which files are reviewed together. They grant no trust.
+copy_tools: [mkdir, cp, mv, rsync, scp, tar, bsdtar, unzip, 7z, 7zz, cpio]
+installers: [python, "python[0-9]*", pypy*, uv, conda, mamba, micromamba, pixi]
+
 # These show or copy a held file and run nothing of it. They count only where root owns them.
 viewers:
   - handoff

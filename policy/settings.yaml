@@ -72,3 +72,4 @@ shapes:
   venv:
     contains: [pyvenv.cfg, conda-meta]
     anchor: pyvenv.cfg
+    environment: true

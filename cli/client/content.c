@@ -64,7 +64,7 @@ int content_fetch(Client *client, const json_t *file, Content *ret) {
         int r;
 
         *ret = (Content){0};
-        r = client_call(client, "Content", json_pack("{sO}", "path", path), &ret->reply);
+        r = client_call(client, "Content", json_pack("{sOsb}", "path", path, "alone", true), &ret->reply);
         if (r < 0)
                 return r;
 

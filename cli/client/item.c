@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/path.h"
+#include "client/pending.h"
 #include "common/oom.h"
 #include "common/user-path.h"
 
@@ -17,6 +18,14 @@ bool file_is_pending_itself(const json_t *file) {
         return file_is_pending(file) && json_array_size(reply_get(file, "directives")) > 0;
 }
 
+bool file_is_flag(const json_t *file) {
+        return reply_is(file, "state", "flagged") && !reply_flag(file, "would_hold");
+}
+
+bool file_is_of_gap(const json_t *file) {
+        return reply_get(reply_get(file, "cause"), "since");
+}
+
 size_t item_count(const json_t *item) {
         return reply_get(item, "members") ? json_array_size(reply_get(item, "members")) : file_is_pending(item);
 }
@@ -25,8 +34,39 @@ json_t *item_file(json_t *item, size_t index) {
         return reply_get(item, "members") ? json_array_get(reply_get(item, "members"), index) : item;
 }
 
+int item_append_files(json_t *item, json_t *array) {
+        for (size_t i = 0; i < item_count(item); i++)
+                if (json_array_append(array, item_file(item, i)) < 0)
+                        return oom_log();
+        return 0;
+}
+
+void item_remove(json_t *item, size_t index) {
+        if (reply_get(item, "members"))
+                json_array_remove(reply_get(item, "members"), index);
+        else
+                json_object_del(item, "state");
+}
+
+int item_set_flags_aside(json_t *item) {
+        _cleanup_json_ json_t *flags = json_array(), *rest = json_array();
+        int r = 0;
+
+        if (!reply_get(item, "cause") || !reply_get(item, "members") || file_is_flag(item))
+                return 0;
+
+        for (size_t i = 0; i < item_count(item); i++)
+                r |= json_array_append(file_is_flag(item_file(item, i)) ? flags : rest, item_file(item, i));
+        r |= json_object_set(item, "flags", flags) | json_object_set(item, "members", rest);
+        return r < 0 ? oom_log() : 0;
+}
+
+bool item_is_several(const json_t *item) {
+        return item_count(item) + json_array_size(reply_get(item, "flags")) > 1;
+}
+
 const char *item_path(json_t *item) {
-        const char *path = item_count(item) == 1 ? reply_text(item_file(item, 0), "path") : reply_text(item, "group");
+        const char *path = item_is_several(item) ? reply_text(item, "group") : reply_text(item_file(item, 0), "path");
 
         return path ?: reply_text(item, "path") ?: "?";
 }
@@ -60,33 +100,6 @@ int item_ask_last_denial(Client *client, json_t **ret) {
         return why(client, NULL, ret);
 }
 
-/* One directory can be that of several groups, which are then taken together. */
-static int find_group(Client *client, json_t *directory, json_t **ret) {
-        _cleanup_json_ json_t *items = NULL, *members = json_array(), *found = NULL;
-        json_t *item;
-        size_t i;
-        int r;
-
-        r = client_collect(client, "Pending", json_object(), "files", &items);
-        if (r < 0)
-                return r;
-
-        json_array_foreach(items, i, item) {
-                if (!json_equal(reply_get(item, "group"), directory))
-                        continue;
-                found = found ?: json_copy(item);
-                r |= json_object_set(found, "path", directory);
-                for (size_t j = 0; j < item_count(item); j++)
-                        r |= json_array_append(members, item_file(item, j));
-                r |= json_object_set(found, "members", members);
-        }
-        if (r < 0)
-                return oom_log();
-
-        *ret = TAKE_PTR(found);
-        return *ret != NULL;
-}
-
 int item_find(Client *client, const char *given, json_t **ret) {
         _cleanup_json_ json_t *path = NULL;
         struct stat st;
@@ -94,10 +107,14 @@ int item_find(Client *client, const char *given, json_t **ret) {
 
         r = user_path_to_json(given, &path);
         if (r == 0 && lstat(given, &st) == 0 && S_ISDIR(st.st_mode))
-                r = find_group(client, path, ret);
+                r = pending_find_directory(client, path, ret);
         if (r != 0)
                 return r < 0 ? r : 0;
-        return why(client, path, ret);
+
+        r = why(client, path, ret);
+        if (r < 0 || !reply_get(*ret, "group"))
+                return r;
+        return pending_complete(client, *ret, json_pack("{sOsb}", "group", reply_get(*ret, "group"), "hidden", true));
 }
 
 int item_recheck(Client *client, json_t *path, json_t **ret) {
@@ -149,20 +166,6 @@ int item_find_behind_links(Client *client, const char *given, json_t **ret) {
                 json_decref(*ret);
                 *ret = TAKE_PTR(target);
                 break;
-        }
-        return 0;
-}
-
-int item_refresh(Client *client, json_t *item, json_t **ret) {
-        *ret = NULL;
-        for (size_t i = 0; i < item_count(item) && !*ret; i++) {
-                _cleanup_json_ json_t *now = NULL;
-                int r = item_recheck(client, reply_get(item_file(item, i), "path"), &now);
-
-                if (r < 0)
-                        return r;
-                if (item_count(now) > 0)
-                        *ret = TAKE_PTR(now);
         }
         return 0;
 }

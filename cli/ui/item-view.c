@@ -31,7 +31,7 @@ static int list_directives(Output *out, Client *client, json_t *item, size_t las
                 r = content_fetch(client, file, &content);
                 if (r < 0)
                         return r;
-                if (count > 1)
+                if (item_is_several(item))
                         show_member(out, item, file);
                 omitted->directives += show_directives(out, file, &content, last_row > 0 ? BRIEF_DIRECTIVES : SHOW_ALL);
         }
@@ -52,13 +52,26 @@ static void show_diff_heading(Output *out, const Content *content) {
         output_newline(out);
 }
 
-static int list_changes(Output *out, Client *client, json_t *item, size_t last_row, Omitted *omitted) {
+/* Whether its directives alone show all that it would run. */
+static bool is_told_by_directives(const json_t *file) {
+        const json_t *directive;
+        size_t i;
+
+        json_array_foreach(reply_get(file, "directives"), i, directive)
+                if (reply_flag(directive, "whole"))
+                        return false;
+        return true;
+}
+
+static int list_changes(Output *out, Client *client, json_t *item, bool brief, size_t last_row, Omitted *omitted) {
         for (size_t i = 0; i < item_count(item); i++) {
                 _cleanup_(content_done) Content content = {0};
                 json_t *file = item_file(item, i);
                 DiffView view = {.directives = reply_get(file, "directives"), .last_row = last_row};
                 int r;
 
+                if (brief && is_told_by_directives(file))
+                        continue;
                 if (is_full(out, last_row)) {
                         omitted->files++;
                         continue;
@@ -83,7 +96,7 @@ static void name_omitted(Output *out, const char **separator, size_t count, cons
         *separator = ", ";
 }
 
-int item_view_show(Output *out, Client *client, json_t *item, size_t rows) {
+static int show_item(Output *out, Client *client, json_t *item, bool brief, size_t rows) {
         size_t last_row = rows > 0 ? out->rows + rows : 0;
         const char *separator = "  Not shown in full: ";
         Omitted omitted = {0};
@@ -92,7 +105,7 @@ int item_view_show(Output *out, Client *client, json_t *item, size_t rows) {
         show_heading(out, item);
         r = list_directives(out, client, item, last_row, &omitted);
         if (r >= 0)
-                r = list_changes(out, client, item, last_row, &omitted);
+                r = list_changes(out, client, item, brief, last_row, &omitted);
         if (r < 0 || omitted.files + omitted.directives + omitted.lines == 0)
                 return r;
 
@@ -101,4 +114,12 @@ int item_view_show(Output *out, Client *client, json_t *item, size_t rows) {
         name_omitted(out, &separator, omitted.files, "changed file");
         output_newline(out);
         return 1;
+}
+
+int item_view_show(Output *out, Client *client, json_t *item, size_t rows) {
+        return show_item(out, client, item, false, rows);
+}
+
+int item_view_show_brief(Output *out, Client *client, json_t *item, size_t rows) {
+        return show_item(out, client, item, reply_get(item, "cause") && item_is_several(item), rows);
 }

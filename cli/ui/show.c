@@ -5,6 +5,7 @@
 #include "client/item.h"
 #include "common/format.h"
 #include "inspect/directive.h"
+#include "ui/cause.h"
 #include "ui/diff-rows.h"
 #include "ui/excerpt.h"
 
@@ -88,8 +89,14 @@ void show_title(Output *out, json_t *item) {
         output_printf(out, " ");
         output_hang(out);
         output_styled(out, STYLE_BOLD, "%s", FORMAT_PATH(item_path(item)));
-        if (item_count(item) > 1)
-                output_printf(out, " (%zu files)", item_count(item));
+        if (!item_is_several(item))
+                return;
+
+        output_printf(out, " (%s", FORMAT_COUNT((long long) item_count(item), "file"));
+        if (json_array_size(reply_get(item, "flags")) > 0)
+                output_printf(out, ", and %zu that %s only flagged", json_array_size(reply_get(item, "flags")),
+                              json_array_size(reply_get(item, "flags")) > 1 ? "are" : "is");
+        output_printf(out, ")");
 }
 
 void show_heading(Output *out, json_t *item) {
@@ -99,6 +106,16 @@ void show_heading(Output *out, json_t *item) {
         if (reply_flag(item, "would_hold"))
                 output_printf(out, " (loads for now, but would be held)");
         output_newline(out);
+
+        if (reply_get(item, "cause")) {
+                output_printf(out, "  ");
+                output_hang(out);
+                cause_show(out, item);
+                output_newline(out);
+        }
+        /* Its times say all that is known. */
+        if (file_is_of_gap(item))
+                return;
 
         output_printf(out, "  ");
         output_hang(out);
@@ -182,6 +199,8 @@ void show_member(Output *out, json_t *item, const json_t *file) {
         output_printf(out, "  ");
         output_hang(out);
         output_printf(out, "%s", below && *below ? below : FORMAT_PATH(path));
+        if (reply_flag(file, "waiting"))
+                output_printf(out, ", which a command is waiting for");
         if (reply_number(file, "run") != reply_number(first, "run") ||
             !reply_is(file, "origin", reply_text(first, "origin") ?: "")) {
                 output_printf(out, ", by ");
@@ -197,7 +216,7 @@ void show_summary(Output *out, Client *client, json_t *item, size_t most) {
                 _cleanup_(content_done) Content content = {0};
                 const json_t *file = item_file(item, i);
 
-                if (count > 1 || !json_equal(reply_get(file, "path"), reply_get(item, "path")))
+                if (item_is_several(item) || !json_equal(reply_get(file, "path"), reply_get(item, "path")))
                         show_member(out, item, file);
                 /* If it has just changed or gone, which is logged, the daemon's own summary serves. */
                 (void) content_fetch(client, file, &content);

@@ -5,6 +5,7 @@
 #include "common/oom.h"
 #include "ui/invocation.h"
 #include "ui/item-view.h"
+#include "ui/order.h"
 
 static int add_change(Client *client, const json_t *file, json_t *changes) {
         _cleanup_(content_done) Content content = {0};
@@ -63,7 +64,7 @@ static int run(const Invocation *invocation) {
                 output_line(&out, "Nothing is pending at %s: it is %s.", FORMAT_PATH(item_path(item)),
                             reply_text(item, "state") ?: "?");
         else
-                r = item_view_show(&out, &client, item, 0);
+                r = order_members(&client, item) ?: item_view_show(&out, &client, item, 0);
         return r ?: output_flush(&out);
 }
 

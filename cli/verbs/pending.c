@@ -1,43 +1,57 @@
-#include "ui/listing.h"
+#include "client/pending.h"
+#include "client/item.h"
+#include "common/oom.h"
+#include "ui/flags.h"
+#include "ui/order.h"
+#include "ui/selection.h"
 #include "ui/show.h"
 
 #define DIRECTIVES_SHOWN 3
 
-static int show_items(const char *socket, json_t *parameters) {
-        _cleanup_(client_done) Client client = CLIENT_INIT;
+static int show_items(Client *client, json_t *items) {
+        _cleanup_json_ json_t *flags = NULL;
         _cleanup_(output_close) Output out;
-        _cleanup_json_ json_t *items = NULL;
+        size_t count = json_array_size(items);
         int r;
 
         output_open(&out, STDOUT_FILENO);
-        r = client_connect(&client, socket);
-        if (r >= 0)
-                r = client_collect(&client, "Pending", json_incref(parameters), "files", &items);
+        r = flags_take(items, &flags);
+        for (size_t i = 0; r >= 0 && i < json_array_size(items); i++) {
+                json_t *item = json_array_get(items, i);
+
+                r = item_set_flags_aside(item);
+                show_heading(&out, item);
+                show_summary(&out, client, item, DIRECTIVES_SHOWN);
+                output_newline(&out);
+        }
         if (r < 0)
                 return r;
 
-        for (size_t i = 0; i < json_array_size(items); i++) {
-                show_heading(&out, json_array_get(items, i));
-                show_summary(&out, &client, json_array_get(items, i), DIRECTIVES_SHOWN);
+        if (json_array_size(flags) > 0) {
+                flags_show(&out, flags, 0);
                 output_newline(&out);
         }
-        output_line(&out,
-                    json_array_size(items) > 0 ? "To see each and decide: handoff review" : "Nothing is pending.");
+        output_line(&out, count > 0 ? "To see each and decide: handoff review" : "Nothing is pending.");
         return output_flush(&out);
 }
 
 static int run(const Invocation *invocation) {
-        _cleanup_json_ json_t *parameters = NULL;
-        const char *only = invocation_value(invocation, "run");
-        json_int_t id = 0;
+        _cleanup_(client_done) Client client = CLIENT_INIT;
+        _cleanup_json_ json_t *selection = NULL, *items = NULL;
+        int r;
 
-        if (only && invocation_run(invocation, only, &id) != 0)
-                return EXIT_USAGE;
+        r = selection_parse(invocation, &selection);
+        if (r != 0)
+                return r;
+        if (json_object_set_new(selection, "hidden", json_boolean(invocation_has(invocation, "all"))) < 0)
+                return oom_log();
 
-        parameters = only ? json_pack("{sI}", "run", id) : json_object();
-        if (invocation_has(invocation, "json"))
-                return listing_print(invocation, &(Listing){"Pending", "files"}, TAKE_PTR(parameters));
-        return show_items(invocation->socket, parameters);
+        r = client_connect(&client, invocation->socket) ?: pending_collect(&client, selection, &items);
+        for (size_t i = 0; r >= 0 && i < json_array_size(items); i++)
+                r = order_members(&client, json_array_get(items, i));
+        if (r < 0)
+                return r;
+        return invocation_has(invocation, "json") ? output_json(items) : show_items(&client, items);
 }
 
 const Verb verb_pending = {
@@ -45,6 +59,6 @@ const Verb verb_pending = {
         .summary = "List what is held or flagged",
         .details =
                 "The most dangerous comes first. A held file does not load; a flagged one loads, and raises an alert.",
-        .options = {OPTION_JSON, {"run", "RUN", "Only what this run left"}},
+        .options = {OPTION_JSON, OPTIONS_SELECTION, {"all", NULL, "Also the flags that you have hidden"}},
         .run = run,
 };

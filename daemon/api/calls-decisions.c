@@ -132,6 +132,9 @@ static int call_approve(Call *call) {
                         return r;
         }
 
+        if (json_is_true(json_object_get(call->parameters, "check_only")))
+                return call_reply(call, json_object());
+
         for (size_t i = 0; i < call->slots.count; i++) {
                 _cleanup_(slot_done) Slot slot = {0};
 

@@ -16,7 +16,6 @@
 #include "verdict/stamp.h"
 
 #define HISTORY_MAX 20
-#define PAGE_ITEMS 32
 
 static const Slot *worst_slot(const Findings *findings) {
         const Slot *worst = NULL;
@@ -64,32 +63,6 @@ static int call_why(Call *call) {
         return call_reply(call, json_pack("{s:O}", "file", file));
 }
 
-static int call_pending(Call *call) {
-        FileCalls *calls = call->userdata;
-        _cleanup_json_ json_t *files = json_array();
-        size_t weight = 0;
-        int64_t run = 0;
-
-        if (!call_int(call, "run", false, &run))
-                return CALL_DONE;
-        if (!call->begun)
-                ledger_pending_items(calls->ledger, call->uid, run, &call->slots);
-
-        for (; (size_t) call->cursor < call->slots.count && weight < PAGE_ITEMS; call->cursor++) {
-                _cleanup_(slot_done) Slot slot = {0};
-                json_t *item;
-
-                if (!ledger_slot(calls->ledger, call->slots.ids[call->cursor], &slot) || !slot_is_pending(&slot))
-                        continue;
-
-                item = render_item(calls->renderer, call->uid, &slot);
-                weight += 1 + json_array_size(json_object_get(item, "members")) + strlen(slot.directives ?: "") / 16384;
-                if (json_array_append_new(files, item) < 0)
-                        return -ENOMEM;
-        }
-        return call_page(call, json_pack("{s:O}", "files", files), (size_t) call->cursor == call->slots.count);
-}
-
 /* The directive that leads here, if that, and not the file, is what the agent wrote. */
 static json_t *render_undo(FileCalls *calls, const Slot *slot) {
         _cleanup_(claims_done) Claims claims = {0};
@@ -130,7 +103,9 @@ static int call_content(Call *call) {
 
         slot = worst_slot(&findings);
         id = slot ? slot->id : 0;
-        file = render_file(calls->renderer, call->uid, path, slot);
+        file = slot && slot_is_pending(slot) && json_is_true(json_object_get(call->parameters, "alone"))
+                       ? render_slot(calls->renderer, call->uid, slot)
+                       : render_file(calls->renderer, call->uid, path, slot);
         if (json_is_null(file))
                 return call_fail(call, ERROR_NOT_FOUND, "%s does not exist", path);
 
@@ -274,7 +249,6 @@ static int call_count(Call *call) {
 const Method file_methods[] = {
         {VARLINK_INTERFACE ".Count", call_count, .freshness = FRESHNESS_NONE},
         {VARLINK_INTERFACE ".Why", call_why, .freshness = FRESHNESS_ALL},
-        {VARLINK_INTERFACE ".Pending", call_pending, .freshness = FRESHNESS_ALL},
         {VARLINK_INTERFACE ".Content", call_content, .freshness = FRESHNESS_ALL},
         {VARLINK_INTERFACE ".Edited", call_edited, .freshness = FRESHNESS_EVENTS},
         {VARLINK_INTERFACE ".Approvals", call_approvals, .freshness = FRESHNESS_ALL},

@@ -65,7 +65,7 @@ static int call_start_run(Call *call) {
 static json_t *run_to_json(HistoryCalls *calls, Call *call, const RunRow *run) {
         _cleanup_(slot_list_done) SlotList pending = {0};
 
-        ledger_pending_items(calls->ledger, call->uid, run->id, &pending);
+        ledger_pending_items(calls->ledger, &(ItemFilter){call->uid, run->id}, NULL, &pending);
         return json_pack("{s:I, s:o, s:I, s:i, s:o, s:o, s:o, s:I, s:I, s:o}", "id", (json_int_t) run->id, "agent",
                          json_from_text(run->agent), "uid", (json_int_t) run->uid, "pid", run->pid, "argv",
                          json_from_strv(run->argv), "started", json_from_time(run->started), "ended",

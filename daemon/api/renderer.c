@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/path.h"
+#include "check/causes.h"
 #include "fs/mounts.h"
 #include "fs/route.h"
 #include "inspect/directive.h"
@@ -96,7 +97,7 @@ static json_t *view_to_json(Renderer *renderer, uid_t viewer, const FileView *vi
                 ledger_run(renderer->ledger, viewer, author.run, &run);
 
         return json_pack(
-                "{s:o, s:s, s:s?, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:i, s:b, s:o, s:o, s:n, s:n}",
+                "{s:o, s:s, s:s?, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:i, s:b, s:o, s:o, s:o, s:n, s:n, s:n}",
                 "path", json_from_text(view->path), "origin", origin_to_string(view->stamp.origin), "rule",
                 attribution_rule_name(view->stamp.rule), "state", view->state, "family", json_from_text(view->family),
                 "agent", json_from_text(author.name), "run", json_from_id(author.run), "time",
@@ -104,7 +105,8 @@ static json_t *view_to_json(Renderer *renderer, uid_t viewer, const FileView *vi
                 render_process(renderer, viewer, view->writer), "directives", directives, "reason",
                 json_from_text(view->reason), "type", type_to_string(view->version.type), "danger", (int) view->danger,
                 "would_hold", view->would_hold, "referrer", json_from_text(view->referrer), "conversation",
-                json_from_text(run.conversation), "group", "members");
+                json_from_text(run.conversation), "author", process_to_json(&author, viewer), "group", "members",
+                "cause");
 }
 
 static const char *clear_reason(const Slot *slot) {
@@ -113,6 +115,55 @@ static const char *clear_reason(const Slot *slot) {
         if (!stamp_is_suspect(&slot->stamp))
                 return "no agent wrote what it runs";
         return !marks_run_something(&slot->marks) ? "it runs nothing" : "it runs nothing that is not trusted already";
+}
+
+static bool is_in_group(const Slot *slot) {
+        return slot_is_pending(slot) && slot->group && !streq(slot->group, slot->path);
+}
+
+static json_t *render_cause(Renderer *renderer, const Slot *slot) {
+        static const char *const kinds[] = {
+                [CAUSE_CLONE] = "clone", [CAUSE_CHECKOUT] = "checkout",
+                [CAUSE_TREE] = "tree",   [CAUSE_ENVIRONMENT] = "environment",
+                [CAUSE_GAP] = "gap",     [CAUSE_LOST_LEDGER] = "lost-ledger",
+        };
+        char dir[PATH_MAX];
+        Gap gap = {0};
+
+        if (slot->cause == CAUSE_NONE || (size_t) slot->cause >= ELEMENTSOF(kinds))
+                return json_null();
+
+        cause_gap(renderer->ledger, slot, &gap);
+        return json_pack("{s:s, s:o, s:o, s:o}", "kind", kinds[slot->cause], "directory",
+                         json_from_text(cause_directory(slot, dir) ? dir : NULL), "since", json_from_time(gap.start),
+                         "until", json_from_time(gap.end));
+}
+
+/* Whether anyone but the run that the slot names has a pending directive in it. */
+static bool is_shared(Renderer *renderer, const Slot *slot) {
+        for (size_t i = 0; i < slot->marks.count; i++) {
+                const Mark *mark = &slot->marks.items[i];
+
+                if (mark_is_pending(mark) && mark->stamp.process != slot->stamp.process &&
+                    ledger_process_run(renderer->ledger, mark->stamp.process) !=
+                            ledger_process_run(renderer->ledger, slot->stamp.process))
+                        return true;
+        }
+        return false;
+}
+
+/* Adds what only a pending file has. It takes the reference. */
+static json_t *with_standing(Renderer *renderer, json_t *file, const Slot *slot) {
+        _cleanup_json_ json_t *result = file;
+
+        if (json_object_update_new(
+                    result, json_pack("{s:o, s:o, s:o, s:b, s:b, s:b}", "item", json_from_text(slot_item(slot)),
+                                      "group", json_from_text(is_in_group(slot) ? slot->group : NULL), "cause",
+                                      render_cause(renderer, slot), "hidden",
+                                      slot->hidden && slot->action == ACTION_FLAG, "shared", is_shared(renderer, slot),
+                                      "waiting", enforcer_is_asking_about(renderer->enforcer, slot->id))) < 0)
+                return NULL;
+        return TAKE_PTR(result);
 }
 
 json_t *render_slot(Renderer *renderer, uid_t viewer, const Slot *slot) {
@@ -134,17 +185,20 @@ json_t *render_slot(Renderer *renderer, uid_t viewer, const Slot *slot) {
                 .danger = slot->danger,
                 .would_hold = holds && (relaxed || !stoppable),
         };
+        json_t *file;
 
         if (!stamp_is_suspect(&slot->stamp))
                 view.stamp.time = slot->changed;
-        return view_to_json(renderer, viewer, &view, render_directives(slot, NULL));
+        file = view_to_json(renderer, viewer, &view, render_directives(slot, NULL));
+        return slot_is_pending(slot) ? with_standing(renderer, file, slot) : file;
 }
 
-static json_t *render_members(Renderer *renderer, uid_t viewer, const SlotList *slots) {
+/* `ret_partial` says whether there are more. */
+static json_t *render_members(Renderer *renderer, uid_t viewer, const SlotList *slots, bool *ret_partial) {
         _cleanup_json_ json_t *members = json_array(), *seen = json_object();
-        size_t bytes = 0;
+        size_t bytes = 0, i;
 
-        for (size_t i = 0; i < slots->count && bytes < RENDER_BYTES_MAX; i++) {
+        for (i = 0; i < slots->count && i < RENDER_MEMBERS_MAX && bytes < RENDER_BYTES_MAX; i++) {
                 _cleanup_(slot_done) Slot slot = {0};
                 _cleanup_json_ json_t *path = NULL;
 
@@ -160,26 +214,44 @@ static json_t *render_members(Renderer *renderer, uid_t viewer, const SlotList *
                         return NULL;
                 bytes += strlen(slot.directives ?: "");
         }
+        *ret_partial = i < slots->count;
         return TAKE_PTR(members);
 }
 
-static json_t *with_members(Renderer *renderer, uid_t viewer, json_t *file, const char *item) {
-        _cleanup_(slot_list_done) SlotList slots = {0};
-        _cleanup_json_ json_t *result = file;
+static json_t *render_with_members(Renderer *renderer, uid_t viewer, const Slot *slot, const char *dir,
+                                   const SlotList *slots) {
+        _cleanup_json_ json_t *file = render_slot(renderer, viewer, slot);
+        bool partial = false;
 
-        ledger_slots_in_item(renderer->ledger, viewer, item, RENDER_MEMBERS_MAX, &slots);
-        if (json_object_set_new(result, "group", json_from_text(item)) < 0 ||
-            json_object_set_new(result, "members", render_members(renderer, viewer, &slots)) < 0)
+        if (json_object_set_new(file, "members", render_members(renderer, viewer, slots, &partial)) < 0 ||
+            json_object_set_new(file, "partial", json_boolean(partial)) < 0 ||
+            json_object_set_new(file, "group", json_from_text(dir)) < 0)
                 return NULL;
-        return TAKE_PTR(result);
+        return TAKE_PTR(file);
 }
 
-json_t *render_item(Renderer *renderer, uid_t viewer, const Slot *slot) {
-        json_t *file = render_slot(renderer, viewer, slot);
+json_t *render_item(Renderer *renderer, const ItemFilter *filter, const Slot *slot) {
+        _cleanup_(slot_list_done) SlotList slots = {0};
+        char dir[PATH_MAX];
 
-        if (!slot_is_pending(slot) || !slot->item || streq(slot->item, slot->path))
-                return file;
-        return with_members(renderer, viewer, file, slot->item);
+        if (!slot->cause_key && !is_in_group(slot))
+                return render_slot(renderer, filter->uid, slot);
+
+        if (slot->cause_key && !cause_directory(slot, dir))
+                ledger_item_directory(renderer->ledger, filter, slot->cause_key, dir);
+        ledger_slots_in_item(renderer->ledger, filter, slot_item(slot), &slots);
+        return render_with_members(renderer, filter->uid, slot, slot->cause_key ? dir : slot->group, &slots);
+}
+
+/* Whoever names one file gets those that it works together with, and not all that came with it. */
+static json_t *render_group(Renderer *renderer, uid_t viewer, const Slot *slot) {
+        _cleanup_(slot_list_done) SlotList slots = {0};
+
+        if (!is_in_group(slot))
+                return render_slot(renderer, viewer, slot);
+
+        ledger_slots_in_group(renderer->ledger, &(ItemFilter){viewer, .hidden = true}, slot->group, &slots);
+        return render_with_members(renderer, viewer, slot, slot->group, &slots);
 }
 
 /* An anchor or a referrer that is held for the sake of other files. JSON null if this is none. */
@@ -187,9 +259,10 @@ static json_t *render_blocked(Renderer *renderer, uid_t viewer, const char *path
         _cleanup_(slot_list_done) SlotList blockers = {0};
         _cleanup_json_ json_t *members = NULL, *file = NULL;
         char reason[PATH_MAX + 64];
+        bool partial;
 
         ledger_slots_blocking(renderer->ledger, path, &blockers);
-        members = render_members(renderer, viewer, &blockers);
+        members = render_members(renderer, viewer, &blockers, &partial);
         if (json_array_size(members) == 0)
                 return members ? json_null() : NULL;
 
@@ -262,7 +335,7 @@ json_t *render_file(Renderer *renderer, uid_t viewer, const char *path, const Sl
                         return blocked;
         }
         if (slot)
-                return render_item(renderer, viewer, slot);
+                return render_group(renderer, viewer, slot);
 
         if (volumes_stat(renderer->volumes, path, &st, &file) == 0)
                 view_present(renderer, &view, &file, &st);

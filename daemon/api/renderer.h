@@ -4,15 +4,17 @@
 
 #include "base/digest.h"
 #include "check/mode.h"
+#include "enforce/enforcer.h"
 #include "fs/volumes.h"
 #include "ledger/events.h"
+#include "ledger/items.h"
 #include "ledger/ledger.h"
 #include "ledger/slots.h"
 #include "policy/current.h"
 #include "track/author-queue.h"
 #include "track/triggers.h"
 
-/* The pending files that are listed with one item of review. The rest follow once those are decided. */
+/* The pending files that are listed with one item of review. The call Members gives them all. */
 #define RENDER_MEMBERS_MAX 500
 
 typedef struct Renderer {
@@ -22,11 +24,12 @@ typedef struct Renderer {
         Triggers *triggers;
         AuthorQueue *authors;
         Mode *mode;
+        const Enforcer *enforcer;
 } Renderer;
 
 json_t *render_slot(Renderer *renderer, uid_t viewer, const Slot *slot);
-/* The same, with the other files of its item. */
-json_t *render_item(Renderer *renderer, uid_t viewer, const Slot *slot);
+/* The same, with the other files of its item that pass the filter, whose user is the viewer. */
+json_t *render_item(Renderer *renderer, const ItemFilter *filter, const Slot *slot);
 /* Any file, trigger or not: `slot` may be NULL. JSON null if there is no file, and none is known to have been. */
 json_t *render_file(Renderer *renderer, uid_t viewer, const char *path, const Slot *slot);
 

@@ -2,6 +2,7 @@
 
 #include "fs/mounts.h"
 #include "ledger/decisions.h"
+#include "ledger/items.h"
 #include "policy/policy.h"
 
 bool mode_is_flag_only(Mode *mode) {

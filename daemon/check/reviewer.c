@@ -18,6 +18,7 @@ void reviewer_approve(Reviewer *reviewer, Slot *slot, uid_t user, bool everywher
         if (slot->action > ACTION_RECORD) {
                 marks_approve(&slot->marks);
                 slot->action = ACTION_RECORD;
+                slot->hidden = false;
                 ledger_save_slot(ledger, slot);
                 ledger_add_approval(ledger, &approval);
 

@@ -148,7 +148,7 @@ static int slot_describe(SlotUpdater *updater, const SlotCheck *slot_check, cons
         const char *path = slot_check->check->path;
         _cleanup_(slot_done) Slot referrer = {0};
         _cleanup_json_ json_t *json = directives_to_json(directives);
-        char item[PATH_MAX], blocked[PATH_MAX];
+        char dir[PATH_MAX], blocked[PATH_MAX];
         Slot *slot = slot_check->slot;
 
         ledger_slot(updater->ledger, claim->referrer, &referrer);
@@ -156,8 +156,8 @@ static int slot_describe(SlotUpdater *updater, const SlotCheck *slot_check, cons
         slot->directives = json ? json_dumps(json, JSON_COMPACT) : NULL;
 
         if (!slot->directives || set_text(&slot->path, path) < 0 || set_text(&slot->checked_path, path) < 0 ||
-            set_text(&slot->item, !claim->family->group ? path : claim->shape_dir ?: path_parent(path, item)) < 0 ||
-            set_text(&slot->referrer, referrer.path) < 0)
+            set_text(&slot->group, !claim->family->group ? path : claim->shape_dir ?: path_parent(path, dir)) < 0 ||
+            set_text(&slot->referrer, referrer.path) < 0 || causes_assign(updater->causes, slot_check) < 0)
                 return -ENOMEM;
         return set_text(&slot->blocks, slot->action > ACTION_SKIP || marks_approved(&slot->marks)
                                                ? find_blocked(updater, slot_check, &referrer, blocked)
@@ -203,6 +203,18 @@ static void slot_take_snapshot(SlotUpdater *updater, const SlotCheck *slot_check
         /* A writer that is still at work can change the file with no further event. */
         if (!snapshot->busy && !slot_check->unread)
                 slot->accounted = check->drained;
+}
+
+/* Whether anything is pending that was not, or not so strongly. */
+static bool has_new_pending(const Marks *marks, const Marks *before) {
+        for (size_t i = 0; i < marks->count; i++) {
+                const Mark *mark = &marks->items[i],
+                           *old = mark_is_pending(mark) ? marks_find(before, &mark->id) : mark;
+
+                if (!old || old->standing != mark->standing || old->action < mark->action)
+                        return true;
+        }
+        return false;
 }
 
 /* Long gone, or long no trigger: its suspects are forgotten, and its inode's author counts afresh. */
@@ -275,6 +287,7 @@ int slot_updater_update(SlotUpdater *updater, Check *check, const Claim *claim, 
                 return r;
         settle_actions(&slot_check, &directives, &marks);
 
+        slot->hidden = slot->hidden && !has_new_pending(&marks, &slot->marks);
         before = *slot;
         slot->marks = marks;
         marks = before.marks;

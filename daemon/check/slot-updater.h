@@ -2,6 +2,7 @@
  * directive now stands. The event loop calls it. */
 #pragma once
 
+#include "check/causes.h"
 #include "check/check.h"
 #include "check/claims.h"
 #include "check/contents.h"
@@ -21,6 +22,7 @@ typedef struct SlotUpdater {
         Tracer *tracer;
         References *references;
         SlotSaver *saver;
+        Causes *causes;
 } SlotUpdater;
 
 /* Saves the slot too, unless the snapshot is `away`. -EAGAIN to be called again. */

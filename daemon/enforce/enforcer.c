@@ -44,6 +44,13 @@ void enforcer_stop_asking(Enforcer *enforcer, int64_t slot) {
                         waiter->may_ask = false;
 }
 
+bool enforcer_is_asking_about(const Enforcer *enforcer, int64_t slot) {
+        for (const Waiter *waiter = enforcer->first; waiter; waiter = waiter->next)
+                if (waiter->asking && waiter->asked_slot == slot)
+                        return true;
+        return false;
+}
+
 bool enforcer_is_asking(const Enforcer *enforcer) {
         for (const Waiter *waiter = enforcer->first; waiter; waiter = waiter->next)
                 if (waiter->asking)

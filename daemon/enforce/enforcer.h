@@ -40,5 +40,7 @@ void enforcer_reconsider(Enforcer *enforcer);
 void enforcer_stop_asking(Enforcer *enforcer, int64_t slot);
 /* ASKING_STOP is final. */
 void enforcer_set_asking(Enforcer *enforcer, Asking asking);
+/* Whether any open waits for the decision on this slot. */
+bool enforcer_is_asking_about(const Enforcer *enforcer, int64_t slot);
 /* Whether any open waits for its user. */
 bool enforcer_is_asking(const Enforcer *enforcer);

@@ -119,7 +119,8 @@ container engine does.
 	For a service manager: globs for the units whose processes are deputies.
 
 Three top-level lists hold globs for an executable's name: *interpreters*;
-*checkout_tools*, which write out files that others made; and *viewers*, which may
+*checkout_tools*, which write out files that others made; *copy_tools* and
+*installers*, whose work is reviewed as one item; and *viewers*, which may
 read a held file if root owns the executable.
 
 *shell* says what the programs in a script do with their arguments, so that the

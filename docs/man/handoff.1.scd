@@ -48,19 +48,26 @@ printed with control and bidirectional characters made visible.
 A process in a run cannot decide. Neither can a container, an editor with a
 built-in agent, or another user except root.
 
-*review*
-	Go through what is pending, the most dangerous first. Press *a* to approve,
+*review* [*--under* _dir_] [*--run* _run_]
+	Go through what is pending: first what a command is waiting for, then this
+	project's items, then the most dangerous. Press *a* to approve,
 	*r* to reject, *s* to skip, *v* to view all of a long change, or *q* to quit.
 	A change that did not fit on the screen is shown in full before it can be
-	approved. Without a terminal it only shows each item.
+	approved. Flags come last, on one screen, and *h* hides them, which trusts
+	nothing. Without a terminal it only shows each item.
 
-*approve* [*--yes*] [*--digest* _sha256_] [*--everywhere*] _path_...
-	Show the change to each _path_'s whole item, and approve exactly what was
-	shown. An item's directory works as _path_. With *--digest*, approve only
+	Here and in *pending*, *approve* and *reject*, *--under* takes only the files
+	in or below _dir_, and *--run* only those that one run left. In the last two
+	they take the place of _path_.
+
+*approve* [*--yes*] [*--digest* _sha256_] [*--everywhere*] [*--under* _dir_] [*--run* _run_] [_path_]...
+	Show the change to each _path_ and to the files that it works together with,
+	and approve exactly what was shown. An item's directory, such as a clone's,
+	takes that whole item. With *--digest*, approve only
 	that file, and only if it has that digest. With *--everywhere*, trust the
 	content at any path of its family.
 
-*reject* [*--yes*] [*--force*] [*--discard-edits*] _path_...
+*reject* [*--yes*] [*--force*] [*--discard-edits*] [*--under* _dir_] [*--run* _run_] [_path_]...
 	Take the agent's change out of a file, or out of all the files of an item
 	whose directory is given. Your own edits stay, unless *--discard-edits* is
 	given. It warns before it takes out what may be yours, such as an editor's
@@ -93,8 +100,8 @@ built-in agent, or another user except root.
 	*--prompt*, print only how many are held or flagged, or nothing if the daemon
 	does not answer at once.
 
-*pending* [*--json*] [*--run* _run_]
-	List what is held or flagged, or only what one run left.
+*pending* [*--json*] [*--under* _dir_] [*--run* _run_] [*--all*]
+	List what is held or flagged. *--all* adds the flags that you have hidden.
 
 *why* [*--json*] [_path_]
 	Show who wrote a file, the attribution rule that says so, its state and its

@@ -54,6 +54,17 @@ bool ledger_in_gap(Ledger *ledger, usec_t ctime) {
         return query_one(ledger, "SELECT 1 FROM gap WHERE end >= ?1 AND start <= ?1", as_int(ctime));
 }
 
+bool ledger_gap_before(Ledger *ledger, usec_t time, Gap *ret) {
+        QUERY(q, ledger, "SELECT start, end FROM gap WHERE start <= ? ORDER BY end DESC LIMIT 1", as_int(time));
+
+        if (!query_next(&q))
+                return false;
+
+        ret->start = query_int(&q);
+        ret->end = query_int(&q);
+        return true;
+}
+
 bool ledger_changed_unseen(Ledger *ledger, usec_t ctime, usec_t seen) {
         return ctime > seen && ledger_in_gap(ledger, ctime);
 }

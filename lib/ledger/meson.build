@@ -6,6 +6,7 @@ lib_sources += files(
         'events.c',
         'file-id.c',
         'gaps.c',
+        'items.c',
         'large-versions.c',
         'ledger.c',
         'open.c',

@@ -100,6 +100,8 @@ int query_note_values(Ledger *ledger, const char *sql, const Value *values);
 int64_t query_one_values(Ledger *ledger, const char *sql, const Value *values);
 /* Adds the first column of every row to a list. */
 void query_collect(Query *query, char ***strv);
+struct SlotList;
+void query_collect_slots(Query *query, struct SlotList *list);
 
 #define VALUES(...) ((const Value[]){__VA_ARGS__ __VA_OPT__(, ){0}})
 #define QUERY(name, ledger, sql, ...) _cleanup_(query_done) Query name = query_start(ledger, sql, VALUES(__VA_ARGS__))

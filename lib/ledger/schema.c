@@ -73,6 +73,13 @@ static const char *const steps[LEDGER_FORMAT] = {
         /* Format 3. runs.c: the agent's own id for the conversation. */
         "ALTER TABLE run ADD COLUMN conversation TEXT;"
 
+        /* items.c. The column `item` is a slot's group. */
+        "ALTER TABLE slot ADD COLUMN cause INT NOT NULL DEFAULT 0;"
+        "ALTER TABLE slot ADD COLUMN cause_key TEXT;"
+        "ALTER TABLE slot ADD COLUMN hidden INT NOT NULL DEFAULT 0;"
+        "ALTER TABLE slot ADD COLUMN other_runs TEXT;"
+        "CREATE INDEX slot_cause ON slot (ifnull(cause_key, item)) WHERE action > 1;"
+
         /* viewers.c */
         "CREATE TABLE viewer (uid INT, path TEXT, digest BLOB NOT NULL, time INT, PRIMARY KEY (uid, path)) WITHOUT ROWID;",
 };

@@ -9,16 +9,17 @@
 #define SLOT_COLUMNS                                                                                                   \
         "id, directory, family, path, judged_path, uid, file, inode, type, digest, size, executable, changed, epoch,"  \
         " accounted, gone, orphan, action, danger, origin, process, time, writer, item, blocks, referrer,"             \
-        " repository, pointers, marks, directives, linked, rules"
+        " repository, pointers, marks, directives, linked, rules, cause, cause_key, hidden"
 
 void slot_done(Slot *slot) {
         free(slot->family);
         free(slot->path);
         free(slot->checked_path);
-        free(slot->item);
+        free(slot->group);
         free(slot->blocks);
         free(slot->referrer);
         free(slot->directives);
+        free(slot->cause_key);
         marks_done(&slot->marks);
         *slot = (Slot){0};
 }
@@ -71,6 +72,21 @@ static int pack_rules(const Slot *slot, Buffer *names) {
         return buffer_error(names);
 }
 
+/* For ItemFilter.run: the runs of the pending marks that the slot's own stamp does not name, each between spaces. */
+static int pack_other_runs(Ledger *ledger, const Slot *slot, Buffer *runs) {
+        int64_t last = slot->stamp.process;
+
+        for (size_t i = 0; i < slot->marks.count; i++) {
+                const Mark *mark = &slot->marks.items[i];
+
+                if (!mark_is_pending(mark) || mark->stamp.process == last)
+                        continue;
+                last = mark->stamp.process;
+                buffer_printf(runs, " %lld ", (long long) ledger_process_run(ledger, last));
+        }
+        return buffer_error(runs);
+}
+
 static bool query_slot(Query *q, Slot *ret) {
         if (!query_next(q))
                 return false;
@@ -93,7 +109,7 @@ static bool query_slot(Query *q, Slot *ret) {
         ret->danger = (unsigned) query_int(q);
         ret->stamp = query_stamp(q);
         ret->writer = query_int(q);
-        ret->item = query_strdup(q);
+        ret->group = query_strdup(q);
         ret->blocks = query_strdup(q);
         ret->referrer = query_strdup(q);
         ret->repository = query_int(q);
@@ -102,6 +118,9 @@ static bool query_slot(Query *q, Slot *ret) {
         ret->directives = query_strdup(q);
         ret->linked = query_int(q);
         query_rules(q, ret);
+        ret->cause = (Cause) query_int(q);
+        ret->cause_key = query_strdup(q);
+        ret->hidden = query_int(q);
 
         if (q->ledger->failure)
                 slot_done(ret);
@@ -126,27 +145,29 @@ bool ledger_find_slot(Ledger *ledger, const FileId *directory, const char *path,
 }
 
 void ledger_save_slot(Ledger *ledger, Slot *slot) {
-        _cleanup_(buffer_done) Buffer marks = {0}, rules = {0};
+        _cleanup_(buffer_done) Buffer marks = {0}, rules = {0}, runs = {0};
 
-        if (marks_pack(&slot->marks, &marks) < 0 || pack_rules(slot, &rules) < 0)
+        if (marks_pack(&slot->marks, &marks) < 0 || pack_rules(slot, &rules) < 0 ||
+            pack_other_runs(ledger, slot, &runs) < 0)
                 ledger_check(ledger, SQLITE_NOMEM);
 
         query_run(ledger,
-                  "REPLACE INTO slot (name, " SLOT_COLUMNS ") VALUES (?, nullif(?, 0),"
+                  "REPLACE INTO slot (name, other_runs, " SLOT_COLUMNS ") VALUES (?, ?, nullif(?, 0), ?, ?, ?,"
                   " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                  as_text(path_name(slot->path)), as_int(slot->id), as_file(&slot->directory), as_text(slot->family),
-                  as_text(slot->path), as_text(slot->checked_path), as_int(slot->uid), as_file(&slot->file),
-                  as_int((int64_t) slot->inode), AS_VERSION(&slot->version), as_int(slot->changed), as_int(slot->epoch),
-                  as_int(slot->accounted), as_int(slot->gone), as_int(slot->orphan), as_int(slot->action),
-                  as_int(slot->danger), AS_STAMP(&slot->stamp), as_int(slot->writer), as_text(slot->item),
-                  as_text(slot->blocks), as_text(slot->referrer), as_int(slot->repository), as_int(slot->pointers),
-                  as_blob(marks.data, marks.size), as_text(slot->directives), as_int(slot->linked),
-                  as_text(rules.data));
+                  as_text(path_name(slot->path)), as_text(runs.data), as_int(slot->id), as_file(&slot->directory),
+                  as_text(slot->family), as_text(slot->path), as_text(slot->checked_path), as_int(slot->uid),
+                  as_file(&slot->file), as_int((int64_t) slot->inode), AS_VERSION(&slot->version),
+                  as_int(slot->changed), as_int(slot->epoch), as_int(slot->accounted), as_int(slot->gone),
+                  as_int(slot->orphan), as_int(slot->action), as_int(slot->danger), AS_STAMP(&slot->stamp),
+                  as_int(slot->writer), as_text(slot->group), as_text(slot->blocks), as_text(slot->referrer),
+                  as_int(slot->repository), as_int(slot->pointers), as_blob(marks.data, marks.size),
+                  as_text(slot->directives), as_int(slot->linked), as_text(rules.data), as_int(slot->cause),
+                  as_text(slot->cause_key), as_int(slot->hidden));
         if (slot->id == 0 && !ledger->failure)
                 slot->id = sqlite3_last_insert_rowid(ledger->db);
 }
 
-static void query_slot_list(Query *query, SlotList *list) {
+void query_collect_slots(Query *query, SlotList *list) {
         while (query_next(query)) {
                 int64_t *id = array_push(&list->ids, &list->count, sizeof *id);
 
@@ -161,7 +182,7 @@ void ledger_slots_at(Ledger *ledger, const char *path, SlotList *list) {
         QUERY(q, ledger, "SELECT id FROM slot WHERE path = ? ORDER BY action DESC, orphan, gone, danger DESC",
               as_text(path));
 
-        query_slot_list(&q, list);
+        query_collect_slots(&q, list);
 }
 
 void ledger_slots_like(Ledger *ledger, const char *name, const char *family, uid_t uid, const Digest *digest,
@@ -169,35 +190,14 @@ void ledger_slots_like(Ledger *ledger, const char *name, const char *family, uid
         QUERY(q, ledger, "SELECT id FROM slot WHERE name = ? AND family = ? AND uid = ? AND digest = ? LIMIT 16",
               as_text(name), as_text(family), as_int(uid), as_digest(digest));
 
-        query_slot_list(&q, list);
+        query_collect_slots(&q, list);
 }
 
 void ledger_slots_blocking(Ledger *ledger, const char *path, SlotList *list) {
         QUERY(q, ledger, "SELECT id FROM slot INDEXED BY slot_blocks WHERE blocks = ? ORDER BY action DESC LIMIT 4096",
               as_text(path));
 
-        query_slot_list(&q, list);
-}
-
-void ledger_slots_in_item(Ledger *ledger, uid_t uid, const char *item, size_t limit, SlotList *list) {
-        QUERY(q, ledger,
-              "SELECT id FROM slot INDEXED BY slot_item WHERE action > 1 AND item = ?2 AND ?1 IN (0, uid)"
-              " ORDER BY action DESC, danger DESC, path LIMIT ?3",
-              as_int(uid), as_text(item), as_int((int64_t) limit));
-
-        query_slot_list(&q, list);
-}
-
-void ledger_pending_items(Ledger *ledger, uid_t uid, int64_t run, SlotList *list) {
-        /* SQLite takes a bare column from the row that gave the maximum. */
-        QUERY(q, ledger,
-              "SELECT id, max((action > 2) * 10 + danger) AS rank FROM slot INDEXED BY slot_pending"
-              " WHERE action > 1 AND ?1 IN (0, uid)"
-              " AND (?2 = 0 OR ?2 = (SELECT run FROM process WHERE process.id = slot.process))"
-              " GROUP BY item ORDER BY rank DESC, item",
-              as_int(uid), as_int(run));
-
-        query_slot_list(&q, list);
+        query_collect_slots(&q, list);
 }
 
 void ledger_slots_held_in_run(Ledger *ledger, uid_t uid, int64_t run, size_t limit, SlotList *list) {
@@ -210,37 +210,7 @@ void ledger_slots_held_in_run(Ledger *ledger, uid_t uid, int64_t run, size_t lim
               " ORDER BY changed DESC, id LIMIT ?3",
               as_int(uid), as_int(run), as_int((int64_t) limit), as_int(FILE_REGULAR));
 
-        query_slot_list(&q, list);
-}
-
-void ledger_count_pending(Ledger *ledger, uid_t uid, RelaxedTest relaxed, void *userdata, int64_t *ret_held,
-                          int64_t *ret_flagged) {
-        /* What raises no open is held only if another file is held in its place. */
-        QUERY(q, ledger,
-              "SELECT item, path, uid, action > 2 AND (type = ?2 OR blocks IS NOT NULL)"
-              " FROM slot INDEXED BY slot_item WHERE action > 1 AND ?1 IN (0, uid) ORDER BY item",
-              as_int(uid), as_int(FILE_REGULAR));
-        char last[PATH_MAX] = "";
-        int64_t items = 0, held = 0;
-        bool counted = false;
-
-        while (query_next(&q)) {
-                const char *item = query_text(&q) ?: "", *path = query_text(&q);
-                uid_t owner = (uid_t) query_int(&q);
-
-                if (items == 0 || !streq(item, last)) {
-                        path_prefix(item, strlen(item), last);
-                        counted = false;
-                        items++;
-                }
-                if (!counted && query_int(&q) && !(relaxed && relaxed(path, owner, userdata))) {
-                        counted = true;
-                        held++;
-                }
-        }
-
-        *ret_held = held;
-        *ret_flagged = items - held;
+        query_collect_slots(&q, list);
 }
 
 int64_t ledger_count_slots(Ledger *ledger) {

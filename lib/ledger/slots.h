@@ -26,6 +26,17 @@ typedef enum Role {
         ROLE_EDITS = 64,     /* and upwards: see role_of_edit() */
 } Role;
 
+/* What brought a pending file here along with others. The numbers are stored. */
+typedef enum Cause {
+        CAUSE_NONE = 0,
+        CAUSE_CLONE = 1,
+        CAUSE_CHECKOUT = 2, /* git wrote it in a repository that was there */
+        CAUSE_TREE = 3,     /* it came with its directory: copied, unpacked, generated or moved */
+        CAUSE_ENVIRONMENT = 4,
+        CAUSE_GAP = 5,
+        CAUSE_LOST_LEDGER = 6,
+} Cause;
+
 #define EDITS_MAX 16
 #define EDIT_ORIGINS 8
 
@@ -74,13 +85,17 @@ typedef struct Slot {
         unsigned danger;
         Stamp stamp;    /* whose the pending directives are or, with none, the last change */
         int64_t writer; /* the process that last changed the content */
-        char *item;     /* the item of review: its group's directory, or its own path */
+        char *group;    /* the directory of the files that it works together with, or its own path */
         char *blocks;   /* the anchor or referrer that is held with it, or NULL */
         char *referrer;
         int64_t repository; /* the one in whose working tree it lies, or 0 */
         int64_t pointers;   /* a hash of its rows in that table */
         Marks marks;
         char *directives; /* as JSON */
+
+        Cause cause;
+        char *cause_key; /* the same for all the files of one cause; NULL with CAUSE_NONE */
+        bool hidden;     /* the user has seen its flags, and they are no longer listed */
 } Slot;
 
 void slot_done(Slot *slot);
@@ -104,15 +119,8 @@ void ledger_save_slot(Ledger *ledger, Slot *slot);
 /* Each lists the strongest first. */
 void ledger_slots_at(Ledger *ledger, const char *path, SlotList *list);
 void ledger_slots_blocking(Ledger *ledger, const char *path, SlotList *list);
-void ledger_slots_in_item(Ledger *ledger, uid_t uid, const char *item, size_t limit, SlotList *list);
-/* One pending slot for each item, the most dangerous first; with a run, only of what that run left. */
-void ledger_pending_items(Ledger *ledger, uid_t uid, int64_t run, SlotList *list);
 /* The user's held slots that may have a directive of this run's, the last changed first. */
 void ledger_slots_held_in_run(Ledger *ledger, uid_t uid, int64_t run, size_t limit, SlotList *list);
-/* The items that are held, and those that are only flagged. `relaxed` says where holds are flags, and may be NULL. */
-typedef bool (*RelaxedTest)(const char *path, uid_t owner, void *userdata);
-void ledger_count_pending(Ledger *ledger, uid_t uid, RelaxedTest relaxed, void *userdata, int64_t *ret_held,
-                          int64_t *ret_flagged);
 int64_t ledger_count_slots(Ledger *ledger);
 /* A few of a user's slots of this name that hold this content, or last did. It reads the whole table. */
 void ledger_slots_like(Ledger *ledger, const char *name, const char *family, uid_t uid, const Digest *digest,

@@ -45,7 +45,7 @@ struct Policy {
 
         ProgramRules *programs;
         size_t n_programs;
-        char **interpreters, **checkout_tools, **viewers;
+        char **interpreters, **checkout_tools, **copy_tools, **installers, **viewers;
 
         ShellTools shell;
         StockRules stock;

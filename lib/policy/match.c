@@ -229,6 +229,15 @@ const Shape *policy_match_anchor(const Policy *policy, const char *path, MatchPr
         return NULL;
 }
 
+bool policy_is_environment(const Policy *policy, const char *dir, MatchProbe probe, void *userdata) {
+        const Matching matching = {policy, dir, probe, userdata};
+
+        for (size_t i = 0; i < policy->n_shapes; i++)
+                if (policy->shapes[i].shape.environment && has_shape(&matching, &policy->shapes[i], strlen(dir)))
+                        return true;
+        return false;
+}
+
 static bool on_candidate(const Pattern *pattern, const void *value, size_t start, void *userdata) {
         Matching *matching = userdata;
         const Place *place = value;

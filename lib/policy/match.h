@@ -31,8 +31,10 @@ size_t policy_match(const Policy *policy, const char *path, MatchProbe probe, vo
                     Match ret[static MATCHES_MAX]);
 /* The shape whose anchor this file is, or NULL. */
 const Shape *policy_match_anchor(const Policy *policy, const char *path, MatchProbe probe, void *userdata);
+/* Whether the directory has a shape that is an environment. */
+bool policy_is_environment(const Policy *policy, const char *dir, MatchProbe probe, void *userdata);
 
-/* False only if neither of the two above can find anything. Families that only ever record do not count. */
+/* False only if neither of the first two above can find anything. Families that only ever record do not count. */
 bool policy_may_match(const Policy *policy, const char *path);
 /* Whether this last component is some shape's marker. */
 bool policy_is_marker(const Policy *policy, const char *name);

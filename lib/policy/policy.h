@@ -15,8 +15,9 @@ typedef struct FamilyRules FamilyRules;
 /* A kind of directory that is known by what it contains, whatever its name. */
 typedef struct Shape {
         char *name;
-        char **markers; /* the names whose arrival can complete it */
-        char *anchor;   /* the file in it that a loader reads before the rest, or NULL */
+        char **markers;   /* the names whose arrival can complete it */
+        char *anchor;     /* the file in it that a loader reads before the rest, or NULL */
+        bool environment; /* what is installed into one is reviewed as one item */
 } Shape;
 
 typedef struct Family {

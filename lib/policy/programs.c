@@ -75,6 +75,14 @@ bool policy_is_checkout_tool(const Policy *policy, const char *exe) {
         return has_name(policy->checkout_tools, exe);
 }
 
+bool policy_is_copy_tool(const Policy *policy, const char *exe) {
+        return has_name(policy->copy_tools, exe);
+}
+
+bool policy_is_installer(const Policy *policy, const char *exe) {
+        return has_name(policy->installers, exe);
+}
+
 const Program *policy_program(const Policy *policy, const char *exe, const char *script) {
         const Program *found = NULL;
 

@@ -21,6 +21,10 @@ const Program *policy_program_by_name(const Policy *policy, const char *name);
 
 /* Whether `exe` writes out files that others made, as git does. */
 bool policy_is_checkout_tool(const Policy *policy, const char *exe);
+/* Whether `exe` copies or unpacks whole trees, or makes the directory for one. */
+bool policy_is_copy_tool(const Policy *policy, const char *exe);
+/* Whether `exe` installs packages into an environment. */
+bool policy_is_installer(const Policy *policy, const char *exe);
 /* Whether `exe` has the name of a viewer of every family that does not list it as a loader. */
 bool policy_is_viewer(const Policy *policy, const char *exe);
 /* Whether `exe` only shows or copies this family's files. The caller makes sure that root owns it. */

@@ -144,6 +144,8 @@ static const Field policy_fields[] = {
         {"deputies", field_deputies, 0},
         {"interpreters", field_globs, offsetof(Policy, interpreters)},
         {"checkout_tools", field_globs, offsetof(Policy, checkout_tools)},
+        {"copy_tools", field_globs, offsetof(Policy, copy_tools)},
+        {"installers", field_globs, offsetof(Policy, installers)},
         {"viewers", field_globs, offsetof(Policy, viewers)},
         {"shell", field_shell, offsetof(Policy, shell)},
         {"shapes", field_shapes, 0},

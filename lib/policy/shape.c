@@ -53,6 +53,7 @@ static int add_shape(Loading *loading, const Node *key, const Node *value, void 
                 {"names", field_list, offsetof(ShapeRules, names)},
                 {"contains", field_contents, 0},
                 {"anchor", field_text, offsetof(ShapeRules, shape.anchor)},
+                {"environment", field_bool, offsetof(ShapeRules, shape.environment)},
                 {0},
         };
         Policy *policy = target;

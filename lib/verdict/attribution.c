@@ -199,6 +199,10 @@ const char *attribution_rule_words(AttributionRule rule) {
         return row_of(rule).words;
 }
 
+bool attribution_rule_is_of_copy(AttributionRule rule) {
+        return row_of(rule).of_copy;
+}
+
 AttributionRule attribution_rule_find(const char *name, size_t length) {
         for (size_t i = 0; i < ELEMENTSOF(rows); i++)
                 if (strncmp(rows[i].name, name, length) == 0 && !rows[i].name[length])

@@ -66,5 +66,7 @@ bool attribute_copy(const CopyEvidence *evidence, Stamp *ret);
 const char *attribution_rule_name(AttributionRule rule);
 /* A clause that says what the rule found. */
 const char *attribution_rule_words(AttributionRule rule);
+/* Whether it traces what the host wrote to someone else. */
+bool attribution_rule_is_of_copy(AttributionRule rule);
 /* RULE_NONE for a name that this release does not know. */
 AttributionRule attribution_rule_find(const char *name, size_t length);

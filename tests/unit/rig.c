@@ -70,8 +70,9 @@ static void connect_checking(Rig *r) {
         r->references = (References){&r->policy, r->ledger, r->volumes, r->filter, NULL, &r->triggers, &r->authors};
         r->reviewer = (Reviewer){r->ledger, &r->audit};
         r->saver = (SlotSaver){r->ledger, r->volumes, r->filter, &r->audit, &r->feed, &r->mode, &r->references};
-        r->updater =
-                (SlotUpdater){&r->policy, r->ledger, &r->contents, &r->gatherer, &r->tracer, &r->references, &r->saver};
+        r->causes = (Causes){&r->policy, r->ledger, r->volumes, &r->authors};
+        r->updater = (SlotUpdater){&r->policy, r->ledger,      &r->contents, &r->gatherer,
+                                   &r->tracer, &r->references, &r->saver,    &r->causes};
         r->checker = (Checker){&r->clock,    &r->policy,  r->ledger,  r->volumes, r->hasher,
                                &r->triggers, &r->authors, &r->events, &r->saver,  &r->updater};
         r->settler = (Settler){&r->clock,    r->ledger,   r->volumes, &r->audit,

@@ -55,6 +55,7 @@ typedef struct Rig {
         References references;
         Reviewer reviewer;
         SlotSaver saver;
+        Causes causes;
         SlotUpdater updater;
         Checker checker;
         Settler settler;

@@ -101,7 +101,7 @@ static inline Slot slot_at(const char *path, Action action, Stamp stamp) {
         return (Slot){.directory = file_numbered((ino_t) digest_short(&digest)),
                       .family = "git-hook",
                       .path = (char *) path,
-                      .item = (char *) path,
+                      .group = (char *) path,
                       .uid = ALICE,
                       .version = {FILE_REGULAR, digest, 10, true},
                       .action = action,

@@ -1,4 +1,5 @@
 #include "base/io.h"
+#include "ledger/items.h"
 #include "state.h"
 
 /* Names are an agent's to choose. */
@@ -205,13 +206,13 @@ START_TEST(pending_items_are_ranked_and_private) {
         int64_t held = add_slot(ledger, slot_at("/b", ACTION_HOLD, add_writer(ledger, 5))), n_held, n_flagged;
 
         flagged.danger = 9;
-        twin.item = "/b";
+        twin.group = "/b";
         add_slot(ledger, flagged);
         add_slot(ledger, twin);
         add_slot(ledger, slot_at("/d", ACTION_SKIP, (Stamp){0}));
-        ledger_pending_items(ledger, ALICE, 0, &alice);
-        ledger_pending_items(ledger, BOB, 0, &bob);
-        ledger_pending_items(ledger, UID_ALL, 5, &of_run);
+        ledger_pending_items(ledger, &(ItemFilter){ALICE}, NULL, &alice);
+        ledger_pending_items(ledger, &(ItemFilter){BOB}, NULL, &bob);
+        ledger_pending_items(ledger, &(ItemFilter){UID_ALL, 5}, NULL, &of_run);
         ledger_count_pending(ledger, ALICE, NULL, NULL, &n_held, &n_flagged);
         ck_assert(alice.count == 2 && alice.ids[0] == held && bob.count == 0 && of_run.count == 1);
         ck_assert(n_held == 1 && n_flagged == 1);
@@ -335,7 +336,7 @@ START_TEST(no_lookup_grows_with_a_flood) {
         ck_assert(!ledger_recheck_referrers(ledger, "/app"));
         ledger_slots_at(ledger, "/app/a", &list);
         ledger_slots_blocking(ledger, "/app/a", &list);
-        ledger_slots_in_item(ledger, ALICE, "/app/a", 10, &list);
+        ledger_slots_in_item(ledger, &(ItemFilter){ALICE}, "/app/a", &list);
         ledger_slot_paths_of_file(ledger, &file, &paths);
         ledger_pointers_to(ledger, "/app/a", POINTER_FILE, SIZE_MAX, &pointers);
         ledger_move_below(ledger, "/app", "/other");

@@ -47,6 +47,7 @@ def take_back_to_format_1(state: Path) -> None:
     with contextlib.closing(sqlite3.connect(state / "ledger.db")) as ledger:
         for table in {table for table, _ in ledger.execute(columns)} - {table for table, _ in wanted}:
             ledger.execute(f"DROP TABLE {table}")
+        ledger.execute("DROP INDEX slot_cause")
         for table, column in set(ledger.execute(columns)) - wanted:
             ledger.execute(f"ALTER TABLE {table} DROP COLUMN {column}")
         ledger.execute("PRAGMA user_version = 1")
