@@ -15,6 +15,7 @@ families:
     group: git
     danger: 9
     shell: ["*"]
+    plain: ["*"]
     cwd: roots
     mentions: &managers
       - {text: [pre_commit, pre-commit run, prek], to: ./, from: roots, as: pre-commit-hook}
@@ -38,6 +39,7 @@ families:
     group: git
     danger: 9
     shell: ["*"]
+    plain: ["*"]
     cwd: roots
     mentions: *managers
 
@@ -45,12 +47,12 @@ families:
   # installed hook loads it.
   pre-commit: &pre-commit
     why: pre-commit runs the tools that this file names
-    paths: &files [".pre-commit-config.y{,a}ml"]
+    paths: &files [".pre-commit-config.y{,a}ml", prek.toml]
     names: *files
     project_only: true
     action: flag
     danger: 4
-    syntax: yaml
+    syntax: {prek.toml: toml, "*": yaml}
     rules:
       - keys: repos.*.hooks.*.{name,description,alias,files,exclude,types,types_or,exclude_types,verbose,fail_fast}
         action: record

@@ -4,6 +4,7 @@ policy_files = files(
         'programs.yaml',
         'scripts.yaml',
         'shell.yaml',
+        'plain.yaml',
         'git-hooks.yaml',
         'git-config.yaml',
         'python.yaml',

@@ -3,7 +3,8 @@
 families:
   python-venv:
     why: editors run a virtual environment's programs by themselves, and activating it puts them first in PATH
-    paths: ["<venv>/pyvenv.cfg", "<venv>/bin/*", "<venv>/etc/conda/{,de}activate.d/*"]
+    # A hook's reference to .venv/bin is left to this family, whether or not that is a real environment.
+    paths: ["<venv>/pyvenv.cfg", "<venv>/bin/*", "<venv>/etc/conda/{,de}activate.d/*", "{.venv,venv}/bin/python*"]
     group: venv
     danger: 8
     own_run: true
@@ -37,6 +38,10 @@ families:
       - "{site,dist}-packages/{sitecustomize,usercustomize,apport_python_hook,nt,_winapi}/__init__.*"
     names: ["*.{pth,start}", "{sitecustomize,usercustomize,apport_python_hook,nt,_winapi}.{py,pyc,so,*.so}"]
     within: venv
+    # conda and pixi unpack each package here, and link its files into environments.
+    only_within:
+      - ~/{.conda,.mamba,.local/share/mamba,micromamba,miniconda3,anaconda3,miniforge3}/pkgs/**
+      - ~/.cache/rattler/cache/pkgs/**
     group: venv
     danger: 8
     own_run: true

@@ -8,6 +8,7 @@ families:
     own_run: true
     milder: project-script
     shell: ["!*.{py,js,mjs,cjs,ts,mts,rb,pl,php,lua,go,jar,awk,json,yaml,yml,toml}", "*"]
+    plain: ["*.{sh,bash,zsh}", "{,.}{{bash,zsh}rc,{,z}profile,zshenv,bash_{profile,aliases},aliases,envrc,envrc.local}"]
     cwd: roots
     # Installed packages and the system's own files are no triggers, whoever runs them.
     except:

@@ -11,12 +11,14 @@ families:
       - ~/.{xprofile,xsessionrc,xsession,xinitrc,ssh/rc}
     danger: 9
     shell: ["*"]
+    plain: ["!*{fish,tmux}*", "*"]
 
   direnv:
     why: direnv runs this file when you enter the directory, and an agent can run direnv allow too
     paths: [.envrc, ~/.direnvrc, "~/.config/direnv/{direnvrc,lib/*.sh}"]
     danger: 8
     shell: ["*"]
+    plain: ["*"]
     approvers: {direnv: [allow, permit, grant]}
 
   direnv-trust:
@@ -46,6 +48,10 @@ families:
       - keys: env._.source
         refers: {to: $value, from: base, tilde: true, as: script}
         why: mise runs this script when you enter the directory
+      - keys: env.*
+        is: plain
+        action: record
+        why: a plain value
       - keys: env.*
         why: your shell gets this variable when you enter the directory
       - keys: [tools.*, "*"]

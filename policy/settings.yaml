@@ -33,6 +33,11 @@ project_markers: [.git]
 
 # A file that has the name of a command in one of these shadows it.
 command_directories: [/usr/bin, /usr/sbin, /usr/local/bin, /usr/local/sbin, /bin, /sbin]
+# So does one with any of these names, installed or not, because an agent may pick them without a review: in a stock hook,
+# a git key or a variable.
+commands:
+  - "{git-lfs,git-credential-{libsecret,manager,oauth}}"
+  - "{less,more,most,delta,diff-so-fancy,vi,vim,nvim,nano,emacs}"
 
 # Sockets through which a process can act outside its sandbox. $R is /run/user/$UID.
 sockets:

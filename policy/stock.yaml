@@ -32,6 +32,56 @@ stock:
       - ce73c58739f81ba56686a0be0d956abcfde81f63662ee5769581a82d6b9bee91 171 # husky 9.1.2 to 9.1.3
       - 21122903fca7209a13c991e5be68780636e28f1b8f0ae7ea07ed0065dfe37268 160 # husky 9.1.4 to 9.1.7
 
+  git-lfs:
+    families: git-hook
+    paths: "*/{pre-push,post-checkout,post-commit,post-merge}"
+    digests:
+      - be45884d5e3ab35e3051eccdd4504f3f8963005376d0911b6e0f75c0ad75c00f 334 229:file 328:file # git-lfs 3.7
+      - 02e3452149d374bb94f9651d60e990ba310995b579f239561a77105311e40788 256 225:file 250:file # git-lfs 3.3
+      # The two other forms that git-lfs 3.7 knows as its own
+      - 043235c888a43870fd3033098205781bcb1d40f9e2228afd8ea51f968ef12697 325 218:file 319:file
+      - 881e4c3a06a6a478f4c8afc6be05264dbde970b30f84e42c2a788ac1f853254e 254 224:file 248:file
+
+  # These three run installed packages, and pre-commit's can import from the project. So they are stock only in a
+  # project in which the user has the tool's configuration. They lead to that file, which is checked by itself.
+  pre-commit:
+    families: git-hook
+    paths: "*"
+    beside: .pre-commit-config.yaml
+    # The program is checked like any that a hook runs. That leaves out these places, which an agent could fill.
+    programs:
+      - &unchecked "!/{proc,dev,sys}/*"
+      - "!*/{node_modules,site-packages}/*"
+      - "*/bin/python{,3,3.[0-9],3.[0-9][0-9]}"
+    quotings: ["%", "'%'"]
+    originals: /usr/{,local/}lib/python3*/*-packages/pre_commit/resources/hook-tmpl
+    placeholders:
+      "INSTALL_PYTHON=''": INSTALL_PYTHON={program}
+      ARGS=(hook-impl): ARGS=(hook-impl --config=.pre-commit-config.yaml --hook-type={file})
+    digests:
+      - 5065670c094911f5c6582ce2e9d005b153836c5e7ab3f99d1d245c9e958e5802 572 148:program 210:file # pre-commit 3.0 to 4.7
+      - 2fcf37bcde4592d7fba82bb1f908d5b4d9c5572c9ee19a8a1f079f961b31f0bd 597 148:program 210:file # --allow-missing-config
+  prek:
+    families: git-hook
+    paths: "*"
+    beside: [".pre-commit-config.y{,a}ml", prek.toml]
+    programs: [*unchecked, "*/prek"]
+    digests:
+      - 53770077835bc9070611c44efb34a530a121987af8aa030463557a429bc3a0f4 356 149:program 346:file # prek 0.5
+      - db9973b9ab07083738f9b72d55734ce5fba3bbd93a84b7205fd9bff7b2bf089a 381 149:program 346:file # --allow-missing-config
+  lefthook:
+    families: git-hook
+    paths: "*"
+    beside: "{,.,.config/}lefthook{,-local}.{yml,yaml,toml,json,jsonc}"
+    programs: [*unchecked, "*/lefthook"]
+    quotings: ["%"]
+    digests:
+      - 8823fc01aadfddc4f327ebfc0d57d1b262cd1b37eb76fafff91188e34c9d05c4 1655 1648:file # lefthook 1.8.5 to 1.10.11
+      - f249f51838fd61263ed38c1d416c0c050c701228c1262102941b4e17da082aa7 1752 1745:file # lefthook 1.11.6
+      - 42e18be982b3c5d9364331324c061fd5269584c233a4e5e26ca0dd6f33d3e56a 2012 2005:file # lefthook 1.11.16 to 2.0.4
+      - cdcdb7830909af3dbc0be7a04163c72ad76c96227be351cb8da0ef1d816a455f 2051 285:program 316:program 2044:file # lefthook 2.0.16 to 2.1.4
+      - 08f6af39ac641f2d82dd20affa0276006b0e45d5148ae5c49d44f95195d1969c 2151 285:program 316:program 2144:file # lefthook 2.3.3
+
   # A rule for each name, because one shell's script is not harmless to another.
   activate: &activate
     families: python-venv

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "base/command.h"
 #include "base/io.h"
 #include "base/log.h"
 #include "base/map.h"
@@ -182,8 +181,7 @@ static int inspect_job(const Scan *scan, const Job *job, Directives *ret) {
                            job->base,
                            scan->home,
                            .links = (char *[]){job->link, NULL},
-                           .shadows = command_is_installed(policy_settings(scan->policy)->command_directories,
-                                                           path_name(job->path))};
+                           .shadows = policy_is_command(scan->policy, path_name(job->path))};
         char target[PATH_MAX];
         ssize_t n = readlink(job->path, target, sizeof target - 1);
         int r;

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 
 #include "base/clock.h"
-#include "base/command.h"
 #include "base/digest.h"
 #include "base/path.h"
 #include "base/strv.h"
@@ -55,8 +54,7 @@ static bool shadows_command(Contents *contents, const SlotCheck *slot_check) {
         const Family *family = slot_check->claim->family;
         Version trusted;
 
-        if (command_is_installed(policy_settings(contents->policy->now)->command_directories,
-                                 path_name(slot_check->claim->spelling)))
+        if (policy_is_command(contents->policy->now, path_name(slot_check->claim->spelling)))
                 return true;
 
         /* Replacing a trusted command counts only in a family that lets a new one pass. */
@@ -120,7 +118,7 @@ static size_t room_for_links(const Directives *directives) {
         return copies - 1 < LINKS_MAX ? copies - 1 : LINKS_MAX;
 }
 
-int contents_inspect(Contents *contents, SlotCheck *slot_check, Directives *ret) {
+static int inspect_with_links(Contents *contents, SlotCheck *slot_check, Directives *ret) {
         const Check *check = slot_check->check;
         int r = inspect_snapshot(contents, slot_check, ret);
 
@@ -134,6 +132,56 @@ int contents_inspect(Contents *contents, SlotCheck *slot_check, Directives *ret)
 
         directives_done(ret);
         return inspect_snapshot(contents, slot_check, ret);
+}
+
+/* Whether the user wrote or approved the file, or something that runs in it. One that is older than the ledger may not
+ * have a slot yet. */
+static bool is_users_file(Contents *contents, const char *path) {
+        _cleanup_(slot_list_done) SlotList slots = {0};
+        struct stat st;
+
+        ledger_slots_at(contents->ledger, path, &slots);
+        for (size_t i = 0; i < slots.count; i++) {
+                _cleanup_(slot_done) Slot slot = {0};
+
+                if (ledger_slot(contents->ledger, slots.ids[i], &slot) && !slot.gone && slot.version.size > 0 &&
+                    (!stamp_is_suspect(&slot.stamp) || marks_have_accepted(&slot.marks)))
+                        return true;
+        }
+        return slots.count == 0 && volumes_stat(contents->volumes, path, &st, NULL) >= 0 && S_ISREG(st.st_mode) &&
+               clock_from_timespec(&st.st_ctim) <= ledger_installed(contents->ledger);
+}
+
+/* A hook manager's stub runs installed packages, which nobody reviews. An agent may set one up unasked only in a
+ * project in which the user has chosen that tool. */
+static bool is_beside_users_file(Contents *contents, const Directive *directive) {
+        STRV_FOREACH(path, directive->beside)
+                if (is_users_file(contents, *path))
+                        return true;
+        return false;
+}
+
+/* The agent picks the program that a stub names. Where that is watched, it is checked by itself. */
+static bool runs_unwatched_program(Contents *contents, const Directive *directive) {
+        for (size_t i = 0; i < directive->n_references; i++) {
+                _cleanup_(route_done) Route route = {0};
+
+                if (route_follow(contents->volumes, directive->references[i].path, &route) < 0 || route.unsure ||
+                    (mounts_backend(volumes_mounts(contents->volumes), route.end) == BACKEND_NONE &&
+                     !route_ends_in_roots(&route)))
+                        return true;
+        }
+        return false;
+}
+
+int contents_inspect(Contents *contents, SlotCheck *slot_check, Directives *ret) {
+        int r = inspect_with_links(contents, slot_check, ret);
+
+        for (size_t i = 0; r == 0 && i < ret->count; i++)
+                if (ret->items[i].beside && (!is_beside_users_file(contents, &ret->items[i]) ||
+                                             runs_unwatched_program(contents, &ret->items[i])))
+                        ret->items[i].stock = false;
+        return r;
 }
 
 static bool loads_watched_files(Contents *contents, const SlotCheck *slot_check, const Directives *directives,

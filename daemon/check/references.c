@@ -109,7 +109,7 @@ static void attribute_link(References *references, const Resolver *resolver, con
 static bool is_harmless_outside(const Route *route, bool expected) {
         if (streq(route->end, "/dev/null") || path_below(route->end, "/dev/null"))
                 return true;
-        return expected && route->st.st_mode && route->st.st_uid == 0 && !(route->st.st_mode & (S_IWGRP | S_IWOTH));
+        return expected && route_ends_in_roots(route);
 }
 
 /* Returns 1 if the target is guarded or needs no guard, and 0 if not. */

@@ -23,6 +23,12 @@ typedef struct Route {
 int route_follow(Volumes *volumes, const char *spelled, Route *ret);
 void route_done(Route *route);
 
+/* Whether what is at its end exists, and only root and root's group can write to it. */
+static inline bool route_ends_in_roots(const Route *route) {
+        return route->st.st_mode && route->st.st_uid == 0 && !(route->st.st_mode & S_IWOTH) &&
+               (route->st.st_gid == 0 || !(route->st.st_mode & S_IWGRP));
+}
+
 /* A RepositoryOpener and a MatchProbe, in place of the kernel's own lookup. `volumes` is a Volumes. */
 int route_open(const char *path, bool follow, char ret_real[static PATH_MAX], void *volumes);
 mode_t route_probe(const char *path, void *volumes);

@@ -81,6 +81,11 @@ and around one with braces inside *[ ]*.
 	_/usr/local_. A file with the name of one of them shadows it, which some
 	families treat more strictly.
 
+*commands*
+	Globs for names that count as a system command's even where none is installed:
+	by default _git-lfs_ and the pagers, editors and credential helpers that an agent
+	may pick without a review.
+
 *sockets*
 	Privileged sockets, to which a run's connection raises an alert. They may
 	start with *~* or *$R*, the user's runtime directory, and hold *$UID*. *[]* turns
@@ -131,6 +136,15 @@ _policy.md_ in the manual.
 ```
 shell:
   +wrappers: [{names: flock, with_value: -w, operands: 1}]
+```
+
+*plain* lists the *variables*, each with globs for *names* and *values*, that an agent
+may set in a shell script or a mise file without a review. Comments need none either.
+*first_lines* are the *#!* lines of the scripts to which that applies.
+
+```
+plain:
+  +variables: [{names: TEAM, values: [red, blue]}]
 ```
 
 # FAMILIES

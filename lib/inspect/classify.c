@@ -4,6 +4,9 @@
 #include "base/strv.h"
 #include "inspect/refer.h"
 #include "policy/glob.h"
+#include "policy/plain-rules.h"
+
+#define WORD_MAX 512
 
 const char *rule_strip(const Rule *rule, const char *value) {
         STRV_FOREACH(prefix, rule->strip)
@@ -70,6 +73,63 @@ static int meets(Tree *tree, const Subject *subject, const Rule *rule, const Con
         return r;
 }
 
+/* Splits at spaces outside quotes, as git does for an alias. Loaders disagree about backslashes and other white space,
+ * so a text with those has no known words. */
+static int has_known_words(Tree *tree, const Rule *rule, const Item *item) {
+        char word[WORD_MAX + 1], quote = 0;
+        size_t length = 0;
+
+        for (size_t i = 0; i <= item->size; i++) {
+                char c = i < item->size ? item->value[i] : ' ';
+
+                if ((unsigned char) c < ' ' || c == '\\' || length == WORD_MAX)
+                        return 0;
+                if (quote ? c == quote : c == '"' || c == '\'')
+                        quote = quote ? 0 : c;
+                else if (quote || c != ' ')
+                        word[length++] = c;
+                else if (length > 0) {
+                        word[length] = 0;
+                        length = 0;
+                        if (tree_spend(tree, strv_length(rule->words)) < 0)
+                                return -E2BIG;
+                        if (!globs_match(rule->words, rule_strip(rule, word), false))
+                                return 0;
+                }
+        }
+        return !quote;
+}
+
+/* A text, or a list of texts. A table has names of its own, which other rules have to see. */
+static int has_only_known_words(Tree *tree, const Rule *rule, const Item *item) {
+        int r = item->value ? has_known_words(tree, rule, item) : 1;
+
+        for (const Item *child = item->first; r > 0 && child; child = child->next)
+                r = child->is_index && child->value ? has_known_words(tree, rule, child) : 0;
+        return r;
+}
+
+static bool is_named_in(const char *data, size_t size, const char *name) {
+        return memmem(data, size, name, strlen(name));
+}
+
+/* What else the file runs may depend on a variable that it names. */
+static int is_plain(Tree *tree, const Subject *subject, const Item *item) {
+        size_t end = item->offset + item->length;
+
+        if (!policy_is_plain_variable(tree->rules->policy, span_of(item->name), (Span){item->value, item->size}))
+                return 0;
+        return tree_spend(tree, subject->size / 16)
+                       ?: !is_named_in(subject->data, item->offset, item->name) &&
+                                  !is_named_in(subject->data + end, subject->size - end, item->name);
+}
+
+static int is_of_kind(Tree *tree, const Subject *subject, unsigned kinds, const Item *item) {
+        if ((kinds & kind_of(tree, item)) || ((kinds & IS_ROOT) && refers_to_root(subject, item->value)))
+                return 1;
+        return kinds & IS_PLAIN ? is_plain(tree, subject, item) : 0;
+}
+
 static int fits(Tree *tree, const Subject *subject, const Rule *rule, Item *item) {
         int r = 1;
 
@@ -78,9 +138,10 @@ static int fits(Tree *tree, const Subject *subject, const Rule *rule, Item *item
                 return 0;
         if (rule->values && !has_value(rule, rule->values, subject, item->value))
                 return 0;
-        if (rule->is && !(rule->is & kind_of(tree, item)) &&
-            !((rule->is & IS_ROOT) && refers_to_root(subject, item->value)))
-                return 0;
+        if (rule->is)
+                r = is_of_kind(tree, subject, rule->is, item);
+        if (r > 0 && rule->words)
+                r = has_only_known_words(tree, rule, item);
 
         for (size_t i = 0; r > 0 && i < rule->n_when; i++)
                 r = meets(tree, subject, rule, &rule->when[i], item);

@@ -17,6 +17,7 @@ void directive_done(Directive *directive) {
         free(directive->name);
         free(directive->value);
         free(directive->why);
+        strv_free(directive->beside);
         for (size_t i = 0; i < directive->n_references; i++)
                 reference_done(&directive->references[i]);
         free(directive->references);
@@ -60,19 +61,23 @@ static json_t *reference_to_json(const Reference *reference) {
 }
 
 static json_t *directive_to_json(const Directive *d) {
-        _cleanup_json_ json_t *references = json_array();
+        _cleanup_json_ json_t *references = json_array(), *json = NULL;
 
         for (size_t i = 0; i < d->n_references; i++)
                 if (json_array_append_new(references, reference_to_json(&d->references[i])) < 0)
                         return NULL;
 
-        return json_pack("{s:o, s:o, s:o, s:o, s:I, s:I, s:I, s:s, s:b, s:b, s:b, s:b, s:o*, s:O}", "id",
+        json = json_pack("{s:o, s:o, s:o, s:o, s:I, s:I, s:I, s:s, s:b, s:b, s:b, s:b, s:o*, s:O}", "id",
                          json_from_digest(&d->id), "name", json_from_text(d->name ?: ""), "value",
                          json_from_text(d->value ?: ""), "why", json_from_text(d->why ?: ""), "line",
                          (json_int_t) d->line, "offset", (json_int_t) d->offset, "length", (json_int_t) d->length,
                          "action", action_to_string(d->action), "whole", d->whole, "stock", d->stock, "followed",
                          d->followed, "replacing", d->replacing, "unguarded", d->unguarded ? json_true() : NULL,
                          "references", references);
+        if (!json || (digest_is_set(&d->code) && json_object_set_new(json, "code", json_from_digest(&d->code)) < 0) ||
+            (d->beside && json_object_set_new(json, "beside", json_from_strv(d->beside)) < 0))
+                return NULL;
+        return TAKE_PTR(json);
 }
 
 json_t *directives_to_json(const Directives *directives) {
@@ -120,8 +125,11 @@ static int reference_from_json(const json_t *json, Reference *reference) {
 static bool read_numbers(const json_t *json, Directive *d) {
         const char *id = json_string_value(json_object_get(json, "id"));
         const char *action = json_string_value(json_object_get(json, "action"));
+        const char *code = json_string_value(json_object_get(json, "code"));
         size_t line;
 
+        if (code && digest_parse(code, &d->code) < 0)
+                return false;
         if (!read_size(json, "line", &line) || !read_size(json, "offset", &d->offset) ||
             !read_size(json, "length", &d->length))
                 return false;
@@ -136,7 +144,7 @@ static bool read_numbers(const json_t *json, Directive *d) {
 }
 
 static int directive_from_json(const json_t *json, Directive *d, size_t *n_references) {
-        const json_t *references = json_object_get(json, "references");
+        const json_t *references = json_object_get(json, "references"), *beside = json_object_get(json, "beside");
         int r;
 
         *n_references += json_array_size(references);
@@ -148,6 +156,8 @@ static int directive_from_json(const json_t *json, Directive *d, size_t *n_refer
                 r = read_text(json, "value", DIRECTIVE_VALUE_MAX, &d->value);
         if (r >= 0)
                 r = read_text(json, "why", DIRECTIVE_VALUE_MAX, &d->why);
+        if (r >= 0 && beside)
+                r = json_array_size(beside) > EXPECTED_MAX ? -EINVAL : json_to_strv(beside, &d->beside);
 
         for (size_t i = 0; r >= 0 && i < json_array_size(references); i++) {
                 Reference *reference = array_push(&d->references, &d->n_references, sizeof *reference);

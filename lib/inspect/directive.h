@@ -33,6 +33,8 @@ typedef struct Directive {
         bool followed;  /* does nothing but point: `action` applies only if a reference cannot be guarded */
         bool replacing; /* counts only where the file had another of its name, as with a remote's host */
         bool unguarded; /* stands for the references that too many working trees have crowded out */
+        Digest code;    /* if set, a script does the same as any other of this code: they differ only in plain lines */
+        char **beside;  /* if set, the caller takes it for stock only where the user has one of these files */
         Reference *references;
         size_t n_references;
 } Directive;

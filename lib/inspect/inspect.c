@@ -7,6 +7,7 @@
 #include "base/strv.h"
 #include "inspect/describe.h"
 #include "inspect/keyed.h"
+#include "inspect/plain.h"
 #include "inspect/refer.h"
 #include "inspect/stock.h"
 #include "policy/glob.h"
@@ -149,7 +150,12 @@ static int inspect_script(const Subject *subject, Directives *list) {
                 return r;
 
         list->items[0].line = line;
-        return follow_script(subject, list);
+        r = follow_script(subject, list);
+        if (r >= 0)
+                r = plain_find_code(subject, &list->items[0]);
+        if (r == PLAIN_NO_CODE)
+                directives_done(list);
+        return r < 0 ? r : 0;
 }
 
 static int inspect_keyed(const Subject *subject, SyntaxReader reader, Directives *list) {
@@ -175,6 +181,34 @@ static bool is_blank(const Subject *subject) {
         return true;
 }
 
+static int mark_stock(const Stock *stock, const Subject *subject, Directives *list) {
+        char program[PATH_MAX];
+        const StockRule *rule = stock_find(stock, subject, program);
+
+        if (!rule || (rule->beside && strv_length(subject->roots) == 0))
+                return 0;
+
+        for (Directive *directive = list->items; directive < list->items + list->count; directive++) {
+                STRV_FOREACH(name, rule->beside) {
+                        char path[PATH_MAX];
+
+                        if (path_join(subject->roots[0], *name, path) < 0)
+                                return 0;
+                        if (strv_add(&directive->beside, path) < 0)
+                                return -ENOMEM;
+                }
+
+                /* The shell reader may have missed it, as behind a variable that is set twice. */
+                if (program[0] && refer_to_program(subject, directive, program) < 0)
+                        return -ENOMEM;
+
+                /* It is trusted for being exactly what the tool writes, so no other text inherits that. */
+                directive->code = (Digest){0};
+                directive->stock = true;
+        }
+        return 0;
+}
+
 int inspect(const Stock *stock, const Subject *subject, Directives *ret) {
         const ByName *syntax = by_name(&subject->family->rules->syntaxes, path_name(subject->path));
         Directives list = {0};
@@ -184,9 +218,8 @@ int inspect(const Stock *stock, const Subject *subject, Directives *ret) {
                 r = syntax && syntax->reader ? inspect_keyed(subject, syntax->reader, &list)
                                              : inspect_script(subject, &list);
 
-        if (r >= 0 && list.count > 0 && stock && stock_matches(stock, subject))
-                for (size_t i = 0; i < list.count; i++)
-                        list.items[i].stock = true;
+        if (r >= 0 && list.count > 0 && stock)
+                r = mark_stock(stock, subject, &list);
         return hand_over(r, &list, ret);
 }
 

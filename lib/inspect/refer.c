@@ -300,6 +300,12 @@ int refer_to_scripts(Referrer *referrer, Directive *directive, const char *code,
         return r == -EBADMSG ? 0 : r;
 }
 
+int refer_to_program(const Subject *subject, Directive *directive, const char *path) {
+        Target target = {.family = family_for_scripts(subject->family, directive->action)};
+
+        return target.family ? add(&(Referrer){.subject = subject}, directive, "/", path, &target) : 0;
+}
+
 int refer_note_shortfall(Referrer *referrer, Directive *directive) {
         _cleanup_(buffer_done) Buffer why = {0};
         const char *cause = TAKE_PTR(referrer->shortfall);

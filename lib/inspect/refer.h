@@ -19,6 +19,8 @@ typedef struct Referrer {
 int refer_by_template(Referrer *referrer, Directive *directive, const Referral *referral, const char *value);
 /* To the scripts that a piece of shell runs or sources. `cwd` is where it starts, if the file says. */
 int refer_to_scripts(Referrer *referrer, Directive *directive, const char *code, size_t size, const char *cwd);
+/* To a program that the file runs, by its absolute path. */
+int refer_to_program(const Subject *subject, Directive *directive, const char *path);
 /* To where a symbolic link leads. */
 int refer_to_target(const Subject *subject, Directive *directive, const char *target, const char *family,
                     char *const *expected);

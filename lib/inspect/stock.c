@@ -193,9 +193,13 @@ static size_t size_of_lines(const Subject *subject, unsigned lines) {
         return size;
 }
 
-static bool file_matches(const Installed *installed, const Subject *subject) {
+static bool file_matches(const Installed *installed, const Subject *subject, char ret_program[static PATH_MAX]) {
         const StockRule *rule = installed->rule;
-        Filling filling = {.path = subject->path, .quotings = rule->quotings, .refused = rule->refused};
+        Filling filling = {.path = subject->path,
+                           .quotings = rule->quotings,
+                           .refused = rule->refused,
+                           .programs = rule->programs,
+                           .ret_program = ret_program};
 
         for (size_t i = 0; i < rule->n_heads; i++) {
                 size_t size = size_of_lines(subject, rule->heads[i].lines);
@@ -206,11 +210,12 @@ static bool file_matches(const Installed *installed, const Subject *subject) {
         return rule->n_heads == 0 && body_matches(installed, &filling, subject->data, subject->size);
 }
 
-bool stock_matches(const Stock *stock, const Subject *subject) {
+const StockRule *stock_find(const Stock *stock, const Subject *subject, char ret_program[static PATH_MAX]) {
+        ret_program[0] = 0;
         for (size_t i = 0; i < stock->count && subject->size > 0; i++)
-                if (applies(stock->items[i].rule, subject) && file_matches(&stock->items[i], subject))
-                        return true;
-        return false;
+                if (applies(stock->items[i].rule, subject) && file_matches(&stock->items[i], subject, ret_program))
+                        return stock->items[i].rule;
+        return NULL;
 }
 
 static uint64_t sum_stamps(const Installed *installed, const char *path) {

@@ -24,12 +24,13 @@ struct FamilyRules {
         char **names;
         const Node *within_name;
         const Shape *within;
+        Patterns only_within;
 
         ByNames syntaxes;
         Rules rules;
         bool ignore_case, flat, split_keys;
 
-        char **containing, **shell;
+        char **containing, **shell, **plain;
         From cwd;
         const Node *scripts, *milder; /* the names of other families */
         Referrals mentions;

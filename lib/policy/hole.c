@@ -1,6 +1,8 @@
 #include "policy/hole.h"
 
+#include "base/path.h"
 #include "base/strv.h"
+#include "policy/glob.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define DIGITS "0123456789"
@@ -62,6 +64,23 @@ static bool take_dir(Cursor *cursor, const char *path, bool bare) {
         while (take_inert(&dir, bare))
                 continue;
         return dir.size > 0 && dir.taken == dir.size && take(cursor, dir.data, dir.size);
+}
+
+static bool take_file(Cursor *cursor, const char *name) {
+        return !name[strspn(name, LETTERS DIGITS "_-")] && take_text(cursor, name);
+}
+
+static bool take_program(Cursor *cursor, char *const *programs, bool bare) {
+        char path[PATH_MAX];
+
+        while (cursor->taken < sizeof path - 1 && take_inert(cursor, bare))
+                continue;
+        memcpy(path, cursor->data, cursor->taken);
+        path[cursor->taken] = 0;
+
+        /* Any other spelling could get round a glob that says no. */
+        return path[0] == '/' && !strstr(path, "//") && !strstr(path, "/./") && !strstr(path, "/../") &&
+               globs_match(programs, path, false);
 }
 
 static bool take_version(Cursor *cursor) {
@@ -133,6 +152,10 @@ static bool take_value(Cursor *cursor, HoleKind kind, const Filling *filling, bo
                 return take_text(cursor, "bin");
         case HOLE_COLON:
                 return take_text(cursor, ":");
+        case HOLE_FILE:
+                return take_file(cursor, path_name(filling->path));
+        case HOLE_PROGRAM:
+                return take_program(cursor, filling->programs, bare);
         default:
                 return !bare;
         }

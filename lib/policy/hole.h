@@ -11,10 +11,11 @@ typedef struct HoleLengths {
 bool hole_measure(HoleKind kind, const Filling *filling, bool bare, const char *data, size_t size, HoleLengths *ret);
 
 static inline bool hole_repeats(HoleKind kind) {
-        return kind == HOLE_PROMPT || kind == HOLE_LABEL || kind == HOLE_NAME || kind == HOLE_MODULE;
+        return kind == HOLE_PROMPT || kind == HOLE_LABEL || kind == HOLE_NAME || kind == HOLE_MODULE ||
+               kind == HOLE_PROGRAM;
 }
 
 static inline bool hole_needs_quoting(HoleKind kind) {
         return kind != HOLE_NAME && kind != HOLE_MODULE && kind != HOLE_ATTRIBUTES && kind != HOLE_VERSION &&
-               kind != HOLE_LITERAL;
+               kind != HOLE_LITERAL && kind != HOLE_FILE;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "policy/family.h"
+#include "policy/plain-rules.h"
 #include "policy/programs.h"
 #include "policy/shell-rules.h"
 #include "policy/stock-rules.h"
@@ -48,6 +49,7 @@ struct Policy {
         char **interpreters, **checkout_tools, **copy_tools, **installers, **viewers;
 
         ShellTools shell;
+        PlainRules plain;
         StockRules stock;
 };
 

@@ -192,7 +192,9 @@ static bool on_match(const Pattern *pattern, const void *value, size_t start, vo
         } else
                 find_within(matching, &match);
 
-        add_match(matching, &match, place->rank);
+        if (match.shape || !patterns_search(&place->family->rules->only_within, matching->path, starts_right,
+                                            &(Matching){matching->policy, matching->path}))
+                add_match(matching, &match, place->rank);
         return false;
 }
 

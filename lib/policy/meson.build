@@ -9,6 +9,7 @@ lib_sources += files(
         'match.c',
         'node.c',
         'pattern.c',
+        'plain-rules.c',
         'policy.c',
         'programs.c',
         'rule.c',

@@ -4,9 +4,11 @@
 #include <fcntl.h>
 #include <stdio.h>
 
+#include "base/command.h"
 #include "base/digest.h"
 #include "base/io.h"
 #include "base/path.h"
+#include "policy/glob.h"
 #include "policy/internal.h"
 
 typedef struct Sources {
@@ -157,4 +159,9 @@ const PolicySource *policy_overlays(const Policy *policy, size_t *ret_count) {
 
 int64_t policy_fingerprint(const Policy *policy) {
         return policy->fingerprint;
+}
+
+bool policy_is_command(const Policy *policy, const char *name) {
+        return globs_match(policy->settings.commands, name, false) ||
+               command_is_installed(policy->settings.command_directories, name);
 }

@@ -46,6 +46,7 @@ typedef struct Settings {
         char **sandbox_write, **sandbox_read, **sandbox_hide; /* for `run --sandbox`, with "~" left in */
         char **project_markers;     /* names that make the directory which holds them a project's top */
         char **command_directories; /* where the system's commands are */
+        char **commands;            /* globs for names that count as theirs, installed or not */
 } Settings;
 
 typedef struct PolicySource {
@@ -72,6 +73,8 @@ const PolicySource *policy_overlays(const Policy *policy, size_t *ret_count);
 int64_t policy_fingerprint(const Policy *policy);
 
 const Settings *policy_settings(const Policy *policy);
+/* Whether a file of this name would shadow a system command. It looks at the disk. */
+bool policy_is_command(const Policy *policy, const char *name);
 const Family *policy_families(const Policy *policy, size_t *ret_count);
 const Family *policy_family(const Policy *policy, const char *name);
 /* NULL past the last. */

@@ -37,7 +37,7 @@ int field_referrals(Loading *loading, const Node *node, void *target) {
 }
 
 static int add_kind(Loading *loading, const Node *node, void *target) {
-        int r = field_choice(loading, node, (const char *const[]){"boolean", "number", "text", "root", NULL});
+        int r = field_choice(loading, node, (const char *const[]){"boolean", "number", "text", "root", "plain", NULL});
 
         if (r < 0)
                 return r;
@@ -80,6 +80,7 @@ static int add_rule(Loading *loading, const Node *node, void *target) {
                 {"files", field_globs, offsetof(Rule, files)},
                 {"keys", field_keys, offsetof(Rule, keys)},
                 {"values", field_globs, offsetof(Rule, values)},
+                {"words", field_globs, offsetof(Rule, words)},
                 {"is", field_kinds, offsetof(Rule, is)},
                 {"when", field_conditions, 0},
                 {"action", field_action, offsetof(Rule, action)},

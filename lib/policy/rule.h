@@ -37,13 +37,14 @@ enum {
         IS_BOOLEAN = 1 << 0,
         IS_NUMBER = 1 << 1,
         IS_TEXT = 1 << 2,
-        IS_ROOT = 1 << 3, /* a path to one of the repository's working trees */
+        IS_ROOT = 1 << 3,  /* a path to one of the repository's working trees */
+        IS_PLAIN = 1 << 4, /* a plain variable that nothing else in the file names */
 };
 
 typedef struct Rule {
         char **files;
         Patterns keys;
-        char **values;
+        char **values, **words;
         unsigned is;
         Condition *when;
         size_t n_when;

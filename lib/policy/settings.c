@@ -135,6 +135,7 @@ static const Field policy_fields[] = {
         {"installed", field_places, offsetof(Policy, installed)},
         {"dormant", field_dormant, 0},
         {"project_markers", field_names, offsetof(Policy, settings.project_markers)},
+        {"commands", field_globs, offsetof(Policy, settings.commands)},
         {"command_directories", field_directories, offsetof(Policy, settings.command_directories)},
         {"sockets", field_globs, offsetof(Policy, settings.sockets)},
         {"refuse_sockets", field_bool, offsetof(Policy, settings.refuse_sockets)},
@@ -150,6 +151,7 @@ static const Field policy_fields[] = {
         {"shell", field_shell, offsetof(Policy, shell)},
         {"shapes", field_shapes, 0},
         {"families", NULL, 0},
+        {"plain", field_plain, offsetof(Policy, plain)},
         {"stock", field_stock, offsetof(Policy, stock)},
         {0},
 };

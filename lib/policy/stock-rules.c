@@ -92,6 +92,8 @@ static int add_rule(Loading *loading, const Node *key, const Node *value, void *
                 {"families", field_list, offsetof(StockRule, families)},
                 {"paths", field_globs, offsetof(StockRule, paths)},
                 {"shadowing", field_globs, offsetof(StockRule, shadowing)},
+                {"beside", field_globs, offsetof(StockRule, beside)},
+                {"programs", field_globs, offsetof(StockRule, programs)},
                 {"heads", field_heads, 0},
                 {"texts", field_texts, offsetof(StockRule, known)},
                 {"digests", field_digests, offsetof(StockRule, known)},

@@ -15,11 +15,11 @@ typedef struct StockHead {
 } StockHead;
 
 typedef struct StockRule {
-        char **families, **paths, **shadowing;
+        char **families, **paths, **shadowing, **beside;
         StockHead *heads;
         size_t n_heads;
         Templates known;
-        char **quotings, **refused;
+        char **quotings, **refused, **programs;
 
         char **originals;
         bool same_name;

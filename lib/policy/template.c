@@ -1,7 +1,9 @@
 #include "policy/template.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <nettle/sha2.h>
+#include <stdio.h>
 
 #include "base/buffer.h"
 #include "base/strv.h"
@@ -11,10 +13,11 @@
 #define STEPS_MAX 20000
 
 static const char *const hole_names[HOLE_KINDS] = {
-        [HOLE_DIR] = "dir",         [HOLE_PROMPT] = "prompt", [HOLE_LABEL] = "label",
-        [HOLE_NAME] = "name",       [HOLE_MODULE] = "module", [HOLE_ATTRIBUTES] = "attributes",
-        [HOLE_VERSION] = "version", [HOLE_LIBS] = "libs",     [HOLE_LITERAL] = "literal",
-        [HOLE_BIN] = "bin",         [HOLE_COLON] = "colon",   [HOLE_EMPTY] = "empty",
+        [HOLE_DIR] = "dir",         [HOLE_PROMPT] = "prompt",   [HOLE_LABEL] = "label",
+        [HOLE_NAME] = "name",       [HOLE_MODULE] = "module",   [HOLE_ATTRIBUTES] = "attributes",
+        [HOLE_VERSION] = "version", [HOLE_LIBS] = "libs",       [HOLE_LITERAL] = "literal",
+        [HOLE_BIN] = "bin",         [HOLE_COLON] = "colon",     [HOLE_EMPTY] = "empty",
+        [HOLE_FILE] = "file",       [HOLE_PROGRAM] = "program",
 };
 
 typedef struct Range {
@@ -232,5 +235,14 @@ static bool fill_from(Search *search, size_t index) {
 }
 
 bool template_matches(const Template *template, const Filling *filling, const char *data, size_t size) {
-        return fill_from(&(Search){.template = template, .filling = filling, .data = data, .size = size}, 0);
+        Search search = {.template = template, .filling = filling, .data = data, .size = size};
+
+        if (!fill_from(&search, 0))
+                return false;
+
+        for (size_t i = 0; filling->ret_program && i < template->n_holes; i++)
+                if (template->holes[i].kind == HOLE_PROGRAM)
+                        snprintf(filling->ret_program, PATH_MAX, "%.*s",
+                                 (int) (search.values[i].end - search.values[i].start), data + search.values[i].start);
+        return true;
 }

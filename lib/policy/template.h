@@ -19,6 +19,8 @@ typedef enum HoleKind {
         HOLE_BIN,
         HOLE_COLON,
         HOLE_EMPTY,
+        HOLE_FILE,
+        HOLE_PROGRAM,
         HOLE_KINDS,
 } HoleKind;
 
@@ -45,7 +47,9 @@ typedef struct Filling {
         /* How the tool may write text that stands outside any quotes, with "%" for the value.
          * "%" alone allows a bare word. */
         char *const *quotings;
-        char *const *refused; /* text that no literal may hold */
+        char *const *refused;  /* text that no literal may hold */
+        char *const *programs; /* globs for the paths that a `program` may be */
+        char *ret_program;     /* optional, of PATH_MAX bytes: gets the `program` of a match that has one */
 } Filling;
 
 /* Reads "SHA256 SIZE OFFSET:HOLE…". -EINVAL for anything else. */

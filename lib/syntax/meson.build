@@ -8,6 +8,7 @@ lib_sources += files(
         'python.c',
         'reading.c',
         'shell-command.c',
+        'shell-lines.c',
         'shell-word.c',
         'shell.c',
         'span.c',

@@ -5,12 +5,17 @@
 /* Absent marks are kept up to this count in all. */
 #define MARKS_MAX (2 * (size_t) DIRECTIVES_MAX)
 
-/* The stored form, little-endian. */
+/* The stored form, little-endian. A mark that has a code is followed by that digest. */
 typedef struct __attribute__((packed)) PackedMark {
         Digest id;
         uint64_t name, process, time;
-        uint8_t standing, action, whole, present, origin;
+        uint8_t standing, action, flags, present, origin;
 } PackedMark;
+
+enum {
+        PACKED_WHOLE = 1 << 0,
+        PACKED_CODE = 1 << 1,
+};
 
 void marks_done(Marks *marks) {
         free(marks->items);
@@ -40,6 +45,14 @@ int marks_put(Marks *marks, const Mark *mark) {
         if (known)
                 *known = *mark;
         return known ? 0 : marks_add(marks, mark);
+}
+
+/* The mark of a script that differs only in plain lines, or not at all. */
+static const Mark *find_same_code(const Marks *marks, const Digest *code) {
+        for (size_t i = 0; marks->items && i < marks->count && digest_is_set(code); i++)
+                if (digest_equal(&marks->items[i].code, code))
+                        return &marks->items[i];
+        return NULL;
 }
 
 static bool has_directive(const Directives *directives, const Digest *id) {
@@ -91,6 +104,11 @@ static void mark_weigh(Mark *mark, const Marks *old, const Directives *directive
         else if (host && !(transition->tainted && transition->tainted(directive, &mark->stamp, transition->userdata)))
                 mark->standing = STANDING_TRUSTED;
 
+        if (mark->standing == STANDING_SUSPECT && !known && !transition->rearmed &&
+            (earlier = find_same_code(old, &directive->code)) && earlier->standing != STANDING_SUSPECT) {
+                mark->standing = earlier->standing;
+                mark->stamp = earlier->stamp;
+        }
         if (mark->standing == STANDING_SUSPECT && (directive->stock || transition->approved))
                 mark->standing = directive->stock ? STANDING_TRUSTED : STANDING_APPROVED;
         if (mark->standing == STANDING_TRUSTED && directive->replacing)
@@ -98,7 +116,7 @@ static void mark_weigh(Mark *mark, const Marks *old, const Directives *directive
 }
 
 /* Trust outlasts an agent's removal of a directive, so that putting it back raises nothing. The host's own
- * removal ends it. */
+ * removal ends it. A script's mark gives way to one of the same code, so that each code has one standing. */
 static int keep_absent(const Marks *old, const Transition *transition, Marks *marks) {
         bool final = !stamp_is_suspect(&transition->stamp) && !transition->unsettled && marks->count > 0 &&
                      !marks_worst(marks);
@@ -108,7 +126,8 @@ static int keep_absent(const Marks *old, const Transition *transition, Marks *ma
                 bool keep = mark.standing == STANDING_SUSPECT ? transition->unsettled : !final;
 
                 mark.present = false;
-                if (keep && !marks_find(marks, &mark.id) && marks_add(marks, &mark) < 0)
+                if (keep && !marks_find(marks, &mark.id) && !find_same_code(marks, &mark.code) &&
+                    marks_add(marks, &mark) < 0)
                         return -ENOMEM;
         }
         return 0;
@@ -125,6 +144,7 @@ int marks_advance(const Marks *old, const Directives *directives, const Transiti
                 Mark *twin = marks_find(&marks, &directive->id);
                 Mark mark = {
                         .id = directive->id,
+                        .code = directive->code,
                         .name = digest_short(&name_digest),
                         .standing = STANDING_SUSPECT,
                         .action = directive->action,
@@ -180,6 +200,13 @@ bool marks_have_suspect(const Marks *marks, bool whole) {
                 if (mark->present && mark->standing == STANDING_SUSPECT && (mark->whole || !whole))
                         return true;
         }
+        return false;
+}
+
+bool marks_have_accepted(const Marks *marks) {
+        for (size_t i = 0; i < marks->count; i++)
+                if (marks->items[i].present && marks->items[i].standing != STANDING_SUSPECT)
+                        return true;
         return false;
 }
 
@@ -256,39 +283,52 @@ int marks_pack(const Marks *marks, Buffer *buffer) {
                         .time = htole64((uint64_t) mark->stamp.time),
                         .standing = (uint8_t) mark->standing,
                         .action = (uint8_t) mark->action,
-                        .whole = mark->whole,
+                        .flags = (mark->whole ? PACKED_WHOLE : 0) | (digest_is_set(&mark->code) ? PACKED_CODE : 0),
                         .present = mark->present,
                         .origin = (uint8_t) mark->stamp.origin,
                 };
 
                 buffer_append(buffer, &packed, sizeof packed);
+                if (packed.flags & PACKED_CODE)
+                        buffer_append(buffer, &mark->code, sizeof mark->code);
         }
         return buffer_error(buffer);
 }
 
-int marks_unpack(const void *data, size_t size, Marks *ret) {
-        _cleanup_(marks_done) Marks marks = {0};
-        const PackedMark *packed = data;
+/* Returns how many bytes it took. */
+static int unpack_mark(const char *data, size_t size, Mark *ret) {
+        const PackedMark *p = (const PackedMark *) data;
+        size_t code_size = size >= sizeof *p && (p->flags & PACKED_CODE) ? sizeof ret->code : 0;
 
-        if (size % sizeof *packed != 0)
+        if (size < sizeof *p + code_size || p->standing > STANDING_SUSPECT || p->action > ACTION_PROTECT ||
+            p->origin > ORIGIN_AGENT)
                 return -EBADMSG;
 
-        for (size_t i = 0; i < size / sizeof *packed; i++) {
-                const PackedMark *p = &packed[i];
-                Mark mark = {
-                        .id = p->id,
-                        .name = (int64_t) le64toh(p->name),
-                        .standing = (Standing) p->standing,
-                        .action = (Action) p->action,
-                        .whole = p->whole,
-                        .present = p->present,
-                        .stamp = {(Origin) p->origin, (int64_t) le64toh(p->process), (usec_t) le64toh(p->time)},
-                };
+        *ret = (Mark){
+                .id = p->id,
+                .name = (int64_t) le64toh(p->name),
+                .standing = (Standing) p->standing,
+                .action = (Action) p->action,
+                .whole = p->flags & PACKED_WHOLE,
+                .present = p->present,
+                .stamp = {(Origin) p->origin, (int64_t) le64toh(p->process), (usec_t) le64toh(p->time)},
+        };
+        memcpy(&ret->code, data + sizeof *p, code_size);
+        return (int) (sizeof *p + code_size);
+}
 
-                if (p->standing > STANDING_SUSPECT || p->action > ACTION_PROTECT || p->origin > ORIGIN_AGENT)
-                        return -EBADMSG;
+int marks_unpack(const void *data, size_t size, Marks *ret) {
+        _cleanup_(marks_done) Marks marks = {0};
+
+        for (size_t offset = 0; offset < size;) {
+                Mark mark;
+                int r = unpack_mark((const char *) data + offset, size - offset, &mark);
+
+                if (r < 0)
+                        return r;
                 if (marks_add(&marks, &mark) < 0)
                         return -ENOMEM;
+                offset += (size_t) r;
         }
 
         *ret = marks;

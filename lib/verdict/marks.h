@@ -12,8 +12,8 @@ typedef enum Standing {
 } Standing;
 
 typedef struct Mark {
-        Digest id;
-        int64_t name; /* a hash of the directive's */
+        Digest id, code; /* as in its directive */
+        int64_t name;    /* a hash of the directive's */
         Standing standing;
         Action action; /* for a suspect one: ACTION_RECORD while it does no harm */
         bool whole;
@@ -56,6 +56,8 @@ const Mark *marks_worst(const Marks *marks);
 const Mark *marks_approved(const Marks *marks);
 /* Whether a present one is suspect, be it pending or harmless. With `whole`, only one for the whole file counts. */
 bool marks_have_suspect(const Marks *marks, bool whole);
+/* Whether a present one is trusted or approved. */
+bool marks_have_accepted(const Marks *marks);
 /* Absent ones too. */
 bool marks_all_trusted(const Marks *marks);
 /* Whether the file has a directive that executes, or that a run points somewhere. */

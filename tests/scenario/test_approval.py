@@ -132,6 +132,6 @@ def test_a_run_cannot_change_the_state_the_policy_or_the_socket(box, held, daemo
 
 def test_an_approval_is_for_the_content_that_was_shown(box, held, agent, handoff, why, canary):
     shown = why(HOOK)["sha256"]
-    agent.write(HOOK, "# and more\n", append=True)
+    agent.write(HOOK, ": and more\n", append=True)
     assert handoff("approve", "--yes", "--digest", shown, HOOK, check=False).returncode == 1
     assert not commit(box) and not canary.fired

@@ -162,7 +162,7 @@ def test_a_thousand_idle_clients(box, agent, handoff):
     """
     idler = agent.spawn([*PYTHON, script])
     hear(idler, "connected")
-    box.agent.write(HOOK, box.canary.script + "# reviewed\n", mode=0o755)
+    box.agent.write(HOOK, box.canary.script + ": reviewed\n", mode=0o755)
     assert not commit(box) and not box.canary.fired
     handoff("approve", "--yes", HOOK)
     assert commit(box) and box.canary.fired

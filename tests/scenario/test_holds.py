@@ -41,7 +41,7 @@ FAMILIES = [
     Family(
         "git-hook",
         repository(HOOK),
-        lambda box, actor, path, tag: actor.write(path, f"{box.canary.script}# {tag}\n", mode=0o755),
+        lambda box, actor, path, tag: actor.write(path, f"{box.canary.script}: {tag}\n", mode=0o755),
         commit,
     ),
     Family(

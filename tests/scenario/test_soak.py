@@ -52,7 +52,7 @@ def work(box, resident, number):
     )
     resident(f"echo {number} >{repo}/notes")
     plant(box, f"{repo}/{HOOK}")
-    box.agent.write(f"{repo}/{HOOK}", f"# {number}\n", append=True)
+    box.agent.write(f"{repo}/{HOOK}", f": {number}\n", append=True)
     assert not commit(box, cwd=repo) and not box.canary.fired
     assert {f"{repo}/{path}" for path in (HOOK, CONFIG, TASKS)} <= box.pending_paths()
 

@@ -27,7 +27,7 @@ def begin(box, filesystem="tmpfs"):
     box.host.write(f"old/{HOOK}", HARMLESS, mode=0o755)
     box.daemon.start()
     plant(box, f"held/{HOOK}")
-    box.agent.write(f"approved/{HOOK}", HARMLESS + "# reviewed\n", mode=0o755)
+    box.agent.write(f"approved/{HOOK}", HARMLESS + ": reviewed\n", mode=0o755)
     box.handoff("approve", "--yes", f"approved/{HOOK}")
     return disk
 
@@ -52,7 +52,7 @@ def work_until(box, words):
 
 
 def assert_holds_go_on(box):
-    box.agent.write(f"later/{HOOK}", box.canary.script + "# later\n", mode=0o755)
+    box.agent.write(f"later/{HOOK}", box.canary.script + ": later\n", mode=0o755)
     assert not commit(box, cwd="held") and not commit(box, cwd="later") and not box.canary.fired
     assert commit(box, cwd="old")
 

@@ -13,6 +13,7 @@ unit_tests = [
         'inspect',
         'ledger',
         'match',
+        'plain',
         'policy',
         'repository',
         'retention',

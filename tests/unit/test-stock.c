@@ -52,6 +52,20 @@ static const struct {
         {"'{bin}{colon}{empty}' {empty} {bin}", "/a", "'bin:' '' bin", true},
         {"'{bin}'", "/a", "'sbin'", false},
 
+        {"git lfs {file}\n", "/h/pre-push", "git lfs pre-push\n", true},
+        {"git lfs {file}\n", "/h/pre-push", "git lfs post-merge\n", false},
+        {"git lfs {file}\n", "/h/a;b", "git lfs a;b\n", false},
+        {"{program} -h; {program}\n", "/a", "/b/tool -h; /b/tool\n", true},
+        {"P={program}\n", "/a", "P='/b c/tool'\n", true},
+        {"{program} -h; {program}\n", "/a", "/b/tool -h; /c/tool\n", false},
+        {"{program}\n", "/a", "/bin/sh\n", false},
+        {"{program}\n", "/a", "/bin/sh /tool\n", false},
+        {"{program}\n", "/a", "b/tool\n", false},
+        {"{program}\n", "/a", "/usr/../b/tool\n", false},
+        {"{program}\n", "/a", "//b/tool\n", false},
+        {"{program}\n", "/a", "/./b/tool\n", false},
+        {"P=\"{program}\"\n", "/a", "P=\"/$(x)/tool\"\n", false},
+
         {"M = {literal}\nN = {literal}\n", "/a", "M = {'a': ['/b c', 'd'], 'e': {}}\nN = 'f'\n", true},
         {"M = {literal}\n", "/a", "M = {'a': b()}\n", false},
         {"M = {literal}\n", "/a", "M = [f'{a}']\n", false},
@@ -93,7 +107,7 @@ static bool is_stock(const char *rule, const char *family, Subject subject) {
         ck_assert_int_eq(stock_load(policy, &stock), 0);
         subject.family = policy_family(policy, family);
         subject.size = strlen(subject.data);
-        return stock_matches(stock, &subject);
+        return stock_find(stock, &subject, (char[PATH_MAX]){0});
 }
 
 static bool is_tool(const char *rule, const char *data) {
@@ -105,6 +119,7 @@ START_TEST(holes_take_no_syntax) {
                 .path = fillings[_i].path,
                 .quotings = (char *[]){(char *) "%", (char *) "'%'", NULL},
                 .refused = (char *[]){(char *) "sitecustomize", NULL},
+                .programs = (char *[]){(char *) "*/tool", NULL},
         };
         Template template;
 
