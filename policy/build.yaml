@@ -95,6 +95,32 @@ families:
       - keys: ["build.{rustc*,rustdoc}", "{target.*,host,host.*}.{runner,linker}", "**.*credential-provider*", doc.browser]
         runs: .
         why: Cargo runs this program
+      - keys: "{build,target.*}.{rustflags,rustdocflags}"
+        words:
+          - "{-C,{,-C}{target-cpu=native,force-frame-pointers=yes,{opt-level,debuginfo}=[0-3]}}"
+          - "--{cfg,allow,warn,deny,forbid,document-private-items}"
+          - "!*[!a-zA-Z0-9_:-]*"
+          - "{-[ADFW]*,[a-z]*}"
+        action: record
+        why: picks lints and code generation
+      # An alias takes the place of an installed subcommand, and editors run some of those by themselves. So only a few
+      # names may start one of the project's programs.
+      - keys: "alias.{clippy,fmt,miri,nextest}"
+        why: this takes the place of a command that editors run by themselves
+      - &alias
+        keys: alias.*
+        values: &commands ["{build,check,clippy,test,bench,doc,fmt,tree,clean}{, *}"]
+        words: &words
+          - "--{,release,workspace,all,all-targets,all-features,no-default-features,features,package,bin,lib,tests}"
+          - "{-[pqrv],--{example,examples,quiet,locked,offline,no-deps,check,nocapture}}"
+          - "!*[!a-zA-Z0-9_:,-]*"
+          - "{-[ADW]*,[a-z]*}"
+        action: record
+        why: an alias for one of Cargo's own commands
+      - {keys: alias.*, when: {"0": *commands}, words: *words, action: record, why: the same as a list}
+      - <<: *alias
+        keys: "alias.{xtask,x,r,rr,dev,run-*}"
+        values: ["run{, *}"]
       - keys: ["**.*flags", "{alias,env,credential-alias}.*", target.*.*.rustc-*]
         why: this can make Cargo or the compiler run a program
       - keys: include

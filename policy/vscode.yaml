@@ -78,6 +78,65 @@ families:
         values: [""]
         action: record
         why: empty
+      - keys:
+          - "{,settings.}{python,basedpyright,cursorpyright}.analysis.{stubPath,typeshedPaths}"
+          - "{,settings.}C_Cpp.default.{includePath,systemIncludePath,macFrameworkPath,browse.path}"
+          - "{,settings.}{prettier.ignorePath,java.project.{sourcePaths,outputPath}}"
+        words: ["*"]
+        action: record
+        why: names files that are only read
+      # Linters' extensions put these on Python's own path.
+      - keys: "{,settings.}{python,basedpyright,cursorpyright}.{analysis,autoComplete}.extraPaths"
+        words: [&inside "!{*[!a-zA-Z0-9_./-]*,*..*,/*}", "*"]
+        action: record
+        strip: &folder ["${workspaceFolder}/", "${workspaceRoot}/"]
+        refers:
+          - {to: $value/, from: base, as: python-customize, expected: "*"}
+          - {to: "$value/{site,user}customize/", from: base, as: python-module, expected: "*"}
+        why: a directory of the project's own code
+      - keys: "{,settings.}python.testing.pytestArgs"
+        words:
+          - "{-[qsvx],-vv,-ra,-rA,--{verbose,quiet,no-cov,no-header,exitfirst,strict-markers},--tb={short,long,line,no}}"
+          - "{-[kmn],--{cov,cov={.,src,app},disable-warnings,capture=no,color=yes,import-mode=importlib,maxfail=[0-9]}}"
+          - *inside
+          - "[!-]*"
+        strip: *folder
+        action: record
+        why: picks the project's tests, and loads no plugin
+      - keys: "{,settings.}python.testing.unittestArgs"
+        words: ["{-[psv],test\\*.py,test_\\*.py,\\*test.py,\\*_test.py,\\*test\\*.py}", *inside, "[!-]*"]
+        action: record
+        why: picks the project's tests
+      - keys: "{,settings.}{black-formatter,flake8,isort,pylint,autopep8,ruff{,.lint,.format}}.args"
+        words: ["--{,max-}line-length{,=[0-9][0-9],=[0-9][0-9][0-9]}", "{[0-9][0-9],[0-9][0-9][0-9],--profile{,=black},black}"]
+        action: record
+        why: sets the style
+      - keys: "{,settings.}rust-analyzer.{check,checkOnSave}.command"
+        values: [check, clippy]
+        action: record
+        why: one of Cargo's own checks
+      - keys: "{,settings.}rust-analyzer.{check,checkOnSave}.extraArgs"
+        words: ["--{,all-targets,all-features,workspace,tests,no-deps}", "!*[!a-zA-Z0-9_:-]*", "{-[ADFW]*,[a-z]*}"]
+        action: record
+        why: picks targets and lints
+      # Prettier would read any of these with no setting, if it lay beside the source.
+      - keys: "{,settings.}prettier.configPath"
+        values: ["!* *", "{,*/}{.prettierrc{,.json,.json5,.yaml,.yml,.toml,.js,.cjs,.mjs},prettier.config.{,c,m}js}"]
+        words: [*inside, "*"]
+        strip: *folder
+        action: record
+        why: the project's own configuration
+      # VS Code asks before it takes a workspace's TypeScript, but not if your own settings name it.
+      - files: ["~/.config/*", "~/.{vscode,cursor}-server/*"]
+        keys: &tsdk "{,settings.}{typescript.tsdk,js/ts.tsdk.path}"
+        is: text
+        last_wins: true
+        runs: .
+        why: the editor runs the TypeScript in this directory
+      - keys: *tsdk
+        values: ['{,./,$\{workspaceFolder\}/}node_modules/typescript/lib{,/}']
+        action: record
+        why: the project's installed TypeScript
       - keys: "**.python.languageServer"
         action: record
         why: picks one of a fixed few
@@ -89,7 +148,7 @@ families:
         values: ["*/{python,pypy}{,[0-9],[0-9].[0-9],[0-9].[0-9][0-9]}"]
         followed: true
         last_wins: true
-        strip: &folder ["${workspaceFolder}/", "${workspaceRoot}/"]
+        strip: *folder
         refers:
           to: $value
           from: base

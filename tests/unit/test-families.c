@@ -13,6 +13,10 @@
         { "agent-codex", "~/.codex/config.toml", text, expected }
 #define PTH(text, expected)                                                                                            \
         { "python-startup", "v/lib/python3.11/site-packages/a.pth", text, expected }
+#define CARGO(text, expected)                                                                                          \
+        { "cargo", ".cargo/config.toml", text, expected }
+#define MISE(text, expected)                                                                                           \
+        { "mise", "mise.toml", text, expected }
 #define AUTO "'runOptions':{'runOn':'folderOpen'}"
 
 START_TEST(git_keys) {
@@ -25,7 +29,7 @@ START_TEST(git_keys) {
                 GIT("[core]\npager=true", "hold core.pager"),
                 GIT("[merge 'ff']\ndriver=x", "hold merge.ff.driver"),
                 GIT("[diff 'algorithm']\ntextconv=x", "hold diff.algorithm.textconv"),
-                GIT("[alias]\nst=status", "hold alias.st"),
+                GIT("[alias]\nst=!git status", "hold alias.st"),
                 GIT("[hook 'a']\ncommand=x\nevent=pre-commit\nenabled=true",
                     "hold hook.a.command; hold hook.a.event; hold hook.a.enabled"),
                 GIT("[remote 'o']\nurl=https://h/r\nurl=git@h:r.git\npushurl=ssh://[::1]/r\nurl=../r",
@@ -56,6 +60,102 @@ START_TEST(git_keys) {
                  "hold core.worktree"},
                 GIT("[core", "hold opaque"),
                 {"git-rebase", ".git/rebase-merge/git-rebase-todo", "pick 1 x\n# exec\n x\tmake\n", "flag line"},
+        };
+
+        check_cases(cases, ELEMENTSOF(cases), false);
+}
+END_TEST
+
+START_TEST(git_keys_that_only_look_harmless) {
+        static const Case cases[] = {
+                GIT("[gc]\nrerereResolved=1.day\n[fsck]\nbadDate=ignore\n[pretty]\na=%h\n[trailer 'a']\nkey=A", ""),
+                GIT("[rebase]\nbackend=merge\ninstructionFormat=%s%nexec x", "hold rebase.instructionformat"),
+                GIT("[pull]\ntwohead=ort\noctopus=x", "hold pull.octopus"),
+                GIT("[format]\npretty=short\noutputDirectory=.git/hooks", "hold format.outputdirectory"),
+                GIT("[trace2]\neventTarget=/a", "hold trace2.eventtarget"),
+                GIT("[sendemail]\nannotate=yes\nsmtpServer=/x", "hold sendemail.smtpserver"),
+                GIT("[http]\nproxy=x\nsslKeyType=ENG", "flag http.proxy; hold http.sslkeytype"),
+                GIT("[pretty 'a']\ncommand=x", "hold pretty.a.command"),
+                GIT("[delta]\npager=x", "hold delta.pager"),
+
+                GIT("[core]\npager=cat\neditor=true\n[merge]\ntool=vimdiff\n[credential]\nhelper=cache", ""),
+                GIT("[core]\npager=less\neditor=vim", ""),
+                GIT("[core]\npager=less +!x\neditor=vim -S x", "hold core.pager; hold core.editor"),
+                GIT("[core]\npager=./cat\neditor=VIM", "hold core.pager; hold core.editor"),
+                GIT("[core]\npager='cat\\nx'", "hold core.pager"),
+                GIT("[merge]\ntool=../../x\n[diff]\ntool=x", "hold merge.tool; hold diff.tool"),
+                GIT("[merge]\ntool=meld\n[mergetool 'meld']\npath=x", "hold mergetool.meld.path"),
+                GIT("[credential]\nhelper=cache --socket x\nhelper=store",
+                    "hold credential.helper; flag credential.helper"),
+
+                GIT("[alias]\na=status -sb\nb=commit --amend --no-edit\nc=reset HEAD --\nd=pull --rebase", ""),
+                GIT("[ALIAS]\r\nLG = log --graph --format=\\'%h --output=x\\'\r\n", ""),
+                GIT("[alias]\na=log --format=%h --output=x", "hold alias.a"),
+                GIT("[alias]\na=log --format=%h\\t--output=x", "hold alias.a"),
+                GIT("[alias]\na=log --format=\\\\\\' --output=x \\\\\\'", "hold alias.a"),
+                GIT("[alias]\na=log --format=\\'%h", "hold alias.a"),
+                GIT("[alias]\na=diff --ext-diff", "hold alias.a"),
+                GIT("[alias]\na=merge -s main", "hold alias.a"),
+                GIT("[alias]\na=fetch --upload-pack=x", "hold alias.a"),
+                GIT("[alias]\na=push ./x", "hold alias.a"),
+                GIT("[alias]\na=-p status", "hold alias.a"),
+                GIT("[alias]\na=statusx", "hold alias.a"),
+                GIT("[alias]\na=Status", "hold alias.a"),
+                GIT("[alias]\na=config core.pager x", "hold alias.a"),
+                GIT("[alias 'a']\ncommand=!x", "hold alias.a.command"),
+        };
+
+        check_cases(cases, ELEMENTSOF(cases), false);
+}
+END_TEST
+
+START_TEST(settings_go_by_their_values) {
+        static const Case cases[] = {
+                SETTINGS("{'python.testing.pytestArgs':['${workspaceFolder}/tests','-v','--no-cov']}", ""),
+                SETTINGS("{'python':{'testing':{'unittestArgs':['-v','-s','./tests','-p','test_*.py']}}}", ""),
+                SETTINGS("{'python.testing.pytestArgs':['tests','-p','x']}", "hold python.testing.pytestArgs"),
+                SETTINGS("{'python.testing.pytestArgs':['-vpx']}", "hold python.testing.pytestArgs"),
+                SETTINGS("{'python.testing.pytestArgs':['@more']}", "hold python.testing.pytestArgs"),
+                SETTINGS("{'python.testing.pytestArgs':['/tmp/x']}", "hold python.testing.pytestArgs"),
+                SETTINGS("{'python.testing.pytestArgs':['a/../../x']}", "hold python.testing.pytestArgs"),
+                SETTINGS("{'python.testing.pytestArgs':['a;x']}", "hold python.testing.pytestArgs"),
+                SETTINGS("{'python.testing.pytestArgs':['a\\u0000 -p']}", "hold python.testing.pytestArgs"),
+                SETTINGS("{'python.testing.pytestArgs':[['-p']]}", "hold python.testing.pytestArgs"),
+                SETTINGS("{'python.testing.pytestArgs':['a'],'python.testing.pytestArgs':['-p']}",
+                         "hold python.testing.pytestArgs"),
+                SETTINGS("{'python.analysis.extraPaths':['${env:X}']}", "hold python.analysis.extraPaths"),
+                SETTINGS("{'C_Cpp.default.includePath':['/usr/include'],'C_Cpp.default.compilerPath':'x'}",
+                         "hold C_Cpp.default.compilerPath"),
+                SETTINGS("{'black-formatter.args':['--line-length','120'],'pylint.args':['--init-hook=x']}",
+                         "hold pylint.args"),
+                SETTINGS("{'rust-analyzer.check.command':'clippy','rust-analyzer.check.extraArgs':['--','-Dwarnings']}",
+                         ""),
+                SETTINGS("{'rust-analyzer.check.command':'run'}", "hold rust-analyzer.check.command"),
+                SETTINGS("{'rust-analyzer.check.extraArgs':['--config','x']}", "hold rust-analyzer.check.extraArgs"),
+                SETTINGS("{'typescript.tsdk':'./node_modules/typescript/lib','prettier.configPath':'a/.prettierrc'}",
+                         ""),
+                SETTINGS("{'typescript.tsdk':'x/node_modules/typescript/lib'}", "hold typescript.tsdk"),
+                SETTINGS("{'prettier.configPath':'x.js'}", "hold prettier.configPath"),
+                SETTINGS("{'prettier.configPath':'/tmp/.prettierrc'}", "hold prettier.configPath"),
+                {"vscode-settings", "~/.config/Code/User/settings.json",
+                 "{'typescript.tsdk':'node_modules/typescript/lib'}", "hold typescript.tsdk"},
+
+                CARGO("[alias]\nb='build --release'\nl=['clippy','--','-D','warnings']\nxtask='run -p xtask --'", ""),
+                CARGO("[build]\nrustflags=['-Wclippy::all','-C','target-cpu=native','--cfg','tokio_unstable']", ""),
+                CARGO("[alias]\nb='build --config x'", "hold alias.b"),
+                CARGO("[alias]\nb='build -Zx'", "hold alias.b"),
+                CARGO("[alias]\nb=['install','build']", "hold alias.b"),
+                CARGO("[alias]\naudit='run -p x'", "hold alias.audit"),
+                CARGO("[alias]\nclippy='test'", "hold alias.clippy"),
+                CARGO("[build]\nrustflags=['-C','linker=x']", "hold build.rustflags"),
+                CARGO("[build]\nrustflags='-Dwarnings\\u00a0-Clinker=x'", "hold build.rustflags"),
+                CARGO("[target.a]\nrustflags=['@x']", "hold target.a.rustflags"),
+
+                MISE("[env]\nNODE_ENV='test'\nPORT=3000\nDEBUG=true", ""),
+                MISE("[env]\nNODE_OPTIONS='x'\nnode_env='test'", "hold env.NODE_OPTIONS; hold env.node_env"),
+                MISE("[env]\nAPP_NAME='a{{exec()}}'", "hold env.APP_NAME"),
+                MISE("[env]\nDEBUG={value='1'}", "hold env.DEBUG"),
+                MISE("[env]\n'\\u0044EBUG'=1\n[hooks]\ncd='$DEBUG'", "hold env.DEBUG; hold hooks.cd"),
         };
 
         check_cases(cases, ELEMENTSOF(cases), false);
@@ -206,6 +306,8 @@ END_TEST
 
 void unit_add(TCase *tests) {
         tcase_add_test(tests, git_keys);
+        tcase_add_test(tests, git_keys_that_only_look_harmless);
+        tcase_add_test(tests, settings_go_by_their_values);
         tcase_add_test(tests, ways_of_saving_change_nothing);
         tcase_add_test(tests, editors);
         tcase_add_test(tests, agents);

@@ -80,3 +80,19 @@ def conda_program(name: str, package: str | None = None) -> Path:
         fetch("micromamba", "create", "-qy", "--always-copy", "-p", directory, "-c", "conda-forge", package or name)
 
     return cached("conda", (package or name,), fill) / "bin" / name
+
+
+def conda_archives(*specs: str) -> list[Path]:
+    """These packages from conda-forge and all that they need, as files that micromamba installs with no network."""
+
+    def fill(directory: Path) -> None:
+        if not shutil.which("micromamba"):
+            pytest.skip(f"{specs[0]} comes from conda-forge, and micromamba is not installed")
+        create = ["micromamba", "create", "-qy", "-p", directory / "env", "-c", "conda-forge", *specs]
+        fetch("env", f"CONDA_PKGS_DIRS={directory}/pkgs", *create)
+        for archive in [*directory.glob("pkgs/**/*.conda"), *directory.glob("pkgs/**/*.tar.bz2")]:
+            archive.rename(directory / archive.name)
+        for name in ("env", "pkgs"):
+            shutil.rmtree(directory / name)
+
+    return sorted(cached("conda-archives", specs, fill).glob("[!.]*"))
