@@ -24,13 +24,25 @@ static void show_actor(Output *out, const char **separator, const char *role, co
         *separator = ", ";
 }
 
-void event_show(Output *out, const json_t *event, bool with_path) {
-        const char *separator = "";
-
+static void show_start(Output *out, const json_t *event) {
         output_styled(out, STYLE_DIM, "%s ", FORMAT_TIME(reply_text(event, "time")));
         output_styled(out, event_style(event), "%-9s ", reply_text(event, "kind") ?: "?");
         output_hang(out);
-        if (with_path && reply_text(event, "path")) {
+}
+
+static void show_end(Output *out, const char *separator, const json_t *event) {
+        if (reply_text(event, "detail"))
+                output_printf(out, "%s%s", separator, reply_text(event, "detail"));
+        if (reply_number(event, "count") > 1)
+                output_printf(out, " (%lld times)", reply_number(event, "count"));
+        output_newline(out);
+}
+
+void event_show(Output *out, const json_t *event) {
+        const char *separator = "";
+
+        show_start(out, event);
+        if (reply_text(event, "path")) {
                 output_styled(out, STYLE_BOLD, "%s", FORMAT_PATH(reply_text(event, "path")));
                 separator = ": ";
         }
@@ -42,9 +54,37 @@ void event_show(Output *out, const json_t *event, bool with_path) {
         show_actor(out, &separator, "writer", reply_get(event, "writer"));
         show_actor(out, &separator, reply_is(event, "kind", "connected") ? "process" : "loader",
                    reply_get(event, "loader"));
-        if (reply_text(event, "detail"))
-                output_printf(out, "%s%s", separator, reply_text(event, "detail"));
-        if (reply_number(event, "count") > 1)
-                output_printf(out, " (%lld times)", reply_number(event, "count"));
-        output_newline(out);
+        show_end(out, separator, event);
+}
+
+void event_tell(Output *out, const json_t *event) {
+        static const struct {
+                const char *kind, *words;
+                bool of_loader;
+        } sentences[] = {
+                {"denied", "was stopped from loading it", true},
+                {"flagged", "loaded it, which raised an alert", true},
+                {"loaded", "loaded it", true},
+                {"executed", "ran it", true},
+                {"approved", "it may load from now on"},
+                {"rejected", "the change was taken out"},
+                {"revoked", "its approval was taken back"},
+                {"missed", "Handoff was not running, so it may have been loaded"},
+        };
+        const char *exe = reply_text(reply_get(event, "loader"), "exe"), *separator = "";
+
+        show_start(out, event);
+        if (reply_is(event, "kind", "planted")) {
+                output_printf(out, "changed by ");
+                show_author(out, event);
+                separator = ", ";
+        }
+        for (size_t i = 0; i < ELEMENTSOF(sentences); i++)
+                if (reply_is(event, "kind", sentences[i].kind)) {
+                        if (sentences[i].of_loader)
+                                output_printf(out, "%s ", exe ? FORMAT_PATH(exe) : "a program");
+                        output_printf(out, "%s", sentences[i].words);
+                        separator = ", ";
+                }
+        show_end(out, separator, event);
 }

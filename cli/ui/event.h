@@ -3,4 +3,6 @@
 
 #include "ui/output.h"
 
-void event_show(Output *out, const json_t *event, bool with_path);
+void event_show(Output *out, const json_t *event);
+/* As a sentence in the history of its file. */
+void event_tell(Output *out, const json_t *event);

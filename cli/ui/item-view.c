@@ -109,7 +109,7 @@ static int show_item(Output *out, Client *client, json_t *item, bool brief, size
         if (r < 0 || omitted.files + omitted.directives + omitted.lines == 0)
                 return r;
 
-        name_omitted(out, &separator, omitted.directives, "directive");
+        name_omitted(out, &separator, omitted.directives, "setting");
         name_omitted(out, &separator, omitted.lines, "changed line");
         name_omitted(out, &separator, omitted.files, "changed file");
         output_newline(out);

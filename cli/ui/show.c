@@ -37,7 +37,7 @@ void show_author(Output *out, const json_t *object) {
         long long run = reply_number(object, "run");
 
         if (reply_is(object, "origin", "host"))
-                output_printf(out, "a host process, not an agent");
+                output_printf(out, "you or a program of yours, not an agent");
         else if (reply_is(object, "origin", "mixed"))
                 output_printf(out, "%.64s, for you or for its agent", agent ?: "an editor");
         else if (reply_is(object, "origin", "deputy"))
@@ -92,7 +92,8 @@ void show_title(Output *out, json_t *item) {
         if (!item_is_several(item))
                 return;
 
-        output_printf(out, " (%s", FORMAT_COUNT((long long) item_count(item), "file"));
+        output_printf(out, " (%s%s", reply_flag(item, "partial") ? "over " : "",
+                      FORMAT_COUNT((long long) item_count(item), "file"));
         if (json_array_size(reply_get(item, "flags")) > 0)
                 output_printf(out, ", and %zu that %s only flagged", json_array_size(reply_get(item, "flags")),
                               json_array_size(reply_get(item, "flags")) > 1 ? "are" : "is");

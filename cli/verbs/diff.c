@@ -72,7 +72,7 @@ const Verb verb_diff = {
         .name = "diff",
         .arguments = "PATH",
         .summary = "Show what changed since the last trusted version",
-        .details = "What would run comes first, and is marked with ! in the change. Files that are reviewed together "
+        .details = "What would run comes first, and is marked with ! in the change. Files that work together "
                    "with PATH are shown too.",
         .options = {OPTION_JSON},
         .min_args = 1,

@@ -3,8 +3,8 @@
 #include "ui/event.h"
 #include "ui/listing.h"
 
-static void show_with_path(Output *out, json_t *event) {
-        event_show(out, event, true);
+static void show_event(Output *out, json_t *event) {
+        event_show(out, event);
 }
 
 static int run(const Invocation *invocation) {
@@ -15,7 +15,7 @@ static int run(const Invocation *invocation) {
                 .key = "events",
                 .nothing = "No events.",
                 .endless = invocation_has(invocation, "follow"),
-                .show = show_with_path,
+                .show = show_event,
         };
         _cleanup_json_ json_t *path = NULL;
         json_int_t id = 0;

@@ -7,6 +7,7 @@
 #include "common/oom.h"
 #include "sandbox/child.h"
 #include "sandbox/sandbox.h"
+#include "ui/flags.h"
 #include "ui/invocation.h"
 #include "ui/show.h"
 
@@ -56,16 +57,19 @@ static int start_command(const void *userdata) {
         return r == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
-static void show_left_pending(const json_t *run, const json_t *items) {
+static void show_left_pending(const json_t *run, const json_t *items, size_t flags) {
         _cleanup_(output_close) Output out;
         size_t count = json_array_size(items);
 
         output_open(&out, STDERR_FILENO);
         output_printf(&out, "handoff: ");
         output_hang(&out);
-        output_line(&out, "%s (run %lld) wrote %s and left %s to review", reply_text(run, "agent") ?: "the agent",
-                    reply_number(run, "id"), FORMAT_COUNT(reply_number(run, "files"), "file"),
-                    count > 0 ? FORMAT_COUNT((long long) count, "item") : "nothing");
+        output_printf(&out, "%s (run %lld) wrote %s and left %s to review", reply_text(run, "agent") ?: "the agent",
+                      reply_number(run, "id"), FORMAT_COUNT(reply_number(run, "files"), "file"),
+                      count > 0 ? FORMAT_COUNT((long long) count, "item") : "nothing");
+        if (flags > 0)
+                output_printf(&out, "; 'handoff pending' lists %s", FORMAT_COUNT((long long) flags, "flag"));
+        output_newline(&out);
 
         for (size_t i = 0; i < count && i < ITEMS_SHOWN; i++) {
                 output_printf(&out, "%9s", "");
@@ -80,7 +84,7 @@ static void show_left_pending(const json_t *run, const json_t *items) {
 
 static void report(const char *socket, json_int_t id) {
         _cleanup_(client_done) Client client = CLIENT_INIT;
-        _cleanup_json_ json_t *runs = NULL, *items = NULL;
+        _cleanup_json_ json_t *runs = NULL, *items = NULL, *flags = NULL;
         int r;
 
         /* Neither a closed pipe nor a terminal that the command kept may cost the command's exit status. */
@@ -92,11 +96,12 @@ static void report(const char *socket, json_int_t id) {
         if (r >= 0)
                 r = client_collect(&client, "Runs", json_pack("{sI}", "run", id), "runs", &runs);
         if (r >= 0)
-                r = client_collect(&client, "Pending", json_pack("{sI}", "run", id), "files", &items);
+                r = client_collect(&client, "Pending", json_pack("{sI}", "run", id), "files", &items)
+                            ?: flags_take(items, &flags);
         if (r < 0)
                 log_line("cannot tell what run %lld left: %s", id, client.error);
         else if (json_array_size(runs) > 0)
-                show_left_pending(json_array_get(runs, 0), items);
+                show_left_pending(json_array_get(runs, 0), items, json_array_size(flags));
 }
 
 static int run(const Invocation *invocation) {

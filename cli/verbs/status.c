@@ -57,8 +57,8 @@ static void show_counts(Output *out, const json_t *status) {
 
         label(out, "Runs:");
         output_line(out, "%lld", reply_number(status, "runs"));
-        label(out, "Baseline:");
-        output_line(out, "%s (directories: %lld, triggers: %lld)", reply_text(baseline, "state") ?: "?",
+        label(out, "Scan:");
+        output_line(out, "%s (directories: %lld, files that tools run: %lld)", reply_text(baseline, "state") ?: "?",
                     reply_number(baseline, "directories"), reply_number(baseline, "triggers"));
         label(out, "Sockets:");
         output_line(out, "%s",
@@ -66,8 +66,8 @@ static void show_counts(Output *out, const json_t *status) {
                     : reply_is(status, "sockets", "alert") ? "a run's privileged connections raise an alert"
                                                            : "off");
         label(out, "Ledger:");
-        output_line(out, "%s, %s, %s", reply_text(ledger, "path") ?: "?", FORMAT_SIZE(reply_number(ledger, "bytes")),
-                    FORMAT_COUNT(reply_number(status, "gaps"), "gap"));
+        output_line(out, "%s, %s, %s in the record", reply_text(ledger, "path") ?: "?",
+                    FORMAT_SIZE(reply_number(ledger, "bytes")), FORMAT_COUNT(reply_number(status, "gaps"), "gap"));
 }
 
 static int show_status(const json_t *status) {

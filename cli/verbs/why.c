@@ -1,5 +1,6 @@
 #include "client/item.h"
 #include "common/format.h"
+#include "ui/cause.h"
 #include "ui/event.h"
 #include "ui/invocation.h"
 #include "ui/show.h"
@@ -24,12 +25,9 @@ static void show_rule(Output *out, const char *name) {
         output_line(out, "%s%s(rule %s)", words ?: "", words ? " " : "", name);
 }
 
-static void show_facts(Output *out, const json_t *file) {
-        label(out, "State:");
-        show_state(out, file);
-        output_line(out, "%s", reply_flag(file, "would_hold") ? " (loads for now, but would be held)" : "");
-        label(out, "Reason:");
-        output_line(out, "%s", reply_text(file, "reason") ?: "?");
+/* One author: whose the change is, with the command that made it. Whoever saved the file since is history. */
+static void show_authorship(Output *out, const json_t *file) {
+        const json_t *process = reply_get(file, reply_is(file, "origin", "host") ? "writer" : "author");
 
         label(out, "Author:");
         show_author(out, file);
@@ -37,18 +35,35 @@ static void show_facts(Output *out, const json_t *file) {
                 output_printf(out, ", %s", FORMAT_AGO(reply_text(file, "time")));
         output_newline(out);
 
+        if (process) {
+                label(out, "Command:");
+                show_process(out, process);
+                output_newline(out);
+        }
         if (reply_text(file, "conversation")) {
                 label(out, "In:");
                 output_line(out, "conversation %s", reply_text(file, "conversation"));
         }
         show_rule(out, reply_text(file, "rule"));
-        if (reply_get(file, "writer")) {
-                label(out, "Writer:");
-                show_process(out, reply_get(file, "writer"));
+        if (reply_get(file, "cause")) {
+                label(out, "How:");
+                cause_show(out, file);
                 output_newline(out);
         }
+}
+
+static void show_facts(Output *out, const json_t *file) {
+        label(out, "State:");
+        show_state(out, file);
+        output_line(out, "%s",
+                    reply_flag(file, "would_hold") ? " (loads for now, but would be held)"
+                    : reply_flag(file, "hidden")   ? " (and hidden from review)"
+                                                   : "");
+        label(out, "Reason:");
+        output_line(out, "%s", reply_text(file, "reason") ?: "?");
+        show_authorship(out, file);
         if (reply_text(file, "family")) {
-                label(out, "Family:");
+                label(out, "Kind:");
                 output_line(out, "%s", reply_text(file, "family"));
         }
         if (reply_text(file, "sha256")) {
@@ -62,8 +77,15 @@ static void show_pending(Output *out, Client *client, json_t *file) {
                 return;
 
         output_newline(out);
-        output_line(out, "Waiting for your decision:");
+        output_line(out, file_is_flag(file) ? "What it can run:" : "Waiting for your decision:");
         show_summary(out, client, file, DIRECTIVES_SHOWN);
+}
+
+/* The process that wrote the file last, if that is not the author's. */
+static const json_t *later_writer(const json_t *file) {
+        const json_t *writer = reply_get(file, "writer");
+
+        return reply_is(file, "origin", "host") || json_equal(writer, reply_get(file, "author")) ? NULL : writer;
 }
 
 static void show_history(Output *out, const json_t *file) {
@@ -71,14 +93,21 @@ static void show_history(Output *out, const json_t *file) {
         size_t count = json_array_size(history), first = count > HISTORY_SHOWN ? count - HISTORY_SHOWN : 0;
         _cleanup_free_ char *path = NULL;
 
-        if (count == 0)
+        if (count == 0 && !later_writer(file))
                 return;
 
         output_newline(out);
         output_line(out, "History:");
         for (size_t i = first; i < count; i++) {
                 output_printf(out, "  ");
-                event_show(out, json_array_get(history, i), false);
+                event_tell(out, json_array_get(history, i));
+        }
+        if (later_writer(file)) {
+                output_printf(out, "  ");
+                output_hang(out);
+                output_printf(out, "Last saved by ");
+                show_process(out, later_writer(file));
+                output_line(out, ", which does not change the author.");
         }
         if (first > 0 && json_to_text(reply_get(file, "path"), &path) >= 0) {
                 output_printf(out, "  For all of it: ");
@@ -97,7 +126,7 @@ static int show_file(Client *client, json_t *file) {
         show_facts(&out, file);
         show_pending(&out, client, file);
         show_history(&out, file);
-        if (file_is_pending(file)) {
+        if (file_is_pending(file) && !reply_flag(file, "hidden")) {
                 output_newline(&out);
                 output_line(&out, "To see it and decide: handoff review");
         }

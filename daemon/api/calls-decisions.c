@@ -33,7 +33,7 @@ bool call_is_person(DecisionCalls *calls, Call *call, const char *verb, const ch
                           : peer->origin == ORIGIN_DEPUTY
                                   ? "a process that acts for others, such as a container's or a job's,"
                           : peer->origin == ORIGIN_MIXED ? "an editor that also acts for an agent"
-                                                         : "a process of unknown lineage";
+                                                         : "a process that Handoff did not see start";
         char detail[160];
 
         if (peer->origin == ORIGIN_HOST && !call->suspect)
@@ -85,7 +85,7 @@ static int call_check_shown(DecisionCalls *calls, Call *call, const json_t *obje
         if (r <= 0)
                 return r;
         if (ret->count == 0)
-                return call_fail(call, ERROR_NOT_FOUND, "%s is no trigger, or is gone", path);
+                return call_fail(call, ERROR_NOT_FOUND, "%s is gone, or is no file that Handoff would hold", path);
         if (!digest_equal(&ret->slots[0].version.digest, &shown))
                 return call_fail(call, ERROR_CHANGED, "%s has changed since it was shown", path);
 

@@ -302,7 +302,9 @@ static void view_present(Renderer *renderer, FileView *view, const FileId *file,
 
         view->version.type = S_ISREG(st->st_mode) ? FILE_REGULAR : S_ISLNK(st->st_mode) ? FILE_LINK : FILE_SPECIAL;
         view->stamp = (Stamp){.time = changed, .rule = RULE_NO_AGENT_SEEN};
-        view->reason = S_ISDIR(st->st_mode) ? "it is a directory" : "it is no trigger, so its author is only recorded";
+        view->reason = S_ISDIR(st->st_mode)
+                               ? "it is a directory"
+                               : "no tool is known to run it unasked, so Handoff only records who wrote it";
         if (!S_ISDIR(st->st_mode) &&
             policy_match(renderer->policy->now, view->path, route_probe, renderer->volumes, matches) > 0)
                 view->family = matches[0].family->name;
@@ -315,11 +317,12 @@ static void view_present(Renderer *renderer, FileView *view, const FileId *file,
         } else if (mounts_backend(volumes_mounts(renderer->volumes), view->path) == BACKEND_INOTIFY) {
                 view->stamp.origin = ORIGIN_UNKNOWN;
                 view->stamp.rule = RULE_UNEXPLAINED;
-                view->reason = "it is no trigger, and the inotify back end names no writers";
+                view->reason =
+                        "no tool is known to run it unasked, and on this filesystem Handoff cannot see who writes";
         } else if (!S_ISDIR(st->st_mode) && ledger_in_gap(renderer->ledger, changed)) {
                 view->stamp.origin = ORIGIN_UNKNOWN;
                 view->stamp.rule = RULE_GAP;
-                view->reason = "it is no trigger, and it changed while Handoff could not see";
+                view->reason = "no tool is known to run it unasked, and it changed while Handoff could not see";
         }
 }
 

@@ -235,7 +235,7 @@ Outcome decider_decide(Decider *decider, Waiter *waiter, const char *path, Findi
                 if (clock_now(decider->clock) < waiter->request->arrived + WRITER_PATIENCE)
                         return OUTCOME_RETRY;
                 attempt.verdict = VERDICT_HOLD;
-                return stop(decider, &attempt, "a process that is not the host's still has it open for writing");
+                return stop(decider, &attempt, "a process that may be an agent's still has it open for writing");
         }
         return attempt.verdict < VERDICT_SKIP ? allow(decider, &attempt, findings) : stop(decider, &attempt, NULL);
 }

@@ -48,6 +48,26 @@ def test_why_and_pending(box, host, handoff, why, pending, planted):
     assert why()["path"] == file["path"]
 
 
+def test_why_gives_one_author_and_then_the_history(box, daemon, host, agent, handoff, why):
+    box.repo()
+    daemon.start()
+    agent("echo 'make env' >.envrc; sleep 0.2; : agents-command")
+    assert not box.loads(".envrc")
+    host("echo '# mine' >>.envrc; sleep 0.2; : persons-command")
+
+    facts, _, history = handoff("why", ".envrc").stdout.partition("History:")
+    assert "Author:  testagent (run" in facts and "agents-command" in facts and "persons-command" not in facts
+    assert re.search(
+        r"changed by testagent.*was stopped from loading it.*Last saved by .*persons-command", history, re.S
+    )
+    assert why(".envrc")["author"]["pid"] != why(".envrc")["writer"]["pid"]
+
+    texts = [handoff("why", path).stdout for path in (".envrc", "README", ".git/config")]
+    texts += [handoff(verb).stdout for verb in ("pending", "review", "status")]
+    glossary = r"\b(trigger|directive|family|slot|origin|host|deputy|anchor|loader|writer)s?\b"
+    assert re.findall(glossary, "".join(texts), re.IGNORECASE) == []
+
+
 def test_diff(box, daemon, agent, handoff):
     box.repo()
     daemon.start()

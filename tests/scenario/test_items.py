@@ -305,7 +305,10 @@ def test_review_starts_with_what_waits_and_then_this_project(box, host, agent, u
 
 def test_flags_come_last_on_one_screen_and_one_key_hides_them(box, agent, handoff, pending, upstream):
     workflow = "jobs: {a: {steps: [{run: make}]}}"
-    agent(f"mkdir -p .github/workflows; for i in $(seq 40); do echo '{workflow}' >.github/workflows/$i.yml; done")
+    done = agent(
+        f"mkdir -p .github/workflows; for i in $(seq 40); do echo '{workflow}' >.github/workflows/$i.yml; done"
+    )
+    assert "left nothing to review; 'handoff pending' lists 40 flags" in done.stderr
     plant(box)
     terminal = review(box, columns=100, rows=24)
     assert terminal.screen().startswith("Item 1 of 1")
