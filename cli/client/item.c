@@ -26,6 +26,14 @@ bool file_is_of_gap(const json_t *file) {
         return reply_get(reply_get(file, "cause"), "since");
 }
 
+bool file_is_installed_command(const json_t *file) {
+        const json_t *cause = reply_get(file, "cause");
+        const char *below = path_below(reply_text(file, "path") ?: "/", reply_text(cause, "directory") ?: "/");
+
+        return reply_is(cause, "kind", "environment") && below && strchr(below, '/') &&
+               strchr(below, '/') == strrchr(below, '/');
+}
+
 size_t item_count(const json_t *item) {
         return reply_get(item, "members") ? json_array_size(reply_get(item, "members")) : file_is_pending(item);
 }

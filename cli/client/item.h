@@ -10,6 +10,8 @@ bool file_is_pending_itself(const json_t *file);
 bool file_is_flag(const json_t *file);
 /* It changed at a time of which nothing is known. */
 bool file_is_of_gap(const json_t *file);
+/* It was installed beside an environment's interpreter, where it runs when it is called and not at each start. */
+bool file_is_installed_command(const json_t *file);
 
 /* The pending files that an item stands for. */
 size_t item_count(const json_t *item);

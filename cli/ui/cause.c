@@ -8,16 +8,20 @@
 
 #define TEXT_BRIEF 120
 
+static bool show_process_command(Output *out, const char *lead, const json_t *process) {
+        if (json_array_size(reply_get(process, "argv")) == 0)
+                return false;
+        output_printf(out, "%s", lead);
+        show_arguments(out, reply_get(process, "argv"), TEXT_BRIEF);
+        return true;
+}
+
 /* Where the host copied someone else's content, the command that brought it is the host's. */
 static void show_bringer(Output *out, const char *lead, const json_t *file) {
         const char *rule = reply_text(file, "rule") ?: "";
         bool copied = attribution_rule_is_of_copy(attribution_rule_find(rule, strlen(rule)));
-        const json_t *argv = reply_get(reply_get(file, copied ? "writer" : "author"), "argv");
 
-        if (json_array_size(argv) == 0)
-                return;
-        output_printf(out, "%s", lead);
-        show_arguments(out, argv, TEXT_BRIEF);
+        show_process_command(out, lead, reply_get(file, copied ? "writer" : "author"));
 }
 
 static bool show_source(Output *out, const char *lead, const json_t *cause) {
@@ -43,8 +47,9 @@ void cause_show(Output *out, const json_t *file) {
                 show_source(out, ", which last fetched from ", cause);
                 show_bringer(out, ": ", file);
         } else if (reply_is(cause, "kind", "environment")) {
-                output_printf(out, "installed with the environment");
-                show_bringer(out, ": ", file);
+                output_printf(out, "installed into an environment");
+                if (!show_process_command(out, " that was made with: ", reply_get(cause, "maker")))
+                        show_bringer(out, ": ", file);
         } else if (reply_is(cause, "kind", "gap"))
                 output_printf(out, "changed between %s and %s, while Handoff could not see", FORMAT_TIME(since),
                               FORMAT_TIME(until));

@@ -9,7 +9,7 @@
 
 enum {
         RANK_WAITED_FOR,
-        RANK_NEAR,
+        RANK_EARLY,
         RANK_USUAL,
         RANK_FLAG,
         RANK_COUNT,
@@ -58,7 +58,7 @@ static unsigned rank_item(json_t *item, void *userdata) {
                         return RANK_WAITED_FOR;
                 if (*project && json_to_text(reply_get(item_file(item, i), "path"), &path) >= 0 &&
                     path_below(path, project))
-                        rank = RANK_NEAR;
+                        rank = RANK_EARLY;
         }
         return rank;
 }
@@ -75,7 +75,7 @@ static unsigned rank_member(json_t *file, void *client) {
                 return RANK_WAITED_FOR;
         if (file_is_flag(file))
                 return RANK_FLAG;
-        return RANK_USUAL;
+        return file_is_installed_command(file) ? RANK_USUAL : RANK_EARLY;
 }
 
 int order_members(Client *client, json_t *item) {

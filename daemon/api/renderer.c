@@ -121,21 +121,28 @@ static bool is_in_group(const Slot *slot) {
         return slot_is_pending(slot) && slot->group && !streq(slot->group, slot->path);
 }
 
-static json_t *render_cause(Renderer *renderer, const Slot *slot) {
+static json_t *render_cause(Renderer *renderer, uid_t viewer, const Slot *slot) {
         static const char *const kinds[] = {
                 [CAUSE_CLONE] = "clone", [CAUSE_CHECKOUT] = "checkout",
                 [CAUSE_TREE] = "tree",   [CAUSE_ENVIRONMENT] = "environment",
                 [CAUSE_GAP] = "gap",     [CAUSE_LOST_LEDGER] = "lost-ledger",
         };
         char dir[PATH_MAX];
+        Author maker = {0};
+        struct stat st;
         Gap gap = {0};
+        bool has_directory;
 
         if (slot->cause == CAUSE_NONE || (size_t) slot->cause >= ELEMENTSOF(kinds))
                 return json_null();
 
+        has_directory = cause_directory(slot, dir);
+        if (has_directory && slot->cause == CAUSE_ENVIRONMENT)
+                author_queue_find_at(renderer->authors, dir, &st, &maker);
         cause_gap(renderer->ledger, slot, &gap);
-        return json_pack("{s:s, s:o, s:o, s:o}", "kind", kinds[slot->cause], "directory",
-                         json_from_text(cause_directory(slot, dir) ? dir : NULL), "since", json_from_time(gap.start),
+        return json_pack("{s:s, s:o, s:o, s:o, s:o}", "kind", kinds[slot->cause], "directory",
+                         json_from_text(has_directory ? dir : NULL), "maker",
+                         render_process(renderer, viewer, maker.stamp.process), "since", json_from_time(gap.start),
                          "until", json_from_time(gap.end));
 }
 
@@ -153,13 +160,13 @@ static bool is_shared(Renderer *renderer, const Slot *slot) {
 }
 
 /* Adds what only a pending file has. It takes the reference. */
-static json_t *with_standing(Renderer *renderer, json_t *file, const Slot *slot) {
+static json_t *with_standing(Renderer *renderer, uid_t viewer, json_t *file, const Slot *slot) {
         _cleanup_json_ json_t *result = file;
 
         if (json_object_update_new(
                     result, json_pack("{s:o, s:o, s:o, s:b, s:b, s:b}", "item", json_from_text(slot_item(slot)),
                                       "group", json_from_text(is_in_group(slot) ? slot->group : NULL), "cause",
-                                      render_cause(renderer, slot), "hidden",
+                                      render_cause(renderer, viewer, slot), "hidden",
                                       slot->hidden && slot->action == ACTION_FLAG, "shared", is_shared(renderer, slot),
                                       "waiting", enforcer_is_asking_about(renderer->enforcer, slot->id))) < 0)
                 return NULL;
@@ -190,7 +197,7 @@ json_t *render_slot(Renderer *renderer, uid_t viewer, const Slot *slot) {
         if (!stamp_is_suspect(&slot->stamp))
                 view.stamp.time = slot->changed;
         file = view_to_json(renderer, viewer, &view, render_directives(slot, NULL));
-        return slot_is_pending(slot) ? with_standing(renderer, file, slot) : file;
+        return slot_is_pending(slot) ? with_standing(renderer, viewer, file, slot) : file;
 }
 
 /* `ret_partial` says whether there are more. */

@@ -69,8 +69,8 @@ def test_a_clone_says_where_it_came_from_and_leads_with_what_would_run(box, agen
 
     (item,) = pending()
     directory = str(box.path("~/src/new/theirs"))
-    cause = {"kind": "clone", "directory": directory, "source": f"file://{upstream}", "since": None, "until": None}
-    assert (item["cause"], item["group"], members(item)) == (cause, directory, HELD | FLAGGED)
+    cause = {"kind": "clone", "directory": directory, "source": f"file://{upstream}"}
+    assert item["cause"].items() >= cause.items() and (item["group"], members(item)) == (directory, HELD | FLAGGED)
     assert [file["state"] for file in item["members"]] == ["held"] * 3 + ["flagged"] * 3
     assert [handoff.json("status")[state] for state in ("held", "flagged")] == [1, 0]
 
@@ -218,6 +218,24 @@ def test_an_environment_is_one_decision_and_a_plant_in_it_another(box, host, age
     assert [item["path"] for item in pending()] == [f"{packages}/c.pth"]
     host(".venv/bin/python -c pass", check=False)
     assert not canary.fired
+
+
+def test_an_environment_leads_with_what_runs_at_each_start(box, host, agent, handoff, upstream):
+    names = ["awk", "cat", "cut", "env", "ls", "sed", "sort"]
+    host("python3 -m venv --without-pip .venv")
+    host.write(".venv/bin/mine", "#!/bin/sh\ntrue\n", mode=0o755)
+    (packages,) = box.path(".venv/lib").glob("*/site-packages")
+    files = {f".venv/bin/{name}": "#!/bin/sh\nlong program\n" for name in names}
+    files |= {".venv/bin/mine": "#!/bin/sh\nreplaced\n", f"{packages}/sitecustomize.py": "at_each_start()\n"}
+    script = (
+        f"import os, time\nfor n, t in {files!r}.items(): open(n, 'w').write(t); os.chmod(n, 0o755)\ntime.sleep(.2)"
+    )
+    agent(["python3", "-c", script])
+
+    shown = handoff("review").stdout
+    assert f"7 new programs, whose content is not shown: {' '.join(names)}\n" in shown and "long program" not in shown
+    assert shown.index("at_each_start()") < shown.index("replaced") < shown.index("new programs")
+    assert "long program" in handoff("diff", ".venv").stdout
 
 
 def test_a_marker_does_not_make_a_project_or_a_home_an_environment(box, agent, pending, upstream):
