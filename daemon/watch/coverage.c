@@ -247,7 +247,7 @@ void coverage_mark_backlog(Coverage *coverage, int group) {
 
 const char *coverage_note(const Mount *mount) {
         if (mount->backend == BACKEND_FANOTIFY)
-                return "every write has an author, and triggers are held";
+                return "every write has an author, and what would run unreviewed is held";
         if (mount->backend == BACKEND_INOTIFY)
                 return "triggers are flagged only: nothing is blocked, and no writer is named";
         if (mount->closed)

@@ -170,7 +170,7 @@ static void ledger_set_aside(Ledger *ledger) {
         }
         snprintf(ledger->trouble, sizeof ledger->trouble,
                  "the ledger was corrupt (%s) and is set aside as %s.corrupt-%" PRId64
-                 "; triggers changed since installation need a new review",
+                 "; what has changed since installation needs a new review",
                  cause, ledger->path, now);
 }
 
@@ -264,7 +264,7 @@ int ledger_open(const char *dir, Ledger **ret) {
         else if (access(path, F_OK) < 0)
                 snprintf(
                         ledger->trouble, sizeof ledger->trouble,
-                        "the ledger %s was missing, so a new one has begun; triggers changed since installation need a new review",
+                        "the ledger %s was missing, so a new one has begun; what has changed since installation needs a new review",
                         ledger->path);
         if (r >= 0)
                 r = ledger_start(ledger);
