@@ -82,6 +82,7 @@ const char *item_path(json_t *item) {
 int item_log_none(const json_t *item, const char *given) {
         log_line("nothing is pending at %s; %s", given,
                  reply_is(item, "state", "approved") ? "it is approved, see 'handoff revoke'"
+                 : reply_is(item, "type", "special") ? "for all that is below a directory, use --under"
                  : reply_is(item, "type", "link")    ? "it is a symbolic link, see 'handoff why' for its target"
                                                      : "see 'handoff pending'");
         return -ENOENT;

@@ -8,6 +8,7 @@
 #include "base/strv.h"
 #include "fs/mounts.h"
 #include "fs/route.h"
+#include "ledger/items.h"
 #include "ledger/runs.h"
 #include "policy/match.h"
 #include "policy/programs.h"
@@ -42,10 +43,19 @@ static bool find_maker(Causes *causes, const char *path, Author *ret) {
                ret->stamp.process;
 }
 
+/* A process that outlives a pass of retention has a second row. */
+static bool actor_is(Causes *causes, const Actor *actor, int64_t process) {
+        _cleanup_(process_row_done) ProcessRow other = {0};
+
+        return process == actor->id ||
+               (actor->row.run && ledger_process(causes->ledger, process, &other) && other.run == actor->row.run &&
+                other.pid == actor->row.pid && streq(other.exe ?: "", actor->row.exe ?: ""));
+}
+
 static bool is_made_by(Causes *causes, const char *path, const Actor *actor) {
         Author author;
 
-        return find_maker(causes, path, &author) && author.stamp.process == actor->id;
+        return find_maker(causes, path, &author) && actor_is(causes, actor, author.stamp.process);
 }
 
 /* Steps to the parent, while that is watched. */
@@ -68,6 +78,16 @@ static bool find_root(const SlotCheck *slot_check, char ret[static PATH_MAX]) {
         return false;
 }
 
+/* A further working tree repeats its repository's files, and is no second decision while those are pending. */
+static bool join_main_tree(Causes *causes, const SlotCheck *slot_check, const char *root, Found *ret) {
+        const char *common = slot_check->repository.common_dir;
+        char top[PATH_MAX];
+
+        return streq(path_name(common), ".git") && !streq(path_parent(common, top), root) &&
+               found_directory(CAUSE_CHECKOUT, top, ret) &&
+               ledger_item_is_pending(causes->ledger, slot_check->slot->uid, ret->key, top);
+}
+
 /* A git that ended before its name could be read has still left its index. */
 static bool is_git(Causes *causes, const Actor *actor, const char *root) {
         char index[PATH_MAX];
@@ -76,7 +96,7 @@ static bool is_git(Causes *causes, const Actor *actor, const char *root) {
         if (actor->row.exe)
                 return policy_is_checkout_tool(causes->policy->now, actor->row.exe);
         return path_join(root, ".git/index", index) >= 0 && find_maker(causes, index, &author) &&
-               author.stamp.process == actor->id && (author.how & HOW_RENAMED);
+               actor_is(causes, actor, author.stamp.process) && (author.how & HOW_RENAMED);
 }
 
 /* A copier may be given an empty directory, or have one of its own processes make each. */
@@ -150,7 +170,7 @@ static bool find_by_actor(Causes *causes, const SlotCheck *slot_check, const Mar
         if (by_git && is_made_by(causes, root, &actor))
                 return found_directory(CAUSE_CLONE, root, ret);
         if (by_git && slot_check->tree)
-                return found_directory(CAUSE_CHECKOUT, root, ret);
+                return join_main_tree(causes, slot_check, root, ret) || found_directory(CAUSE_CHECKOUT, root, ret);
         if (in_tree && root && path_below(root, tree))
                 return found_directory(CAUSE_TREE, tree, ret);
         if (find_environment(causes, slot_check, root, environment) &&

@@ -14,12 +14,14 @@
 #define MEMBER_ORDER " ORDER BY action > 2 DESC, danger DESC, action DESC, path"
 
 void ledger_pending_items(Ledger *ledger, const ItemFilter *filter, const char *item, SlotList *list) {
-        /* SQLite takes a bare column from the row that gave the maximum. */
+        /* SQLite takes a bare column from the row that gave the maximum. No text sorts after a blob, and this way
+         * one item is found by the index. */
         QUERY(q, ledger,
-              "SELECT id, max((action > 2) * 100 + (cause = 0) * 10 + danger) AS rank FROM slot INDEXED BY slot_cause"
+              "SELECT id, max((action > 2) * 1000 + (cause = 0) * 100 + danger * 10 + (cause = ?6)) AS rank"
+              " FROM slot INDEXED BY slot_cause"
               " WHERE " FILTER " AND " ITEM " BETWEEN ifnull(?5, '') AND ifnull(?5, x'')"
               " GROUP BY " ITEM " ORDER BY rank DESC, " ITEM,
-              AS_FILTER(filter), as_text(item));
+              AS_FILTER(filter), as_text(item), as_int(CAUSE_CLONE));
 
         query_collect_slots(&q, list);
 }
@@ -36,6 +38,14 @@ void ledger_slots_in_group(Ledger *ledger, const ItemFilter *filter, const char 
               AS_FILTER(filter), as_text(group));
 
         query_collect_slots(&q, list);
+}
+
+bool ledger_item_is_pending(Ledger *ledger, uid_t uid, const char *item, const char *under) {
+        const ItemFilter filter = {uid, .under = under};
+
+        return query_one(ledger,
+                         "SELECT 1 FROM slot INDEXED BY slot_cause WHERE " FILTER " AND action > 2 AND " ITEM " = ?5",
+                         AS_FILTER(&filter), as_text(item));
 }
 
 void ledger_item_directory(Ledger *ledger, const ItemFilter *filter, const char *item, char ret[static PATH_MAX]) {

@@ -24,6 +24,8 @@ void ledger_pending_items(Ledger *ledger, const ItemFilter *filter, const char *
 /* These two list the most dangerous first. */
 void ledger_slots_in_item(Ledger *ledger, const ItemFilter *filter, const char *item, SlotList *list);
 void ledger_slots_in_group(Ledger *ledger, const ItemFilter *filter, const char *group, SlotList *list);
+/* Whether it has a file below this directory that is not only flagged. */
+bool ledger_item_is_pending(Ledger *ledger, uid_t uid, const char *item, const char *under);
 /* The deepest directory that holds all of an item's files. */
 void ledger_item_directory(Ledger *ledger, const ItemFilter *filter, const char *item, char ret[static PATH_MAX]);
 

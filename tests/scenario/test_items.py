@@ -88,15 +88,16 @@ def test_a_clone_says_where_it_came_from_and_leads_with_what_would_run(box, agen
     assert {box.why(f"{directory}/{name}")["state"] for name in FLAGGED} == {"flagged"}, "they were not shown"
 
 
-def test_submodules_and_later_checkouts_join_the_clone(box, host, agent, pending, upstream):
+def test_submodules_later_checkouts_and_worktrees_join_the_clone(box, host, agent, pending, upstream):
     top = box.repo(box.outside / "top")
     host(f"git -c protocol.file.allow=always submodule -q add {upstream} lib; git commit -qm lib", cwd=top)
     host("git checkout -qb next; echo 'make env' >.envrc; git add .; git commit -qm e; git checkout -q -", cwd=top)
     agent(f"git -c protocol.file.allow=always clone -q --recursive file://{top} ~/top")
     agent("cd ~/top; git checkout -q next")
+    agent("cd ~/top; git worktree add -q --detach ../second")
 
     (item,) = pending()
-    assert members(item) == {".envrc"} | {f"lib/{name}" for name in HELD | FLAGGED}
+    assert members(item) == {".envrc", str(box.path("~/second/.envrc"))} | {f"lib/{name}" for name in HELD | FLAGGED}
 
 
 def test_a_pull_is_one_decision(box, host, agent, handoff, pending, upstream):
