@@ -139,6 +139,8 @@ static void work_in_background(Loop *loop, usec_t now) {
         uint64_t parsed = parser_count_answers(m->parser);
         bool hurry = m->control.waiting, more;
 
+        if (inventory_work(&m->inventory, now + SLICE))
+                wake_by(loop, clock_monotonic() + SLICE);
         if (copies_have_work(&m->copies))
                 wake_by(loop, now < loop->last_event + IDLE_AFTER && !hurry ? loop->last_event + IDLE_AFTER
                               : copies_work(&m->copies, now + SLICE)        ? now + SLICE

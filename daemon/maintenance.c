@@ -113,6 +113,7 @@ int maintenance_recover(Maintenance *maintenance) {
         if (r < 0)
                 return r;
 
+        inventory_clear(maintenance->inventory);
         author_queue_clear(maintenance->authors);
         directories_forget(maintenance->directories);
         audit_trouble(maintenance->audit, NULL, 0, ledger_trouble(maintenance->ledger) ?: "the ledger failed");

@@ -12,6 +12,7 @@
 #include "track/author-queue.h"
 #include "track/directories.h"
 #include "track/gaps.h"
+#include "track/inventory.h"
 #include "track/rechecks.h"
 #include "watch/events.h"
 
@@ -27,6 +28,7 @@ typedef struct Maintenance {
         Rechecks *rechecks;
         Gaps *gaps;
         AuthorQueue *authors;
+        Inventory *inventory;
         Events *events;
 
         uint64_t events_saved, events_shrunk;

@@ -63,8 +63,10 @@ static void connect_tracking(Manager *m) {
                                  m->allow_cache, m->gate,    &m->triggers, m->recent};
         m->gaps = (Gaps){&m->clock, m->ledger, m->gate, &m->audit, &m->rechecks};
         m->authors = (AuthorQueue){&m->clock, m->ledger, m->volumes, &m->gaps};
-        m->changes = (Changes){m->ledger,       m->lineage,   m->filter, &m->audit,
-                               &m->directories, &m->rechecks, &m->gaps,  &m->authors};
+        m->inventory = (Inventory){&m->clock, m->ledger, m->volumes, &m->authors};
+        m->git = (GitChanges){&m->policy, m->ledger, m->volumes, m->lineage, &m->inventory};
+        m->changes = (Changes){m->ledger,    m->lineage, m->filter,   &m->audit, &m->directories,
+                               &m->rechecks, &m->gaps,   &m->authors, &m->git};
         m->feed = (Feed){&m->clock,       m->volumes, m->lineage,  m->gate,
                          &m->audit,       &m->gaps,   &m->changes, .group = m->feed.group,
                          .self = getpid()};
@@ -102,13 +104,14 @@ static void connect_deciding(Manager *m) {
         m->copies = (Copies){&m->clock, m->ledger, m->volumes, &m->authors};
         m->contents = (Contents){&m->policy, m->ledger, m->volumes, m->parser, m->filter};
         m->gatherer = (EvidenceGatherer){m->ledger, m->volumes, m->recent, &m->rechecks, &m->authors, &m->inotify};
-        m->tracer = (Tracer){&m->policy, m->ledger, &m->copies};
+        m->tracer = (Tracer){&m->policy, m->ledger, &m->inventory, &m->copies};
+        m->twins = (Twins){&m->policy, m->ledger, m->volumes, &m->authors};
         m->references = (References){&m->policy, m->ledger, m->volumes, m->filter, m->gate, &m->triggers, &m->authors};
         m->reviewer = (Reviewer){m->ledger, &m->audit};
         m->saver = (SlotSaver){m->ledger, m->volumes, m->filter, &m->audit, &m->feed, &m->mode, &m->references};
         m->causes = (Causes){&m->policy, m->ledger, m->volumes, &m->authors};
-        m->updater = (SlotUpdater){&m->policy, m->ledger,      &m->contents, &m->gatherer,
-                                   &m->tracer, &m->references, &m->saver,    &m->causes};
+        m->updater = (SlotUpdater){&m->policy, m->ledger,      &m->contents, &m->gatherer, &m->tracer,
+                                   &m->twins,  &m->references, &m->saver,    &m->causes};
         m->checker = (Checker){&m->clock,    &m->policy,  m->ledger,  m->volumes, m->hasher,
                                &m->triggers, &m->authors, &m->events, &m->saver,  &m->updater};
         m->settler = (Settler){&m->clock,    m->ledger,   m->volumes, &m->audit,
@@ -138,19 +141,13 @@ static int connect_calls(Manager *m) {
         m->viewer_calls = (ViewerCalls){&m->decisions, &m->viewers};
         m->control = (Control){&m->clock,   m->ledger,    m->event,      m->lineage,
                                &m->desktop, &m->renderer, &m->freshness, .fd = -1};
-        m->maintenance = (Maintenance){&m->clock,
-                                       &m->policy,
-                                       m->ledger,
-                                       m->disk,
-                                       m->volumes,
-                                       m->filter,
-                                       &m->audit,
-                                       &m->directories,
-                                       &m->rechecks,
-                                       &m->gaps,
-                                       &m->authors,
-                                       &m->events,
-                                       .retain_at = clock_now(&m->clock) + RETENTION_DELAY};
+        m->maintenance = (Maintenance){&m->clock,    &m->policy,
+                                       m->ledger,    m->disk,
+                                       m->volumes,   m->filter,
+                                       &m->audit,    &m->directories,
+                                       &m->rechecks, &m->gaps,
+                                       &m->authors,  &m->inventory,
+                                       &m->events,   .retain_at = clock_now(&m->clock) + RETENTION_DELAY};
 
         r = control_add_methods(&m->control, service_methods, NULL);
         r = r < 0 ? r : control_add_methods(&m->control, file_methods, &m->files);
@@ -257,6 +254,7 @@ void manager_free(Manager *m) {
         inotify_watcher_done(&m->inotify);
         prefetch_free(m->prefetch);
         feed_close(&m->feed);
+        inventory_clear(&m->inventory);
         author_queue_clear(&m->authors);
         directories_forget(&m->directories);
         recent_free(m->recent);

@@ -117,6 +117,8 @@ typedef struct Manager {
         Rechecks rechecks;
         Gaps gaps;
         AuthorQueue authors;
+        Inventory inventory;
+        GitChanges git;
         Changes changes;
         Feed feed;
         Connections connections;
@@ -135,6 +137,7 @@ typedef struct Manager {
         Contents contents;
         EvidenceGatherer gatherer;
         Tracer tracer;
+        Twins twins;
         References references;
         Reviewer reviewer;
         SlotSaver saver;

@@ -237,6 +237,7 @@ families:
 
   agent-skills:
     why: this skill or command has hooks or inline shell, which run when it is used
+    any_mode: true
     paths: [".{claude,agents,codex,gemini,cursor,github,opencode}/{skills/*/SKILL.md,{command,agent}{,s}/**/*.{md,toml}}"]
     containing: ["\nhooks:", " !`", "\n!`", "```!", "!{"]
     action: flag

@@ -50,6 +50,7 @@ families:
 
   js-config:
     why: editor extensions run this file as soon as the project is open
+    any_mode: true
     paths: ["{eslint,prettier,vite,vitest,tailwind}.config.{,c,m}{js,ts}", ".{eslint,prettier}rc.{,c,m}js"]
     project_only: true
     action: flag
@@ -82,6 +83,7 @@ families:
 
   python-code:
     why: pytest or an installer runs this, like the rest of the project's code
+    any_mode: true
     paths: [conftest.py, setup.py]
     action: record
 
@@ -140,6 +142,7 @@ families:
 
   cargo-build:
     why: rust-analyzer runs this code as soon as the project is open
+    any_mode: true
     paths: [build.rs, Cargo.toml]
     project_only: true
     action: flag
@@ -171,6 +174,7 @@ families:
 
   ci-workflow:
     why: your CI service runs this, with the project's secrets
+    any_mode: true
     paths: [".{github,forgejo,gitea}/workflows/*.y{,a}ml", .gitlab-ci.yml, .circleci/config.yml]
     project_only: true
     action: flag

@@ -22,6 +22,7 @@ families:
 
   jetbrains:
     why: JetBrains editors run the watchers, start-up tasks and run configurations in this file
+    any_mode: true
     paths: [".idea/{workspace,watcherTasks,startup}.xml", .idea/runConfigurations/*.xml, .run/*.run.xml]
     action: flag
     # The editor rewrites these files all the time.
@@ -63,6 +64,7 @@ families:
 
   editor-rc:
     why: your editor runs this file whenever it starts
+    any_mode: true
     paths:
       - ~/.{vimrc,gvimrc,exrc,emacs,emacs.el}
       - ~/{.vim,.config/vim}/{vimrc,gvimrc,**/*.vim}
@@ -73,6 +75,7 @@ families:
 
   editor-project-rc:
     why: Vim, Neovim or Emacs runs this file in its directory, if you have allowed such files
+    any_mode: true
     paths: [".{exrc,vimrc,nvimrc,nvim.lua}", ".dir-locals{,-2}.el"]
     project_only: true
     except: [~/*]

@@ -29,6 +29,7 @@ families:
 
   hook-managers:
     why: a git hook hands over to this script
+    any_mode: true
     paths:
       - .husky/{,_/}
       - .husky/_/{h,husky.sh}
@@ -99,6 +100,7 @@ families:
 
   lint-staged: &lint-staged
     why: lint-staged runs the commands in this file before a commit
+    any_mode: true
     paths: &files [package.json, ".lintstagedrc{,.json,.yaml,.yml,.js,.mjs,.cjs}", "lint-staged.config.{js,mjs,cjs,ts}"]
     names: *files
     project_only: true

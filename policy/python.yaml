@@ -32,6 +32,7 @@ families:
 
   python-startup:
     why: Python runs this at every start, before any code of yours
+    any_mode: true
     # Debian's own sitecustomize tries to import apport_python_hook, and an editable finder nt and _winapi.
     paths:
       - "{site,dist}-packages/"
@@ -70,6 +71,7 @@ families:
 
   python-customize:
     why: a .pth file puts this module where Python runs it at every start
+    any_mode: true
     # With these go the modules that stock .pth lines import, which need not lie beside the line.
     names:
       - "{sitecustomize,usercustomize,apport_python_hook,nt,_winapi}.{py,pyc,so,*.so}"
@@ -80,6 +82,7 @@ families:
 
   python-module:
     why: a .pth file makes Python import this module at every start
+    any_mode: true
     paths: ["__editable___*_finder/__init__.*"]
     names: ["__init__.{py,pyc,so,*.so}"]
     within: venv
@@ -91,6 +94,7 @@ families:
   # A stored .pyc would stand in for the source that was checked. Without it, Python compiles the source.
   python-cache:
     why: Python would run this in place of a start-up module's source
+    any_mode: true
     paths:
       - "{site,dist}-packages/__pycache__/*.pyc"
       - "{site,dist}-packages/{sitecustomize,usercustomize}/__pycache__/__init__.*.pyc"

@@ -3,6 +3,7 @@
 families:
   shell-rc:
     why: every new shell or session runs this file
+    any_mode: true
     paths:
       - ~/.{bashrc,bash_profile,bash_login,bash_logout,bash_aliases,bash_completion,bashrc.d/*,profile}
       - ~/.z{shenv,shrc,profile,login,logout}
@@ -15,6 +16,7 @@ families:
 
   direnv:
     why: direnv runs this file when you enter the directory, and an agent can run direnv allow too
+    any_mode: true
     paths: [.envrc, ~/.direnvrc, "~/.config/direnv/{direnvrc,lib/*.sh}"]
     danger: 8
     shell: ["*"]
@@ -23,6 +25,7 @@ families:
 
   direnv-trust:
     why: this tells direnv to run an .envrc without asking
+    any_mode: true
     paths: [~/.local/share/direnv/allow/*, "~/.config/direnv/{direnv,config}.toml"]
     action: flag
     danger: 3

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "check/claims.h"
+#include "check/git-objects.h"
 #include "fs/snapshot.h"
 #include "inspect/repository.h"
 #include "ledger/authors.h"
@@ -45,5 +46,9 @@ typedef struct SlotCheck {
         bool traced;
         int copied; /* 1, 0 or a negative errno */
         CopyEvidence copy;
+        Sources sources;
+        Stamp original; /* whose the whole file is, if it is a copy */
         Marks accepted; /* its directives that the user wrote or approved where it was copied from */
+
+        TaintReach reach; /* if it is pending */
 } SlotCheck;

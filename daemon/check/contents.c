@@ -19,21 +19,11 @@
 #include "policy/match.h"
 #include "policy/policy.h"
 #include "syntax/syntax.h"
+#include "track/inventory.h"
 #include "track/triggers.h"
 #include "verdict/stamp.h"
 
 #define LINKS_MAX 8
-
-static int64_t repository_key(Contents *contents, const Repository *repository) {
-        Digest digest;
-        FileId file;
-
-        if (volumes_stat(contents->volumes, repository->common_dir, NULL, &file) < 0)
-                return 0;
-
-        digest = digest_of(file.bytes, file.size);
-        return digest_short(&digest);
-}
 
 int contents_find_repository(Contents *contents, SlotCheck *slot_check) {
         const Claim *claim = slot_check->claim;
@@ -46,7 +36,9 @@ int contents_find_repository(Contents *contents, SlotCheck *slot_check) {
 
         STRV_FOREACH(root, slot_check->repository.roots)
                 if (path_below(path, *root) && !path_below(path, slot_check->repository.common_dir))
-                        slot_check->tree = slot_check->tree ?: repository_key(contents, &slot_check->repository);
+                        slot_check->tree =
+                                slot_check->tree
+                                        ?: repository_key(contents->volumes, slot_check->repository.common_dir);
         return 0;
 }
 

@@ -63,7 +63,7 @@ void copies_hash_sources(Copies *copies, pid_t tid) {
         }
 }
 
-int copies_find_original(Copies *copies, uid_t owner, const Snapshot *snapshot, Stamp *ret) {
+int copies_find_original(Copies *copies, uid_t owner, const Snapshot *snapshot, Author *ret) {
         usec_t until = clock_now(copies->clock) + STEP_BUDGET;
         int64_t size = snapshot->version.size;
         FileId file;
@@ -73,11 +73,11 @@ int copies_find_original(Copies *copies, uid_t owner, const Snapshot *snapshot, 
                 return -EAGAIN;
 
         for (;;) {
-                if (ledger_author_by_digest(copies->ledger, owner, &snapshot->file, size,
-                                            digest_short(&snapshot->version.digest), ret))
-                        return 1;
-                if (!ledger_next_unhashed(copies->ledger, size, &file))
-                        return 0;
+                bool found = ledger_author_by_digest(copies->ledger, owner, &snapshot->file, size,
+                                                     digest_short(&snapshot->version.digest), ret);
+
+                if ((found && !(ret->how & HOW_CHECKED_OUT)) || !ledger_next_unhashed(copies->ledger, size, &file))
+                        return found;
 
                 /* The host's edit in place is no copy of itself. */
                 if (file_id_equal(&file, &snapshot->file) || !hash_original(copies, &file, size))

@@ -24,5 +24,6 @@ bool copies_work(Copies *copies, usec_t until);
 /* Hashes what a process that is about to write a trigger has open, since `mv` deletes its source when it is done. */
 void copies_hash_sources(Copies *copies, pid_t tid);
 
-/* 1 with the original's author, 0, or -EAGAIN if there were too many files of that size for one turn. */
-int copies_find_original(Copies *copies, uid_t owner, const Snapshot *snapshot, Stamp *ret);
+/* 1 with the original's author, 0, or -EAGAIN if there were too many files of that size for one turn. It is a file
+ * that was only checked out if there is no other. */
+int copies_find_original(Copies *copies, uid_t owner, const Snapshot *snapshot, Author *ret);

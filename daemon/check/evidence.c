@@ -75,12 +75,23 @@ static Stamp find_shaper(EvidenceGatherer *gatherer, const SlotCheck *slot_check
         return (Stamp){0};
 }
 
-static bool author_is_new(EvidenceGatherer *gatherer, const Check *check, const Slot *slot) {
+static bool runs_by_mode(const SlotCheck *slot_check) {
+        return slot_check->check->snapshot.version.executable && !slot_check->claim->family->any_mode;
+}
+
+bool evidence_is_armed(const SlotCheck *slot_check) {
+        return runs_by_mode(slot_check) && !slot_check->slot->version.executable;
+}
+
+static bool author_is_new(EvidenceGatherer *gatherer, const SlotCheck *slot_check) {
+        const Check *check = slot_check->check;
+        const Slot *slot = slot_check->slot;
+
         if (!check->authored)
                 return false;
 
         /* Changing its times or taking away rights makes a file nobody's, unless that may hide a gap's ctime. */
-        if (!(check->author.how & ~(unsigned) (HOW_CHMOD | HOW_DELETED)) && !check->snapshot.version.executable &&
+        if (!(check->author.how & ~(unsigned) (HOW_CHMOD | HOW_DELETED)) && !runs_by_mode(slot_check) &&
             !rechecks_scan_is_running(gatherer->rechecks))
                 return false;
         return !file_id_equal(&slot->file, &check->snapshot.file) || check->author.stamp.time > slot->accounted;
@@ -97,7 +108,7 @@ Evidence evidence_of_file(EvidenceGatherer *gatherer, const SlotCheck *slot_chec
                 .ctime_in_gap = !check->recheck.host && ledger_in_gap(gatherer->ledger, snapshot_changed(snapshot)),
                 .by_inotify = mounts_backend(volumes_mounts(gatherer->volumes), check->path) == BACKEND_INOTIFY,
                 .known = slot_check->known,
-                .altered = slot_check->changed || (snapshot->version.executable && !slot->version.executable),
+                .altered = slot_check->changed || evidence_is_armed(slot_check),
                 .replaced = slot->gone || !file_id_equal(&slot->directory, &snapshot->directory),
                 .busy = snapshot->busy,
                 .away = snapshot->away,
@@ -105,7 +116,7 @@ Evidence evidence_of_file(EvidenceGatherer *gatherer, const SlotCheck *slot_chec
                 .touched = check->recheck.stamp,
                 .author = check->authored ? check->author.stamp : (Stamp){0},
                 .author_wrote = check->author.how & HOW_CONTENT,
-                .author_is_new = author_is_new(gatherer, check, slot),
+                .author_is_new = author_is_new(gatherer, slot_check),
                 .pointed = slot_check->claim->pointed,
         };
 }

@@ -19,6 +19,8 @@ typedef struct EvidenceGatherer {
         InotifyWatcher *inotify;
 } EvidenceGatherer;
 
+/* Whether the file has become executable since its record was made, in a family where that matters. */
+bool evidence_is_armed(const SlotCheck *slot_check);
 /* What the file, its record and the events say. */
 Evidence evidence_of_file(EvidenceGatherer *gatherer, const SlotCheck *slot_check);
 /* Adds as much of the rest as can matter. Returns whether a moved directory gave the file its place. */

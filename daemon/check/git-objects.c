@@ -1,6 +1,5 @@
 #include "check/git-objects.h"
 
-#include <endian.h>
 #include <fcntl.h>
 #include <nettle/nettle-meta.h>
 #include <nettle/sha2.h>
@@ -12,13 +11,13 @@
 #include "base/path.h"
 #include "base/strv.h"
 #include "fs/listing.h"
+#include "fs/pack-index.h"
 #include "fs/route.h"
 #include "fs/volumes.h"
 #include "ledger/authors.h"
 #include "ledger/file-id.h"
 #include "ledger/ledger.h"
 #include "policy/action.h"
-#include "track/author-queue.h"
 
 /* Git keeps up to four files for each pack, and repacks at fifty. */
 #define PACK_ENTRIES_MAX 16384
@@ -29,15 +28,17 @@ typedef struct ObjectName {
         size_t size;
 } ObjectName;
 
-/* A search for one blob in the packs that a repository can read. Links are followed, as git follows them. */
+/* A search for one blob in the files that a repository can read. Links are followed, as git follows them. */
 typedef struct Search {
-        Copies *copies;
+        Inventory *inventory;
         ObjectName names[4];
         size_t count;
         char **stores;  /* directories of objects: the repository's own, then the borrowed ones */
         size_t entries; /* seen so far, in all of them */
         bool cut_short;
-        Stamp found;
+
+        Stamp brought; /* a file that has it */
+        usec_t stored; /* the oldest of the host's that do */
 } Search;
 
 static ObjectName name_blob(const struct nettle_hash *hash, const Buffer *content) {
@@ -53,74 +54,60 @@ static ObjectName name_blob(const struct nettle_hash *hash, const Buffer *conten
         return name;
 }
 
-/* A binary search by position, so that whatever the index holds, nothing in it is used as a size. */
-static bool index_has(int fd, const ObjectName *name) {
-        uint32_t magic, count;
-        off_t names, stride = (off_t) name->size;
-        bool second;
-
-        if (pread(fd, &magic, sizeof magic, 0) != sizeof magic)
-                return false;
-
-        /* Version 2 has a header of 8 bytes. Version 1 has none, and an offset of 4 before each name. */
-        second = be32toh(magic) == 0xFF744F63;
-        names = (second ? 8 : 0) + 256 * 4;
-        if (pread(fd, &count, sizeof count, names - 4) != sizeof count)
-                return false;
-        if (!second) {
-                names += 4;
-                stride += 4;
-        }
-
-        for (off_t low = 0, high = be32toh(count); low < high;) {
-                off_t middle = low + (high - low) / 2;
-                Digest found;
-                int order;
-
-                if (pread(fd, found.bytes, name->size, names + middle * stride) != (ssize_t) name->size)
-                        return false;
-                order = memcmp(found.bytes, name->bytes.bytes, name->size);
-                if (order == 0)
-                        return true;
-                if (order < 0)
-                        low = middle + 1;
-                else
-                        high = middle;
-        }
-        return false;
-}
-
 /* Gives an O_PATH descriptor for where `name` in `dir` leads. */
 static int open_below(Search *search, const char *dir, const char *name, char ret_real[static PATH_MAX]) {
         char path[PATH_MAX];
         int r = path_join(dir, name, path);
 
-        return r < 0 ? r : route_open(path, true, ret_real, search->copies->volumes);
+        return r < 0 ? r : route_open(path, true, ret_real, search->inventory->volumes);
 }
 
-static bool search_index(Search *search, const char *dir, const char *file) {
-        Copies *copies = search->copies;
+static usec_t earliest(usec_t a, usec_t b) {
+        return a && (!b || a < b) ? a : b;
+}
+
+/* This file has the blob. */
+static void search_add(Search *search, int place, const char *real) {
+        Volumes *volumes = search->inventory->volumes;
+        FileId file, directory;
+        char dir[PATH_MAX];
+
+        if (volumes_identify(volumes, real, place, &file) == 0 &&
+            volumes_stat(volumes, path_parent(real, dir), NULL, &directory) == 0 &&
+            !inventory_find_bringer(search->inventory, &file, &directory, path_name(real), &search->brought))
+                search->stored = earliest(search->stored, file_birth(place));
+}
+
+static void search_loose(Search *search, const char *store, const ObjectName *name) {
+        char text[DIGEST_TEXT_MAX], file[DIGEST_TEXT_MAX + 1], real[PATH_MAX];
+        _cleanup_close_ int place = -1;
+
+        digest_format(&name->bytes, text);
+        snprintf(file, sizeof file, "%.2s/%.*s", text, 2 * ((int) name->size - 1), text + 2);
+        place = open_below(search, store, file, real);
+        if (place >= 0)
+                search_add(search, place, real);
+}
+
+static void search_index(Search *search, const char *dir, const char *file) {
         char real[PATH_MAX];
         _cleanup_close_ int place = open_below(search, dir, file, real), fd = -1;
-        Author author;
+        PackIndex index;
         struct stat st;
-        FileId id;
 
-        if (place < 0 || fstat(place, &st) < 0 || !S_ISREG(st.st_mode) ||
-            volumes_identify(copies->volumes, real, place, &id) < 0 ||
-            !author_queue_find(copies->authors, &id, &author) || author.how == HOW_CHMOD)
-                return false;
+        if (place < 0 || fstat(place, &st) < 0 || !S_ISREG(st.st_mode))
+                return;
 
-        fd = io_reopen(place, O_RDONLY | O_NONBLOCK);
-        for (size_t i = 0; fd >= 0 && i < search->count; i++)
-                if (index_has(fd, &search->names[i])) {
-                        search->found = author.stamp;
-                        return true;
-                }
-        return false;
+        fd = io_reopen(place, O_RDONLY | O_NONBLOCK | O_NOATIME);
+        if (fd < 0 || pack_index_open(fd, &index) < 0)
+                return;
+
+        for (size_t i = 0; i < search->count; i++)
+                if (pack_index_has(&index, search->names[i].bytes.bytes, search->names[i].size))
+                        search_add(search, place, real);
 }
 
-static bool search_packs(Search *search, const char *store) {
+static void search_packs(Search *search, const char *store) {
         char real[PATH_MAX];
         _cleanup_close_ int place = open_below(search, store, "pack", real);
         _cleanup_close_ int fd = place < 0 ? -1 : io_reopen(place, O_RDONLY | O_DIRECTORY);
@@ -128,12 +115,11 @@ static bool search_packs(Search *search, const char *store) {
         const struct dirent64 *entry;
 
         while (fd >= 0 && !search->cut_short && (entry = listing_next(&listing))) {
-                if (endswith(entry->d_name, ".idx") && search_index(search, real, entry->d_name))
-                        return true;
+                if (endswith(entry->d_name, ".idx"))
+                        search_index(search, real, entry->d_name);
                 search->cut_short = ++search->entries > PACK_ENTRIES_MAX;
         }
         search->cut_short |= listing.failed;
-        return false;
 }
 
 /* Adds the stores that this one borrows from, as `git clone --shared` and `--reference` arrange. */
@@ -158,47 +144,127 @@ static void add_alternates(Search *search, const char *store) {
         }
 }
 
-static bool search_stores(Search *search, const char *git_dir) {
+static void search_stores(Search *search, const char *git_dir) {
         char path[PATH_MAX];
 
         search->cut_short = path_join(git_dir, "objects", path) < 0 || strv_add(&search->stores, path) < 0;
         for (size_t i = 0; !search->cut_short && search->stores[i]; i++) {
-                if (search_packs(search, search->stores[i]))
-                        return true;
+                for (size_t j = 0; j < search->count; j++)
+                        search_loose(search, search->stores[i], &search->names[j]);
+                search_packs(search, search->stores[i]);
                 add_alternates(search, search->stores[i]);
         }
 
         /* It may be in a pack that we did not come to. */
-        if (search->cut_short)
-                search->found = (Stamp){.origin = ORIGIN_UNKNOWN, .time = ledger_now(search->copies->ledger)};
-        return search->cut_short;
+        if (search->cut_short && !stamp_is_suspect(&search->brought))
+                search->brought = (Stamp){.origin = ORIGIN_UNKNOWN, .time = ledger_now(search->inventory->ledger)};
 }
 
 static void search_done(Search *search) {
         strv_free(search->stores);
 }
 
-bool git_objects_find(Copies *copies, uid_t owner, const char *git_dir, const Buffer *content, Stamp *ret) {
+static void search_name(Search *search, const Buffer *content) {
         _cleanup_(buffer_done) Buffer stored = {0};
-        _cleanup_(search_done) Search search = {.copies = copies};
 
         /* Git may have turned the blob's line ends into CRLF on the way out. */
         for (size_t i = 0; i < content->size; i++)
                 if (content->data[i] != '\r' || content->data[i + 1] != '\n')
                         buffer_putc(&stored, content->data[i]);
 
-        search.names[search.count++] = name_blob(&nettle_sha1, content);
-        search.names[search.count++] = name_blob(&nettle_sha256, content);
+        search->names[search->count++] = name_blob(&nettle_sha1, content);
+        search->names[search->count++] = name_blob(&nettle_sha256, content);
         if (stored.size != content->size) {
-                search.names[search.count++] = name_blob(&nettle_sha1, &stored);
-                search.names[search.count++] = name_blob(&nettle_sha256, &stored);
+                search->names[search->count++] = name_blob(&nettle_sha1, &stored);
+                search->names[search->count++] = name_blob(&nettle_sha256, &stored);
+        }
+}
+
+static bool sources_have(const Sources *sources, int64_t key) {
+        for (size_t i = 0; i < sources->count; i++)
+                if (sources->local[i].key == key)
+                        return true;
+        return false;
+}
+
+void git_sources_find(Ledger *ledger, int64_t repository, Sources *ret) {
+        *ret = (Sources){0};
+
+        for (size_t next = 0; next <= ret->count; next++) {
+                Source rows[SOURCES_MAX];
+                size_t count =
+                        ledger_sources(ledger, next == 0 ? repository : ret->local[next - 1].key, rows, SOURCES_MAX);
+
+                ret->opaque |= count == SOURCES_MAX;
+                for (const Source *row = rows; row < rows + count; row++) {
+                        bool is_new =
+                                row->kind == SOURCE_LOCAL && row->key != repository && !sources_have(ret, row->key);
+
+                        if (row->kind == SOURCE_OPAQUE || (is_new && ret->count == SOURCES_MAX))
+                                ret->opaque = true;
+                        else if (is_new)
+                                ret->local[ret->count++] = *row;
+                        if (next == 0 && row->kind != SOURCE_OPAQUE && row->time > ret->last_fetch)
+                                ret->last_fetch = row->time;
+                }
+        }
+}
+
+/* Adds what the ledger knows of one of the blob's names. Returns since when the host has had it in a source, or 0. */
+static usec_t trace_name(Inventory *inventory, uid_t owner, int64_t repository, const Sources *sources,
+                         const Digest *name, BlobHistory *history) {
+        Ledger *ledger = inventory->ledger;
+        usec_t hosts = 0;
+        Arrival arrival;
+
+        inventory_settle(inventory, name->bytes);
+        if (ledger_arrival_anywhere(ledger, owner, name->bytes, &arrival))
+                *(arrival.made ? &history->made : &history->fetched) = arrival.stamp;
+        ledger_object(ledger, owner, digest_short(name), &history->made);
+
+        if (ledger_arrival(ledger, repository, name->bytes, &arrival)) {
+                if (stamp_is_suspect(&arrival.stamp))
+                        history->brought = arrival.stamp;
+                else
+                        history->stored = earliest(history->stored, arrival.stamp.time);
         }
 
+        for (const Source *source = sources->local; source < sources->local + sources->count; source++) {
+                if (!ledger_arrival(ledger, source->key, name->bytes, &arrival))
+                        continue;
+                if (!stamp_is_suspect(&arrival.stamp))
+                        hosts = earliest(hosts, arrival.stamp.time);
+                else if (arrival.stamp.time < source->time)
+                        history->pulled = arrival.stamp;
+        }
+        return hosts;
+}
+
+BlobHistory git_objects_trace(Inventory *inventory, uid_t owner, const char *git_dir, const Sources *sources,
+                              const Buffer *content) {
+        _cleanup_(search_done) Search search = {.inventory = inventory};
+        _cleanup_close_ int place = volumes_open(inventory->volumes, git_dir, O_PATH);
+        int64_t repository = repository_key(inventory->volumes, git_dir);
+        BlobHistory history = {0};
+        usec_t in_source = 0;
+
+        search_name(&search, content);
+        search_stores(&search, git_dir);
         for (size_t i = 0; i < search.count; i++)
-                if (ledger_object(copies->ledger, owner, digest_short(&search.names[i].bytes), ret))
-                        return true;
-        if (!search_stores(&search, git_dir))
-                return false;
-        *ret = search.found;
-        return true;
+                in_source = earliest(
+                        in_source, trace_name(inventory, owner, repository, sources, &search.names[i].bytes, &history));
+
+        /* A file's author counts only where the ledger does not know better. After a repack the host's objects lie in
+         * a run's pack, and a local clone shares that file. */
+        if (stamp_is_suspect(&search.brought) && !stamp_is_suspect(&history.brought)) {
+                history.stored = history.stored ?: in_source;
+                if (!history.stored)
+                        history.brought = search.brought;
+        }
+        history.stored = earliest(history.stored, search.stored);
+
+        /* A local clone's files are older than it is. */
+        if (history.stored && file_birth(place) > history.stored)
+                history.stored = file_birth(place);
+        return history;
 }

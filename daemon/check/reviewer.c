@@ -53,7 +53,7 @@ bool reviewer_revoke(Reviewer *reviewer, Slot *slot, Process *by) {
         ledger_save_slot(ledger, slot);
         ledger_drop_slot_approval(ledger, slot->id);
         ledger_drop_familiar(ledger, &slot->version.digest, slot->uid);
-        taint_add(reviewer->ledger, slot);
+        taint_add(reviewer->ledger, slot, REACH_EVERYWHERE);
 
         /* What was trusted before the approval is so again. The host may have edited the file since, so the present
          * version counts as planted, and `reject` cuts the directives out of it. */

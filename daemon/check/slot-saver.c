@@ -39,7 +39,7 @@ void slot_saver_save(SlotSaver *saver, const SlotCheck *slot_check, const Stamp 
 
         if (slot_is_pending(slot) &&
             (!was_pending || (slot_check->changed && stamp_is_suspect(stamp) && !slot_check->rejected))) {
-                taint_add(saver->ledger, slot);
+                taint_add(saver->ledger, slot, slot_check->reach);
                 audit_planted(saver->audit, slot, mode_is_relaxed(saver->mode, slot));
         }
 }

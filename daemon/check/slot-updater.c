@@ -80,9 +80,8 @@ static Transition describe_transition(SlotUpdater *updater, SlotCheck *slot_chec
         slot_check->check->unsafe |= evidence.busy && evidence_has_new_actor(&evidence);
         transition.stamp = attribute_change(&evidence);
         suspect = stamp_is_suspect(&transition.stamp);
-        transition.rearmed =
-                slot_check->known && suspect &&
-                (placed || (now->executable && !slot->version.executable && !slot->gone && has_whole(directives)));
+        transition.rearmed = slot_check->known && suspect &&
+                             (placed || (evidence_is_armed(slot_check) && !slot->gone && has_whole(directives)));
         transition.approved = ledger_approved_everywhere(ledger, slot->family, &now->digest, check->owner);
         transition.familiar =
                 slot_check->tree && !(transition.rearmed && !slot_check->changed) &&
@@ -271,12 +270,19 @@ int slot_updater_update(SlotUpdater *updater, Check *check, const Claim *claim, 
         if (r < 0)
                 return r;
 
+        if (tracer_ends_checkout(updater->tracer, &slot_check)) {
+                marks_vacate(&slot->marks, true);
+                slot_check.changed = true;
+        }
+
         approved = slot_check.known && slot->epoch == SLOT_UNREAD && slot_drop_stand_in(&slot_check, &directives);
         transition = describe_transition(updater, &slot_check, &directives);
         transition.approved |= approved;
         transition.tainted = on_host_directive;
         transition.userdata = &trace;
         r = marks_advance(&slot->marks, &directives, &transition, &marks);
+        if (r >= 0)
+                twins_lend_trust(updater->twins, &slot_check, &directives, &marks);
         if (r >= 0)
                 r = slot_check.copied < 0
                             ? slot_check.copied
@@ -286,6 +292,8 @@ int slot_updater_update(SlotUpdater *updater, Check *check, const Claim *claim, 
         if (r < 0)
                 return r;
         settle_actions(&slot_check, &directives, &marks);
+        if (marks_worst(&marks))
+                slot_check.reach = tracer_find_reach(updater->tracer, &slot_check);
 
         slot->hidden = slot->hidden && !has_new_pending(&marks, &slot->marks);
         before = *slot;

@@ -10,6 +10,7 @@
 #include "check/references.h"
 #include "check/slot-saver.h"
 #include "check/tracer.h"
+#include "check/twins.h"
 #include "ledger/ledger.h"
 #include "ledger/slots.h"
 #include "policy/current.h"
@@ -20,6 +21,7 @@ typedef struct SlotUpdater {
         Contents *contents;
         EvidenceGatherer *gatherer;
         Tracer *tracer;
+        Twins *twins;
         References *references;
         SlotSaver *saver;
         Causes *causes;

@@ -35,10 +35,13 @@ void taint_trust_version(Ledger *ledger, const Slot *slot, const Buffer *data) {
                 taint_make_familiar(ledger, slot);
 }
 
-void taint_add(Ledger *ledger, const Slot *slot) {
-        ledger_add_content_taint(ledger, slot->uid, &slot->version.digest, &slot->stamp);
+void taint_add(Ledger *ledger, const Slot *slot, TaintReach reach) {
+        if (reach == REACH_EVERYWHERE)
+                ledger_add_content_taint(ledger, slot->uid, &slot->version.digest, &slot->stamp);
+        else
+                ledger_add_fetched_taint(ledger, slot->uid, &slot->version.digest, &slot->stamp);
 
-        for (size_t i = 0; slot->repository && i < slot->marks.count; i++) {
+        for (size_t i = 0; slot->repository && reach != REACH_COPIES && i < slot->marks.count; i++) {
                 const Mark *mark = &slot->marks.items[i];
 
                 if (!mark_is_pending(mark))
@@ -47,6 +50,19 @@ void taint_add(Ledger *ledger, const Slot *slot) {
                 if (mark->whole)
                         ledger_add_taint(ledger, slot->repository, taint_name_key(slot->path), &mark->stamp);
         }
+}
+
+bool taint_reaches_only_copies(Ledger *ledger, const Slot *slot) {
+        Stamp stamp;
+
+        if (!slot->repository || !ledger_fetched_taint(ledger, slot->uid, &slot->version.digest, &stamp) ||
+            ledger_content_taint(ledger, slot->uid, &slot->version.digest, &stamp))
+                return false;
+
+        for (size_t i = 0; i < slot->marks.count; i++)
+                if (ledger_taint(ledger, slot->repository, digest_short(&slot->marks.items[i].id), &stamp))
+                        return false;
+        return !ledger_taint(ledger, slot->repository, taint_name_key(slot->path), &stamp);
 }
 
 void taint_remove(Ledger *ledger, const Slot *slot) {

@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "ledger/ledger.h"
 #include "ledger/slots.h"
+#include "verdict/attribution.h"
 
 /* The slot's content is trusted: `diff` and `reject` start from it, and a checkout may repeat it. */
 void taint_trust_version(Ledger *ledger, const Slot *slot, const Buffer *data);
@@ -12,7 +13,9 @@ void taint_trust_version(Ledger *ledger, const Slot *slot, const Buffer *data);
 void taint_make_familiar(Ledger *ledger, const Slot *slot);
 
 /* The slot's content is pending, and stays so where the host writes it again. */
-void taint_add(Ledger *ledger, const Slot *slot);
+void taint_add(Ledger *ledger, const Slot *slot, TaintReach reach);
+/* Whether its last content was added with REACH_COPIES, and nothing in it with more. */
+bool taint_reaches_only_copies(Ledger *ledger, const Slot *slot);
 void taint_remove(Ledger *ledger, const Slot *slot);
 /* The key under which a script's name is tainted in its repository. */
 int64_t taint_name_key(const char *path);

@@ -15,27 +15,55 @@
 #include "verdict/attribution.h"
 #include "verdict/marks.h"
 
-/* Looks for the whole file's bytes, the cheapest way first. Returns whether someone else had them. */
+static BlobHistory trace_blob(Tracer *tracer, const SlotCheck *slot_check) {
+        const Check *check = slot_check->check;
+
+        /* A link is a blob too, of its target. */
+        if (!slot_check->tree || !check->snapshot.data.data)
+                return (BlobHistory){0};
+        return git_objects_trace(tracer->inventory, check->owner, slot_check->repository.common_dir,
+                                 &slot_check->sources, &check->snapshot.data);
+}
+
+/* Looks for the whole file's bytes, the cheapest way first. */
 static int find_original(Tracer *tracer, SlotCheck *slot_check) {
         const Snapshot *snapshot = &slot_check->check->snapshot;
         const Digest *digest = &snapshot->version.digest;
+        const Sources *sources = &slot_check->sources;
         CopyEvidence *copy = &slot_check->copy;
         uid_t owner = slot_check->check->owner;
-        int r;
+        BlobHistory blob;
+        Author author;
+        bool trusted = ledger_version_is(tracer->ledger, slot_check->slot->id, ROLE_TRUSTED, digest) ||
+                       ledger_is_familiar(tracer->ledger, digest, slot_check->familiar_name, owner, 0);
+        int r = 0;
 
-        if (ledger_version_is(tracer->ledger, slot_check->slot->id, ROLE_TRUSTED, digest) ||
-            ledger_is_familiar(tracer->ledger, digest, slot_check->familiar_name, owner, 0))
+        /* What is pending in a source counts even then, unless this repository had it first. */
+        if (trusted) {
+                copy->stored = sources->count > 0 ? trace_blob(tracer, slot_check).stored : 0;
                 return 0;
+        }
         if (ledger_content_taint(tracer->ledger, owner, digest, &copy->pending))
-                return 1;
-        if (snapshot->version.type != FILE_REGULAR || !snapshot->data.data)
                 return 0;
 
-        r = copies_find_original(tracer->copies, owner, snapshot, &copy->file);
-        if (r != 0 || !slot_check->tree)
+        if (snapshot->version.type == FILE_REGULAR && snapshot->data.data)
+                r = copies_find_original(tracer->copies, owner, snapshot, &author);
+        if (r < 0)
                 return r;
-        return git_objects_find(tracer->copies, owner, slot_check->repository.common_dir, &snapshot->data,
-                                &copy->object);
+        if (r > 0)
+                *(author.how & HOW_CHECKED_OUT ? &copy->fetched : &copy->file) = author.stamp;
+        ledger_fetched_taint(tracer->ledger, owner, digest, &copy->fetched);
+
+        blob = trace_blob(tracer, slot_check);
+        copy->made = blob.made;
+        copy->object = blob.brought;
+        copy->pulled = blob.pulled;
+        copy->stored = blob.stored;
+        copy->fetched_itself = blob.stored && blob.stored <= sources->last_fetch && !sources->opaque;
+
+        if (copy->by_checkout && !stamp_is_suspect(&copy->fetched))
+                copy->fetched = blob.fetched;
+        return 0;
 }
 
 /* An agent can be the last writer of a file in which all that runs is the user's: git writes the whole of its
@@ -82,9 +110,24 @@ static void trace_file(Tracer *tracer, SlotCheck *slot_check) {
                 .merge_since =
                         slot_check->tree ? ledger_discount_unseen(tracer->ledger, check->drained - MERGE_MEMORY) : 0,
         };
-        slot_check->copied = find_original(tracer, slot_check);
+        if (slot_check->copy.by_checkout)
+                git_sources_find(tracer->ledger, slot_check->tree, &slot_check->sources);
+
+        slot_check->copied =
+                find_original(tracer, slot_check) ?: attribute_copy(&slot_check->copy, &slot_check->original);
         if (slot_check->copied > 0 && find_accepted(tracer, slot_check) < 0)
                 slot_check->copied = -ENOMEM;
+}
+
+/* Whose the directive was, if it was pending in a source when the host fetched from that. */
+static Stamp find_in_sources(Tracer *tracer, const Sources *sources, const Directive *directive) {
+        Stamp stamp;
+
+        for (const Source *source = sources->local; source < sources->local + sources->count; source++)
+                if (ledger_taint(tracer->ledger, source->key, digest_short(&directive->id), &stamp) &&
+                    stamp.time < source->time)
+                        return stamp;
+        return (Stamp){0};
 }
 
 bool tracer_find_author(Tracer *tracer, SlotCheck *slot_check, const Directive *directive, Stamp *ret) {
@@ -106,5 +149,29 @@ bool tracer_find_author(Tracer *tracer, SlotCheck *slot_check, const Directive *
                 ledger_taint(tracer->ledger, slot_check->tree, digest_short(&directive->id), &evidence.same_directive);
         if (evidence.by_checkout && directive->whole)
                 ledger_taint(tracer->ledger, slot_check->tree, taint_name_key(check->path), &evidence.same_script);
+        if (!stamp_is_suspect(&evidence.pulled))
+                evidence.pulled = find_in_sources(tracer, &slot_check->sources, directive);
         return attribute_copy(&evidence, ret);
+}
+
+bool tracer_ends_checkout(Tracer *tracer, const SlotCheck *slot_check) {
+        const Check *check = slot_check->check;
+
+        return slot_check->tree && check->recheck.host && !stamp_is_suspect(&check->recheck.stamp) &&
+               !check->authored && !marks_all_trusted(&slot_check->slot->marks) &&
+               taint_reaches_only_copies(tracer->ledger, slot_check->slot) && is_checkout(tracer, check);
+}
+
+TaintReach tracer_find_reach(Tracer *tracer, const SlotCheck *slot_check) {
+        const Check *check = slot_check->check;
+        BlobHistory blob;
+
+        if (slot_check->traced)
+                return reach_of_copy(&slot_check->copy);
+        if (!check->authored || !(check->author.how & HOW_CHECKED_OUT) || check->author.editor)
+                return REACH_EVERYWHERE;
+
+        blob = trace_blob(tracer, slot_check);
+        return reach_of_checkout(
+                &(CopyEvidence){.by_checkout = true, .made = blob.made, .object = blob.brought, .stored = blob.stored});
 }

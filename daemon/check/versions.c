@@ -52,7 +52,7 @@ static Origin find_origin(Ledger *ledger, const SlotCheck *slot_check, const Sta
         if (ledger_version_is(ledger, slot->id, ROLE_REJECTED, digest))
                 return ledger_version_is(ledger, slot->id, ROLE_AGENT_ONLY, digest) ? ORIGIN_AGENT : ORIGIN_UNKNOWN;
         if (slot_check->copied > 0)
-                return slot_check->copy.pending.origin ?: slot_check->copy.file.origin ?: slot_check->copy.object.origin;
+                return slot_check->original.origin;
         return slot_is_pending(slot) && !slot_is_pending(before) && !before->gone ? ORIGIN_UNKNOWN : ORIGIN_HOST;
 }
 

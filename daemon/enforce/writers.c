@@ -28,7 +28,10 @@ void writers_note_writer(Writers *writers, const Attempt *attempt, const FileId 
         } else {
                 recheck.stamp = process_stamp(writers->ledger, attempt->opener);
                 author_queue_add(writers->authors,
-                                 &(FileAction){.file = file, .stamp = recheck.stamp, .how = HOW_WRITTEN, .name = ""});
+                                 &(FileAction){.file = file,
+                                               .stamp = recheck.stamp,
+                                               .how = HOW_WRITTEN | (attempt->opener->checks_out ? HOW_CHECKED_OUT : 0),
+                                               .name = ""});
         }
         if (!attempt->away)
                 ledger_add_recheck(writers->ledger, attempt->path, &recheck, URGENCY_ON_LOAD);

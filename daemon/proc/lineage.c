@@ -265,6 +265,13 @@ Process *lineage_writer(Lineage *lineage, pid_t pid) {
         return task ? &task->process : untraced(lineage, pid);
 }
 
+Process *lineage_parent(Lineage *lineage, const Process *process) {
+        const Task *task = table_find(lineage, process->pid);
+        Task *parent = task && &task->process == process ? table_find(lineage, task->parent) : NULL;
+
+        return parent ? &parent->process : NULL;
+}
+
 Process *lineage_live(Lineage *lineage, pid_t tid) {
         Task *task = find_live(lineage, tid);
 

@@ -42,6 +42,8 @@ bool lineage_has_work(const Lineage *lineage);
 /* The author of a file event, who may have exited. If the pid has had two owners that are not retired, the one
  * that is not the host's. Never NULL: what cannot be traced is ORIGIN_UNKNOWN. */
 Process *lineage_writer(Lineage *lineage, pid_t pid);
+/* The parent of a process that one of these gave, or NULL. It may have exited. */
+Process *lineage_parent(Lineage *lineage, const Process *process);
 /* A live thread or process, such as one that the gate has stopped or a peer on the socket. Never NULL. Its exe
  * and argv are read now if they were not before. Drain first, or it may be taken for what it was before an exec. */
 Process *lineage_live(Lineage *lineage, pid_t tid);

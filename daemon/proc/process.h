@@ -25,6 +25,10 @@ typedef struct Process {
         const char *exe;  /* these two are NULL if it was gone too soon */
         char *const *argv;
         int64_t row; /* in the ledger, or 0 until it is asked for */
+
+        /* What its writes have shown it to be doing. */
+        int64_t fills;   /* the git repository that it fetches into, or is making, or 0 */
+        bool checks_out; /* it has locked git's index */
 } Process;
 
 /* A process that was in a run when an earlier daemon last looked. */

@@ -56,7 +56,8 @@ static bool author_queue_merge(AuthorQueue *authors, const FileAction *action, c
 
         if (!last || last->author.stamp.process != action->stamp.process || last->directory != action->directory ||
             last->file_size != action->file->size || memcmp(last->bytes, action->file->bytes, last->file_size) != 0 ||
-            !streq(last->bytes + last->file_size, action->name) || action->how == HOW_CREATED)
+            !streq(last->bytes + last->file_size, action->name) ||
+            (action->how & ~(unsigned) HOW_CHECKED_OUT) == HOW_CREATED)
                 return false;
 
         waiting = map_get(&authors->waiting, last->bytes, last->file_size);
@@ -123,6 +124,10 @@ bool author_queue_find(AuthorQueue *authors, const FileId *file, Author *ret) {
         return (ret->how & ~(unsigned) HOW_DELETED) != 0;
 }
 
+bool author_queue_has(AuthorQueue *authors, const FileId *file) {
+        return map_get(&authors->waiting, file->bytes, file->size);
+}
+
 bool author_queue_find_at(AuthorQueue *authors, const char *path, struct stat *ret_st, Author *ret) {
         FileId file;
 
@@ -140,7 +145,7 @@ static int64_t note_measure(AuthorQueue *authors, Note *note, const FileId *file
                 return -1;
 
         if ((note->author.how & HOW_CONTENT) == HOW_CREATED && st.st_nlink > 1)
-                note->author.how ^= HOW_CREATED | HOW_LINKED;
+                note->author.how = (note->author.how & ~(unsigned) (HOW_CREATED | HOW_CHECKED_OUT)) | HOW_LINKED;
 
         /* What O_TMPFILE calls a file. */
         if (note->bytes[note->file_size] == '#') {

@@ -57,6 +57,8 @@ void author_queue_add_edit(AuthorQueue *authors, const FileId *file, Process *pr
 bool author_queue_find(AuthorQueue *authors, const FileId *file, Author *ret);
 /* The same for what is at a path. If nothing is, *ret_st is zeroed. */
 bool author_queue_find_at(AuthorQueue *authors, const char *path, struct stat *ret_st, Author *ret);
+/* Whether something about the file has yet to be saved. */
+bool author_queue_has(AuthorQueue *authors, const FileId *file);
 
 /* Saves until `until`. Returns whether there is more. */
 bool author_queue_work(AuthorQueue *authors, usec_t until);

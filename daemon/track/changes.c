@@ -1,9 +1,5 @@
 #include "track/changes.h"
 
-#include <nettle/nettle-meta.h>
-#include <nettle/sha2.h>
-#include <stdio.h>
-
 #include "base/path.h"
 #include "ledger/authors.h"
 #include "ledger/file-id.h"
@@ -11,22 +7,6 @@
 #include "policy/action.h"
 #include "proc/process.h"
 #include "verdict/stamp.h"
-
-#define HEX "0123456789abcdef"
-
-/* A file has arrived at this path, which may be that of a loose git object. */
-static void note_git_object(Changes *changes, const char *path, const Stamp *stamp) {
-        const char *name = path_name(path);
-        size_t length = strlen(name);
-        char text[17];
-
-        if ((length != 38 && length != 62) || strspn(name, HEX) != length || name - path < 4 || name[-4] != '/' ||
-            strspn(name - 3, HEX) != 2)
-                return;
-
-        snprintf(text, sizeof text, "%.2s%.14s", name - 3, name);
-        ledger_add_object(changes->ledger, (int64_t) strtoull(text, NULL, 16), stamp);
-}
 
 static bool end_resolve(Changes *changes, const Name *name, End *ret) {
         ret->directory = name->name ? directories_get(changes->directories, &name->directory) : NULL;
@@ -58,13 +38,12 @@ static void record_action(Changes *changes, const Change *change, const End *end
         author_queue_add(changes->authors, &action);
         if (change->is_directory && (how & HOW_DELETED) && listed)
                 ledger_name_directory(changes->ledger, &change->file, action.directory, end->name);
-        if (!change->is_directory && (how & (HOW_CREATED | HOW_RENAMED)))
-                note_git_object(changes, end->path, &action.stamp);
 }
 
 static void record_author(Changes *changes, const Change *change, const End *at, const End *from, Process *process) {
         bool imported =
                 change->is_directory && from->directory && !rechecks_are_prompt_at(changes->rechecks, from->path);
+        bool checked_out = process->checks_out && (change->how & HOW_CONTENT) && !change->is_directory;
 
         if (process->origin == ORIGIN_HOST) {
                 if ((change->how & HOW_WRITTEN) && change->file.size > 0)
@@ -75,7 +54,8 @@ static void record_author(Changes *changes, const Change *change, const End *at,
         if (end_is_watched(from))
                 record_action(changes, change, from, process, HOW_RENAMED | HOW_DELETED);
         if (end_is_watched(at) || !at->directory)
-                record_action(changes, change, at, process, change->how | (imported ? HOW_IMPORTED : 0));
+                record_action(changes, change, at, process,
+                              change->how | (imported ? HOW_IMPORTED : 0) | (checked_out ? HOW_CHECKED_OUT : 0));
 }
 
 static void note_execution(Changes *changes, const Change *change, const End *at) {
@@ -128,6 +108,8 @@ void changes_apply(Changes *changes, const Change *change) {
         if (change->how && (trigger || !at.directory || end_is_watched(&at) || end_is_watched(&from))) {
                 process = lineage_writer(changes->lineage, change->pid);
                 record_author(changes, change, &at, &from, process);
+                if (*at.path && end_is_watched(&at))
+                        git_changes_apply(changes->git, change, at.path, process);
                 rechecks_add_end(changes->rechecks, change, &from, process, false);
                 rechecks_add_end(changes->rechecks, change, &at, process, change->how & (HOW_CREATED | HOW_RENAMED));
                 if (trigger)

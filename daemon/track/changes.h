@@ -10,6 +10,7 @@
 #include "track/change.h"
 #include "track/directories.h"
 #include "track/gaps.h"
+#include "track/git-changes.h"
 #include "track/rechecks.h"
 
 typedef struct Changes {
@@ -21,6 +22,7 @@ typedef struct Changes {
         Rechecks *rechecks;
         Gaps *gaps;
         AuthorQueue *authors;
+        GitChanges *git;
 } Changes;
 
 void changes_apply(Changes *changes, const Change *change);

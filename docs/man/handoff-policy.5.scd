@@ -181,6 +181,10 @@ family, and *handoff check-policy --json* lists them all.
 	With *true*, an agent that is denied the file is ended, because it would go on
 	without the limits that the file sets.
 
+*any_mode*
+	With *true*, the loader takes the file whether or not it is executable, so
+	making it executable needs no review.
+
 *holds_anchor*
 	With *true*, while the file is held so is its venv's _pyvenv.cfg_, or its git
 	directory's _HEAD_.

@@ -7,7 +7,13 @@
 
 #define DIRECTORY_DEPTH_MAX 128
 
+static bool is_more_than_checkout(unsigned how) {
+        return (how & (HOW_RENAMED | HOW_LINKED)) || ((how & HOW_CONTENT) && !(how & HOW_CHECKED_OUT));
+}
+
 void author_merge(Author *author, const Author *later) {
+        bool authored = is_more_than_checkout(author->how) || is_more_than_checkout(later->how);
+
         if ((author->how & HOW_CONTENT) && author->stamp.origin != later->stamp.origin)
                 author->how |= HOW_SHARED;
         if (later->how & HOW_CONTENT)
@@ -16,6 +22,8 @@ void author_merge(Author *author, const Author *later) {
                 author->stamp = later->stamp;
         author->stamp.time = later->stamp.time;
         author->how |= later->how;
+        if (authored)
+                author->how &= ~(unsigned) HOW_CHECKED_OUT;
 }
 
 bool ledger_author(Ledger *ledger, const FileId *file, Author *ret) {
@@ -59,16 +67,17 @@ void ledger_lose_author_digest(Ledger *ledger, const FileId *file) {
 }
 
 bool ledger_author_by_digest(Ledger *ledger, uid_t user, const FileId *except, int64_t size, int64_t digest,
-                             Stamp *ret) {
+                             Author *ret) {
         QUERY(q, ledger,
-              "SELECT origin, process, time FROM author WHERE size > 0 AND size = ?2 AND digest = ?3 AND file != ?4 AND " CONCERNS_USER(
-                      "author"),
-              as_int(user), as_int(size), as_int(digest), as_file(except));
+              "SELECT origin, process, time, how FROM author WHERE size > 0 AND size = ?2 AND digest = ?3 AND file != ?4"
+              " AND " CONCERNS_USER("author") " ORDER BY how & ?5, time LIMIT 1",
+              as_int(user), as_int(size), as_int(digest), as_file(except), as_int(HOW_CHECKED_OUT));
 
         if (!query_next(&q))
                 return false;
 
-        *ret = query_stamp(&q);
+        *ret = (Author){.stamp = query_stamp(&q)};
+        ret->how = (unsigned) query_int(&q);
         return true;
 }
 

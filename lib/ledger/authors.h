@@ -15,8 +15,9 @@ enum {
         HOW_LINKED = 1 << 3,
         HOW_CHMOD = 1 << 4,
         HOW_DELETED = 1 << 5,
-        HOW_IMPORTED = 1 << 6, /* a directory moved in from where its triggers were not checked */
-        HOW_SHARED = 1 << 7,   /* it has content of an origin other than the one named */
+        HOW_IMPORTED = 1 << 6,    /* a directory moved in from where its triggers were not checked */
+        HOW_SHARED = 1 << 7,      /* it has content of an origin other than the one named */
+        HOW_CHECKED_OUT = 1 << 8, /* git wrote all of it from its index, and nobody has moved or linked it */
         HOW_CONTENT = HOW_CREATED | HOW_WRITTEN,
 };
 
@@ -39,9 +40,9 @@ void ledger_set_author_digest(Ledger *ledger, const FileId *file, int64_t size, 
 /* Its digest cannot be taken. One that was taken earlier stays. */
 void ledger_lose_author_digest(Ledger *ledger, const FileId *file);
 /* The author of a file with this size and digest_short(), unless that is another user's agent. A file is no copy
- * of itself, so `except` does not count. */
+ * of itself, so `except` does not count. One that was only checked out comes last. */
 bool ledger_author_by_digest(Ledger *ledger, uid_t user, const FileId *except, int64_t size, int64_t digest,
-                             Stamp *ret);
+                             Author *ret);
 /* A file of this size whose digest has not been taken. */
 bool ledger_next_unhashed(Ledger *ledger, int64_t size, FileId *ret);
 

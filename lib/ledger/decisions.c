@@ -120,6 +120,19 @@ void ledger_add_content_taint(Ledger *ledger, uid_t user, const Digest *digest, 
         ledger_add_taint(ledger, user_scope(user), digest_short(digest), stamp);
 }
 
+static int64_t fetched_scope(uid_t user) {
+        return -user_scope(user);
+}
+
+void ledger_add_fetched_taint(Ledger *ledger, uid_t user, const Digest *digest, const Stamp *stamp) {
+        query_run(ledger, "INSERT OR IGNORE INTO taint VALUES (?, ?, ?, ?, ?)", as_int(fetched_scope(user)),
+                  as_int(digest_short(digest)), AS_STAMP(stamp));
+}
+
+bool ledger_fetched_taint(Ledger *ledger, uid_t user, const Digest *digest, Stamp *ret) {
+        return ledger_taint(ledger, fetched_scope(user), digest_short(digest), ret);
+}
+
 bool ledger_content_taint(Ledger *ledger, uid_t user, const Digest *digest, Stamp *ret) {
         QUERY(q, ledger,
               "SELECT origin, process, time FROM taint WHERE scope IN (0, ?2) AND key = ?3"
@@ -133,6 +146,7 @@ bool ledger_content_taint(Ledger *ledger, uid_t user, const Digest *digest, Stam
 }
 
 void ledger_drop_content_taint(Ledger *ledger, uid_t user, const Digest *digest) {
+        ledger_drop_taint(ledger, fetched_scope(user), digest_short(digest));
         query_run(
                 ledger,
                 "DELETE FROM taint WHERE scope IN (0, ?2) AND key = ?3 AND (scope != 0 OR " CONCERNS_USER("taint") ")",

@@ -46,6 +46,10 @@ void ledger_drop_familiar(Ledger *ledger, const Digest *digest, uid_t uid);
 /* Content that was pending in a file of this user's, and stays so wherever the host writes it again for them. */
 void ledger_add_content_taint(Ledger *ledger, uid_t user, const Digest *digest, const Stamp *stamp);
 bool ledger_content_taint(Ledger *ledger, uid_t user, const Digest *digest, Stamp *ret);
+/* The same for content that a run only fetched or checked out. */
+void ledger_add_fetched_taint(Ledger *ledger, uid_t user, const Digest *digest, const Stamp *stamp);
+bool ledger_fetched_taint(Ledger *ledger, uid_t user, const Digest *digest, Stamp *ret);
+/* Drops both kinds. */
 void ledger_drop_content_taint(Ledger *ledger, uid_t user, const Digest *digest);
 
 /* The same within a repository, which is the scope. The key is the digest_short() of a directive or of a script's name.

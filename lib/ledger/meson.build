@@ -9,6 +9,7 @@ lib_sources += files(
         'items.c',
         'large-versions.c',
         'ledger.c',
+        'objects.c',
         'open.c',
         'pointers.c',
         'query.c',

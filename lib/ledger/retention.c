@@ -3,6 +3,7 @@
 #include "ledger/retention.h"
 
 #include "ledger/elapsed.h"
+#include "ledger/objects.h"
 #include "ledger/query.h"
 #include "ledger/slots.h"
 #include "ledger/usage.h"
@@ -244,6 +245,38 @@ static bool sweep_familiar(Ledger *ledger, Retention *retention) {
         return digest_is_set(digest) && !digest_equal(digest, &after);
 }
 
+/* By age alone, as for objects, and only once the repository has no trigger left. */
+static bool sweep_arrivals(Ledger *ledger, Retention *retention) {
+        int64_t after = retention->at.row;
+        QUERY(q, ledger, "SELECT id, repository, noted FROM arrival WHERE id > ? ORDER BY id LIMIT ?", as_int(after),
+              as_int(BATCH));
+
+        while (query_next(&q)) {
+                retention->at.row = query_int(&q);
+                if (!usage_has(ledger->usage, USED_REPOSITORY, query_int(&q)) &&
+                    query_int(&q) < retention->evidence_before)
+                        query_run(ledger, "DELETE FROM arrival WHERE id = ?", as_int(retention->at.row));
+        }
+        return retention->at.row != after;
+}
+
+static bool sweep_sources(Ledger *ledger, Retention *retention) {
+        int64_t after = retention->at.row;
+        QUERY(q, ledger, "SELECT rowid, repository, kind, time FROM source WHERE rowid > ? ORDER BY rowid LIMIT ?",
+              as_int(after), as_int(BATCH));
+
+        while (query_next(&q)) {
+                bool used, opaque;
+
+                retention->at.row = query_int(&q);
+                used = usage_has(ledger->usage, USED_REPOSITORY, query_int(&q));
+                opaque = query_int(&q) == SOURCE_OPAQUE;
+                if (query_int(&q) < retention->evidence_before && (opaque || !used))
+                        query_run(ledger, "DELETE FROM source WHERE rowid = ?", as_int(retention->at.row));
+        }
+        return retention->at.row != after;
+}
+
 static bool release_pages(Ledger *ledger, Retention *retention) {
         int64_t before = query_one(ledger, "PRAGMA freelist_count");
 
@@ -257,9 +290,9 @@ static bool release_pages(Ledger *ledger, Retention *retention) {
 
 bool ledger_retain(Ledger *ledger, Retention *retention) {
         static bool (*const stages[])(Ledger *, Retention *) = {
-                begin,           sweep_authors,  sweep_touches,  sweep_events,      sweep_slots,  sweep_objects,
-                sweep_taints,    sweep_rechecks, sweep_trusts,   probe_directories, gather_usage, sweep_directories,
-                sweep_processes, sweep_runs,     sweep_familiar, release_pages,
+                begin,           sweep_authors,  sweep_touches,  sweep_events,      sweep_slots,   sweep_objects,
+                sweep_taints,    sweep_rechecks, sweep_trusts,   probe_directories, gather_usage,  sweep_directories,
+                sweep_processes, sweep_runs,     sweep_familiar, sweep_arrivals,    sweep_sources, release_pages,
         };
 
         /* A recovery has brought back rows whose names were not gathered. */

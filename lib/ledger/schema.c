@@ -80,6 +80,12 @@ static const char *const steps[LEDGER_FORMAT] = {
         "ALTER TABLE slot ADD COLUMN other_runs TEXT;"
         "CREATE INDEX slot_cause ON slot (ifnull(cause_key, item)) WHERE action > 1;"
 
+        /* objects.c */
+        "CREATE TABLE arrival (id INTEGER PRIMARY KEY, bucket INT, repository INT, origin INT, process INT, time INT,"
+        "  made INT, noted INT, names BLOB NOT NULL);"
+        "CREATE INDEX arrival_bucket ON arrival (bucket, repository);"
+        "CREATE TABLE source (repository INT, kind INT, key INT, time INT, UNIQUE (repository, kind, key));"
+
         /* viewers.c */
         "CREATE TABLE viewer (uid INT, path TEXT, digest BLOB NOT NULL, time INT, PRIMARY KEY (uid, path)) WITHOUT ROWID;",
 };

@@ -90,6 +90,7 @@ static const struct {
         {"SELECT path, 0, process, max(host, 0) FROM doubt WHERE path > ?1 ORDER BY path LIMIT " BATCH, read_processes},
         {"SELECT file, 0, process, editor FROM author WHERE file > ?1 ORDER BY file LIMIT " BATCH, read_processes},
         {"SELECT id, 0, process, 0 FROM object WHERE id > ?1 ORDER BY id LIMIT " BATCH, read_processes},
+        {"SELECT id, 0, process, 0 FROM arrival WHERE id > ?1 ORDER BY id LIMIT " BATCH, read_processes},
         {"SELECT scope, key, process, 0 FROM taint WHERE (scope, key) > (?1, ?2) ORDER BY scope, key LIMIT " BATCH,
          read_processes},
         {"SELECT rowid, 0, process, 0 FROM pointer WHERE rowid > ?1 ORDER BY rowid LIMIT " BATCH, read_processes},

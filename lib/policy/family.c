@@ -83,6 +83,7 @@ static const Field family_fields[] = {
         {"mixed", field_action, offsetof(Draft, family.mixed)},
         {"unless_shadowing", field_action, offsetof(Draft, rules.unless_shadowing)},
         {"own_run", field_bool, offsetof(Draft, family.own_run)},
+        {"any_mode", field_bool, offsetof(Draft, family.any_mode)},
         {"holds_anchor", field_bool, offsetof(Draft, family.holds_anchor)},
         {"stops_agent", field_bool, offsetof(Draft, family.stops_agent)},
         {"group", field_text, offsetof(Draft, family.group)},

@@ -26,6 +26,7 @@ typedef struct Family {
         Action action;     /* for a script, an opaque file, a link or a special file */
         Action mixed;      /* the strongest action for what a `mixed` editor wrote */
         bool own_run;      /* the run that wrote it may load it */
+        bool any_mode;     /* its loader takes it whether or not it is executable */
         bool holds_anchor; /* while one is held, so is its shape's anchor */
         bool stops_agent;  /* an agent that is denied this file would go on without its guards, and has to be ended */
         char *group;       /* families with one group name are reviewed together, or NULL */

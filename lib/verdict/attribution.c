@@ -105,8 +105,22 @@ static bool copy_of_file(const CopyEvidence *e, Stamp *ret) {
         return is_copy_of(e, &e->file, ret);
 }
 
+/* What git writes out of a blob that the host had first is no copy of theirs. */
+static bool came_first(const CopyEvidence *e, const Stamp *stamp) {
+        return stamp_is_suspect(stamp) && !(e->by_checkout && e->stored && e->stored + GAP_SLACK < stamp->time);
+}
+
 static bool copy_of_object(const CopyEvidence *e, Stamp *ret) {
-        return is_copy_of(e, &e->object, ret);
+        return (came_first(e, &e->made) && is_copy_of(e, &e->made, ret)) ||
+               (came_first(e, &e->object) && is_copy_of(e, &e->object, ret));
+}
+
+static bool pulled(const CopyEvidence *e, Stamp *ret) {
+        return e->by_checkout && came_first(e, &e->pulled) && name_suspect(&e->pulled, ret);
+}
+
+static bool copy_of_fetched(const CopyEvidence *e, Stamp *ret) {
+        return !(e->by_checkout && e->fetched_itself) && came_first(e, &e->fetched) && is_copy_of(e, &e->fetched, ret);
 }
 
 static bool checked_out(const CopyEvidence *e, Stamp *ret) {
@@ -152,8 +166,11 @@ static const Row rows[] = {
         {RULE_COPY_OF_PENDING, "copy-of-pending", "the bytes are those of a change of its that awaited review",
          .of_copy = copy_of_pending},
         {RULE_COPY_OF_FILE, "copy-of-file", "the bytes are those of a file that it wrote", .of_copy = copy_of_file},
-        {RULE_COPY_OF_OBJECT, "copy-of-object", "the bytes may come from a git object that it made",
+        {RULE_COPY_OF_OBJECT, "copy-of-object", "the bytes may come from a git object that it made or fetched",
          .of_copy = copy_of_object},
+        {RULE_PULLED, "pulled", "git fetched this from a repository into which it had brought it", .of_copy = pulled},
+        {RULE_COPY_OF_FETCHED, "copy-of-fetched", "the bytes are those of a file that it fetched or checked out",
+         .of_copy = copy_of_fetched},
         {RULE_CHECKED_OUT, "checked-out", "git brought back a change of its that awaited review",
          .of_copy = checked_out},
         {RULE_MERGED, "merged", "git rewrote a script while a change of its to that script awaited review",
@@ -182,6 +199,22 @@ bool attribute_copy(const CopyEvidence *evidence, Stamp *ret) {
                         return true;
                 }
         return false;
+}
+
+TaintReach reach_of_copy(const CopyEvidence *e) {
+        bool written = stamp_is_suspect(&e->pending) || stamp_is_suspect(&e->file) || came_first(e, &e->made);
+        bool fetched = stamp_is_suspect(&e->object) || stamp_is_suspect(&e->pulled) || stamp_is_suspect(&e->fetched);
+
+        return fetched && !written ? REACH_REPOSITORY : REACH_EVERYWHERE;
+}
+
+/* With no blob at all, a merge or a filter of the run's made the bytes. */
+TaintReach reach_of_checkout(const CopyEvidence *e) {
+        if (came_first(e, &e->made))
+                return REACH_EVERYWHERE;
+        if (came_first(e, &e->object))
+                return REACH_REPOSITORY;
+        return e->stored ? REACH_COPIES : REACH_EVERYWHERE;
 }
 
 static Row row_of(AttributionRule rule) {

@@ -49,8 +49,14 @@ typedef struct CopyEvidence {
         usec_t ctime;
         bool host_was_seen; /* writing it */
 
-        /* Who else had the whole file's bytes: as something pending, as any file, as a git object. */
-        Stamp pending, file, object;
+        /* Who else had the whole file's bytes. */
+        Stamp pending, file, made; /* wrote them: as something pending, as any file, as a git object */
+        Stamp object;              /* brought them into this repository */
+        Stamp pulled;              /* ... into one that the host then fetched from; or had this directive there */
+        Stamp fetched;             /* ... into any repository, or checked them out in one */
+
+        usec_t stored;       /* since when this repository has had them from the host, or 0 */
+        bool fetched_itself; /* ... by a fetch, and all that it has fetched from is known */
 
         /* What has been pending in this repository. */
         bool by_checkout; /* the writer was git, or may have been */
@@ -61,6 +67,17 @@ typedef struct CopyEvidence {
 
 /* False if the directive is the host's own. */
 bool attribute_copy(const CopyEvidence *evidence, Stamp *ret);
+
+/* Where pending content stays pending when the host writes it again. */
+typedef enum TaintReach {
+        REACH_EVERYWHERE, /* a run wrote it */
+        REACH_REPOSITORY, /* a run fetched it: here, and in what is copied, cloned or pulled from here */
+        REACH_COPIES,     /* a run checked out a blob of the host's: in copies of that file */
+} TaintReach;
+
+/* For a file that the host wrote, and for one that a run's git checked out. */
+TaintReach reach_of_copy(const CopyEvidence *evidence);
+TaintReach reach_of_checkout(const CopyEvidence *evidence);
 
 /* NULL for RULE_NONE. */
 const char *attribution_rule_name(AttributionRule rule);

@@ -22,6 +22,8 @@ typedef enum AttributionRule {
         RULE_COPY_OF_PENDING,
         RULE_COPY_OF_FILE,
         RULE_COPY_OF_OBJECT,
+        RULE_PULLED,
+        RULE_COPY_OF_FETCHED,
         RULE_CHECKED_OUT,
         RULE_MERGED,
 

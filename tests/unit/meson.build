@@ -30,7 +30,7 @@ foreach name : unit_tests
 endforeach
 
 # These test modules of the daemon.
-foreach name : ['alert', 'lineage', 'notice', 'recent', 'socket-rules', 'watchdog']
+foreach name : ['alert', 'lineage', 'notice', 'pack-index', 'recent', 'socket-rules', 'watchdog']
         test(name, executable('test-' + name, 'test-@0@.c'.format(name), 'main.c', link_with : libdaemon,
                               include_directories : daemon_include, dependencies : [daemon_deps, check]),
              timeout : 300)

@@ -54,6 +54,7 @@ static void connect_tracking(Rig *r) {
                                  r->allow_cache, NULL,       &r->triggers, r->recent};
         r->gaps = (Gaps){&r->clock, r->ledger, NULL, &r->audit, &r->rechecks};
         r->authors = (AuthorQueue){&r->clock, r->ledger, r->volumes, &r->gaps};
+        r->inventory = (Inventory){&r->clock, r->ledger, r->volumes, &r->authors};
         r->feed = (Feed){&r->clock, .group = -1};
         r->connections = (Connections){r->sockets, r->lineage, &r->audit};
         r->scanner = (Scanner){&r->clock, &r->policy, r->ledger, r->volumes, &r->triggers, &r->rechecks, &r->inotify};
@@ -66,13 +67,14 @@ static void connect_checking(Rig *r) {
         r->copies = (Copies){&r->clock, r->ledger, r->volumes, &r->authors};
         r->contents = (Contents){&r->policy, r->ledger, r->volumes, r->parser, r->filter};
         r->gatherer = (EvidenceGatherer){r->ledger, r->volumes, r->recent, &r->rechecks, &r->authors, &r->inotify};
-        r->tracer = (Tracer){&r->policy, r->ledger, &r->copies};
+        r->tracer = (Tracer){&r->policy, r->ledger, &r->inventory, &r->copies};
+        r->twins = (Twins){&r->policy, r->ledger, r->volumes, &r->authors};
         r->references = (References){&r->policy, r->ledger, r->volumes, r->filter, NULL, &r->triggers, &r->authors};
         r->reviewer = (Reviewer){r->ledger, &r->audit};
         r->saver = (SlotSaver){r->ledger, r->volumes, r->filter, &r->audit, &r->feed, &r->mode, &r->references};
         r->causes = (Causes){&r->policy, r->ledger, r->volumes, &r->authors};
-        r->updater = (SlotUpdater){&r->policy, r->ledger,      &r->contents, &r->gatherer,
-                                   &r->tracer, &r->references, &r->saver,    &r->causes};
+        r->updater = (SlotUpdater){&r->policy, r->ledger,      &r->contents, &r->gatherer, &r->tracer,
+                                   &r->twins,  &r->references, &r->saver,    &r->causes};
         r->checker = (Checker){&r->clock,    &r->policy,  r->ledger,  r->volumes, r->hasher,
                                &r->triggers, &r->authors, &r->events, &r->saver,  &r->updater};
         r->settler = (Settler){&r->clock,    r->ledger,   r->volumes, &r->audit,

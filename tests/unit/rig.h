@@ -41,6 +41,7 @@ typedef struct Rig {
         Rechecks rechecks;
         Gaps gaps;
         AuthorQueue authors;
+        Inventory inventory;
         Feed feed;
         Connections connections;
         InotifyWatcher inotify;
@@ -52,6 +53,7 @@ typedef struct Rig {
         Contents contents;
         EvidenceGatherer gatherer;
         Tracer tracer;
+        Twins twins;
         References references;
         Reviewer reviewer;
         SlotSaver saver;

@@ -19,7 +19,10 @@ enum {
         LIVE,
         PENDING,
         FILE_,
+        MADE,
         OBJECT,
+        PULLED,
+        FETCHED,
         DIRECTIVE,
         SCRIPT
 };
@@ -134,6 +137,8 @@ typedef struct CopyCase {
 
 #define MERGING .by_checkout = true, .same_script = BY(SCRIPT)
 #define CHECKING_OUT MERGING, .same_directive = BY(DIRECTIVE)
+#define HAD_FIRST .by_checkout = true, .stored = THEN - GAP_SLACK - 1
+#define GOT_LATER .by_checkout = true, .stored = THEN - GAP_SLACK
 
 static const CopyCase copies[] = {
         {RULE_COPY_OF_PENDING, PENDING, {.pending = BY(PENDING), .ctime = THEN - GAP_SLACK + 1}},
@@ -146,6 +151,24 @@ static const CopyCase copies[] = {
 
         {RULE_COPY_OF_OBJECT, OBJECT, {.object = BY(OBJECT), .ctime = NOW}},
         {RULE_COPY_OF_OBJECT, NOBODY, {.object = BY(OBJECT), .ctime = THEN - GAP_SLACK}},
+        {RULE_COPY_OF_OBJECT, OBJECT, {.object = BY(OBJECT), .ctime = NOW, GOT_LATER, .fetched_itself = true}},
+        {RULE_COPY_OF_OBJECT, NOBODY, {.object = BY(OBJECT), .ctime = NOW, HAD_FIRST}},
+        {RULE_COPY_OF_OBJECT, MADE, {.made = BY(MADE), .ctime = NOW, GOT_LATER, .fetched_itself = true}},
+        {RULE_COPY_OF_OBJECT, MADE, {.made = BY(MADE), .ctime = NOW, .stored = 1}},
+        {RULE_COPY_OF_OBJECT, NOBODY, {.made = BY(MADE), .ctime = NOW, HAD_FIRST}},
+
+        {RULE_PULLED, PULLED, {.pulled = BY(PULLED), GOT_LATER, .fetched_itself = true}},
+        {RULE_PULLED, NOBODY, {.pulled = BY(PULLED), HAD_FIRST}},
+        {RULE_PULLED, NOBODY, {.pulled = BY(PULLED)}},
+
+        {RULE_COPY_OF_FETCHED, FETCHED, {.fetched = BY(FETCHED), .ctime = NOW, GOT_LATER}},
+        {RULE_COPY_OF_FETCHED, FETCHED, {.fetched = BY(FETCHED), .ctime = NOW, .stored = 1, .fetched_itself = true}},
+        {RULE_COPY_OF_FETCHED, NOBODY, {.fetched = BY(FETCHED), .ctime = NOW, GOT_LATER, .fetched_itself = true}},
+        {RULE_COPY_OF_FETCHED, NOBODY, {.fetched = BY(FETCHED), .ctime = NOW, HAD_FIRST}},
+
+        /* What a run wrote is its own, whoever had the same bytes first. */
+        {RULE_COPY_OF_PENDING, PENDING, {.pending = BY(PENDING), .ctime = NOW, HAD_FIRST, .fetched_itself = true}},
+        {RULE_COPY_OF_FILE, FILE_, {.file = BY(FILE_), .ctime = NOW, HAD_FIRST, .fetched_itself = true}},
 
         {RULE_CHECKED_OUT, DIRECTIVE, {.by_checkout = true, .same_directive = BY(DIRECTIVE)}},
         {RULE_CHECKED_OUT, NOBODY, {.same_directive = BY(DIRECTIVE)}},
@@ -159,7 +182,24 @@ static const CopyCase copies[] = {
         {RULE_COPY_OF_PENDING, PENDING, {.ctime = NOW, .pending = BY(PENDING), .file = BY(FILE_)}},
         {RULE_COPY_OF_FILE, FILE_, {.ctime = NOW, .file = BY(FILE_), .object = BY(OBJECT)}},
         {RULE_COPY_OF_OBJECT, OBJECT, {.ctime = NOW, .object = BY(OBJECT), CHECKING_OUT}},
+        {RULE_PULLED, PULLED, {.ctime = NOW, .pulled = BY(PULLED), .fetched = BY(FETCHED), CHECKING_OUT}},
+        {RULE_COPY_OF_FETCHED, FETCHED, {.ctime = NOW, .fetched = BY(FETCHED), CHECKING_OUT}},
         {RULE_CHECKED_OUT, DIRECTIVE, {CHECKING_OUT}},
+};
+
+static const struct {
+        TaintReach of_copy, of_checkout;
+        CopyEvidence evidence;
+} reaches[] = {
+        {REACH_EVERYWHERE, REACH_EVERYWHERE, {.by_checkout = true}},
+        {REACH_EVERYWHERE, REACH_COPIES, {HAD_FIRST}},
+        {REACH_EVERYWHERE, REACH_COPIES, {HAD_FIRST, .made = BY(MADE)}},
+        {REACH_EVERYWHERE, REACH_EVERYWHERE, {GOT_LATER, .made = BY(MADE), .object = BY(OBJECT)}},
+        {REACH_EVERYWHERE, REACH_EVERYWHERE, {.pending = BY(PENDING), .fetched = BY(FETCHED)}},
+        {REACH_EVERYWHERE, REACH_EVERYWHERE, {.file = BY(FILE_), .fetched = BY(FETCHED)}},
+        {REACH_REPOSITORY, REACH_REPOSITORY, {GOT_LATER, .object = BY(OBJECT)}},
+        {REACH_REPOSITORY, REACH_EVERYWHERE, {.pulled = BY(PULLED)}},
+        {REACH_REPOSITORY, REACH_EVERYWHERE, {.fetched = BY(FETCHED)}},
 };
 
 static void check_change(const Case *c) {
@@ -188,6 +228,11 @@ START_TEST(a_rule_of_copy_decides_only_on_its_conditions) {
         ck_assert_int_eq(attribute_copy(&c->evidence, &stamp), c->process != NOBODY);
         ck_assert_int_eq(stamp.rule, c->process ? c->rule : RULE_NONE);
         ck_assert_int_eq(stamp.process, c->process);
+}
+
+START_TEST(only_what_was_fetched_or_checked_out_has_a_short_reach) {
+        ck_assert_int_eq(reach_of_copy(&reaches[_i].evidence), reaches[_i].of_copy);
+        ck_assert_int_eq(reach_of_checkout(&reaches[_i].evidence), reaches[_i].of_checkout);
 }
 
 START_TEST(a_written_file_dates_from_when_it_was_put_in_place) {
@@ -229,6 +274,7 @@ void unit_add(TCase *tests) {
         tcase_add_loop_test(tests, a_rule_of_change_decides_only_on_its_conditions, 0, ELEMENTSOF(changes));
         tcase_add_loop_test(tests, an_earlier_rule_goes_before_a_later, 0, ELEMENTSOF(order));
         tcase_add_loop_test(tests, a_rule_of_copy_decides_only_on_its_conditions, 0, ELEMENTSOF(copies));
+        tcase_add_loop_test(tests, only_what_was_fetched_or_checked_out_has_a_short_reach, 0, ELEMENTSOF(reaches));
         tcase_add_test(tests, a_written_file_dates_from_when_it_was_put_in_place);
         tcase_add_loop_test(tests, every_rule_has_a_case_for_it_and_one_against, RULE_NONE + 1, RULE_COUNT);
         tcase_add_loop_test(tests, every_rule_has_words_and_is_found_by_its_name, RULE_NONE + 1, RULE_COUNT);

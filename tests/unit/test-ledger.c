@@ -1,5 +1,6 @@
 #include "base/io.h"
 #include "ledger/items.h"
+#include "ledger/objects.h"
 #include "state.h"
 
 /* Names are an agent's to choose. */
@@ -118,7 +119,7 @@ START_TEST(a_handle_survives_being_a_key) {
 
 START_TEST(the_writer_stays_named_when_another_moves_the_file) {
         STATE(state, ledger);
-        Stamp writer = add_writer(ledger, 1), mover = add_writer(ledger, 2), found;
+        Stamp writer = add_writer(ledger, 1), mover = add_writer(ledger, 2);
         FileId file = file_numbered(1), next;
         Author author;
 
@@ -132,13 +133,13 @@ START_TEST(the_writer_stays_named_when_another_moves_the_file) {
         ck_assert(ledger_next_unhashed(ledger, 10, &next) && file_id_equal(&next, &file));
         ledger_set_author_digest(ledger, &file, 10, 1234);
         ledger_lose_author_digest(ledger, &file);
-        ck_assert(ledger_author_by_digest(ledger, 0, &(FileId){0}, 10, 1234, &found) &&
+        ck_assert(ledger_author_by_digest(ledger, 0, &(FileId){0}, 10, 1234, &author) &&
                   !ledger_next_unhashed(ledger, 10, &next));
-        ck_assert(!ledger_author_by_digest(ledger, 0, &file, 10, 1234, &found));
+        ck_assert(!ledger_author_by_digest(ledger, 0, &file, 10, 1234, &author));
 
         ledger_add_author(ledger, &file, &(Author){mover, HOW_WRITTEN}, 10);
         ck_assert(ledger_author(ledger, &file, &author) && author.stamp.process == mover.process && !author.editor);
-        ck_assert(!ledger_author_by_digest(ledger, 0, &(FileId){0}, 10, 1234, &found));
+        ck_assert(!ledger_author_by_digest(ledger, 0, &(FileId){0}, 10, 1234, &author));
 }
 
 START_TEST(a_runs_list_has_each_name_once) {
@@ -301,6 +302,27 @@ static int count_step(void *steps) {
 }
 
 /* What is asked for each open or event must not read what a flood has left. */
+START_TEST(arrivals_are_found_by_repository_until_their_bucket_is_full) {
+        STATE(state, ledger);
+        uint8_t names[1024][OBJECT_PREFIX] = {{7, 1}, {7, 2}}, other[OBJECT_PREFIX] = {7, 3};
+        Arrival fetched = {add_writer(ledger, 1)}, made = {add_writer(ledger, 2), true}, found;
+        unsigned rows = 0;
+
+        ck_assert(ledger_add_arrivals(ledger, 1, names, 2 * (size_t) OBJECT_PREFIX, &fetched));
+        ck_assert(ledger_add_arrivals(ledger, 2, names[1], OBJECT_PREFIX, &made));
+        ck_assert(ledger_add_arrivals(ledger, 3, other, OBJECT_PREFIX, &(Arrival){0}));
+        ck_assert(ledger_arrival(ledger, 1, names[1], &found) && found.stamp.process == fetched.stamp.process);
+        ck_assert(!ledger_arrival(ledger, 2, names[0], &found) && !ledger_arrival(ledger, 1, other, &found));
+        ck_assert(ledger_arrival_anywhere(ledger, 0, names[0], &found) && !found.made);
+        ck_assert(ledger_arrival_anywhere(ledger, 0, names[1], &found) && found.made);
+        ck_assert(!ledger_arrival_anywhere(ledger, 0, other, &found));
+
+        while (rows < 100 && ledger_add_arrivals(ledger, 4, names, sizeof names, &fetched))
+                rows++;
+        ck_assert_uint_eq(rows, 21);
+        ck_assert(ledger_add_arrivals(ledger, 4, names[2], OBJECT_PREFIX, &fetched));
+}
+
 START_TEST(no_lookup_grows_with_a_flood) {
         STATE(state, ledger);
         _cleanup_(slot_list_done) SlotList list = {0};
@@ -311,13 +333,12 @@ START_TEST(no_lookup_grows_with_a_flood) {
         char path[PATH_MAX];
         unsigned steps = 0;
         ScanJob job;
-        Stamp stamp;
 
         for (int i = 2; i < 3000; i++) {
                 FileId other = file_numbered((ino_t) i);
 
                 snprintf(path, sizeof path, "/flood/%d", i);
-                stamp = add_writer(ledger, 1);
+                Stamp stamp = add_writer(ledger, 1);
                 ledger_replace_pointers(ledger, add_slot(ledger, slot_at(path, ACTION_HOLD, stamp)),
                                         &(Pointers){&(Pointer){.target = path}, 1});
                 ledger_add_recheck(ledger, path, NULL, URGENCY_CHANGE);
@@ -331,7 +352,7 @@ START_TEST(no_lookup_grows_with_a_flood) {
                   ledger_next_recheck(ledger, URGENCY_CHANGE, path));
         ck_assert(!ledger_next_recheck_below(ledger, "/app", path) && !ledger_take_scan_job(ledger, false, &job));
         ck_assert(!ledger_find_slot(ledger, &file, "/app/a", "git-hook", &slot) && !ledger_fold_event(ledger, 1, 0));
-        ck_assert(!ledger_author_by_digest(ledger, 0, &(FileId){0}, 10, 1, &stamp) &&
+        ck_assert(!ledger_author_by_digest(ledger, 0, &(FileId){0}, 10, 1, &(Author){0}) &&
                   ledger_next_unhashed(ledger, 10, &file));
         ck_assert(!ledger_recheck_referrers(ledger, "/app"));
         ledger_slots_at(ledger, "/app/a", &list);
@@ -362,5 +383,6 @@ void unit_add(TCase *tests) {
         tcase_add_test(tests, rechecks_come_by_urgency_and_then_in_turn);
         tcase_add_test(tests, a_decision_is_its_users_or_roots);
         tcase_add_test(tests, events_are_folded_and_filtered);
+        tcase_add_test(tests, arrivals_are_found_by_repository_until_their_bucket_is_full);
         tcase_add_test(tests, no_lookup_grows_with_a_flood);
 }

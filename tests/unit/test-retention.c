@@ -1,3 +1,4 @@
+#include "ledger/objects.h"
 #include "state.h"
 
 #define MANY 1200 /* more than any one step takes */
@@ -43,6 +44,8 @@ static void add_history(Ledger *ledger, int i) {
         ledger_add_touch(ledger,
                          &(Touch){run, ledger_add_directory(ledger, &dir, path), "a", HOW_CREATED, stamp.process});
         ledger_add_object(ledger, key, &stamp);
+        ledger_add_arrivals(ledger, key, (uint8_t[OBJECT_PREFIX]){(uint8_t) i}, OBJECT_PREFIX, &(Arrival){stamp});
+        ledger_add_source(ledger, key, (SourceKind) (i % 3), 0);
         ledger_add_taint(ledger, i % 3 - 1, key, &stamp);
         ledger_add_familiar(ledger, &slot.version.digest, "hook", ALICE, key);
         ledger_add_recheck(ledger, path, &(Recheck){stamp}, URGENCY_ON_LOAD);
@@ -104,7 +107,8 @@ START_TEST(recent_history_stays) {
         ck_assert(ROWS(ledger, "run") == MANY && ROWS(ledger, "touch") == MANY && ROWS(ledger, "directory") == MANY);
         ck_assert(ROWS(ledger, "slot") == MANY && ROWS(ledger, "event") == MANY && ROWS(ledger, "doubt") == MANY);
         ck_assert(ROWS(ledger, "author") == MANY && ROWS(ledger, "object") == MANY && ROWS(ledger, "taint") == MANY);
-        ck_assert_int_eq(ROWS(ledger, "familiar"), MANY);
+        ck_assert(ROWS(ledger, "familiar") == MANY && ROWS(ledger, "arrival") == MANY &&
+                  ROWS(ledger, "source") == MANY);
 }
 
 START_TEST(size_drops_the_oldest_history_and_no_more) {

@@ -1,0 +1,21 @@
+/* Twins: a run's copy of a whole project or environment runs nothing new, so each trigger in it stands as its original
+ * does. The event loop calls this. */
+#pragma once
+
+#include "check/check.h"
+#include "fs/volumes.h"
+#include "inspect/directive.h"
+#include "ledger/ledger.h"
+#include "policy/current.h"
+#include "track/author-queue.h"
+#include "verdict/marks.h"
+
+typedef struct Twins {
+        const CurrentPolicy *policy;
+        Ledger *ledger;
+        Volumes *volumes;
+        AuthorQueue *authors;
+} Twins;
+
+/* If the file is part of such a copy, gives each suspect mark the standing that it has in the original. */
+void twins_lend_trust(Twins *twins, const SlotCheck *slot_check, const Directives *directives, Marks *marks);
