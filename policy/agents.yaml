@@ -29,6 +29,10 @@ families:
         runs: [., command]
         why: Claude Code runs this command by itself
       - keys: env.*
+        is: plain
+        action: record
+        why: a plain value
+      - keys: env.*
         why: the agent and all that it starts get this variable, which can make them load code
       - &local-server
         keys: "{,projects.*.}{mcpServers,lspServers}.*"

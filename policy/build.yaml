@@ -99,10 +99,14 @@ families:
         why: Cargo runs this program
       - keys: "{build,target.*}.{rustflags,rustdocflags}"
         words:
-          - "{-C,{,-C}{target-cpu=native,force-frame-pointers=yes,{opt-level,debuginfo}=[0-3]}}"
-          - "--{cfg,allow,warn,deny,forbid,document-private-items}"
-          - "!*[!a-zA-Z0-9_:-]*"
-          - "{-[ADFW]*,[a-z]*}"
+          - "!*[!a-zA-Z0-9_:=+,.-]*"
+          - "{-C,--{cfg,allow,warn,deny,forbid,document-private-items}}"
+          - "{,-C}{target-cpu,target-feature,opt-level,debuginfo,split-debuginfo,lto,codegen-units,panic,strip}=*"
+          - "{,-C}{force-frame-pointers,force-unwind-tables,debug-assertions,overflow-checks,relocation-model}=*"
+          - "{,-C}{link-self-contained={yes,no},symbol-mangling-version=v0}"
+          - "{-[ADFW]*,--{cfg,allow,warn,deny,forbid}=*}"
+          - "!*=*"
+          - "[a-z]*"
         action: record
         why: picks lints and code generation
       # An alias takes the place of an installed subcommand, and editors run some of those by themselves. So only a few
@@ -123,6 +127,10 @@ families:
       - <<: *alias
         keys: "alias.{xtask,x,r,rr,dev,run-*}"
         values: ["run{, *}"]
+      - keys: env.*
+        is: plain
+        action: record
+        why: a plain value
       - keys: ["**.*flags", "{alias,env,credential-alias}.*", target.*.*.rustc-*]
         why: this can make Cargo or the compiler run a program
       - keys: include

@@ -131,6 +131,10 @@ families:
     syntax: env
     rules:
       - keys: "*"
+        is: plain
+        action: record
+        why: a plain value
+      - keys: "*"
         why: every program in your session gets this variable
 
   path-shadow:

@@ -139,7 +139,7 @@ shell:
 ```
 
 *plain* lists the *variables*, each with globs for *names* and *values*, that an agent
-may set in a shell script or a mise file without a review. Comments need none either.
+may set without a review, in a shell script and where a rule has *is: plain*.
 *first_lines* are the *#!* lines of the scripts to which that applies.
 
 ```

@@ -432,9 +432,8 @@ def test_pixis_conda_environment_is_one_decision(box, daemon, host, agent, hando
 def test_what_cannot_be_vouched_for_in_a_venv_is_one_decision(box, daemon, host, agent, handoff):
     daemon.start()
     agent("python3 -m venv --without-pip .venv; cp /usr/bin/true .venv/bin/ruff; cp /usr/bin/true .venv/bin/ty")
-    agent(
-        "cd .venv/lib/*/site-packages; mkdir -p a/b; echo 'import a.b, c' >a.pth; echo pass | tee a/{,b/}__init__.py c.py"
-    )
+    site = next(box.project.glob(".venv/lib/*/site-packages"))
+    agent("mkdir -p a/b; echo 'import a.b, c' >a.pth; echo pass | tee a/{,b/}__init__.py c.py", cwd=site)
     assert len(box.pending()) == 1
     assert len(box.pending_paths()) == 6
 

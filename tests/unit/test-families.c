@@ -142,6 +142,10 @@ START_TEST(settings_go_by_their_values) {
 
                 CARGO("[alias]\nb='build --release'\nl=['clippy','--','-D','warnings']\nxtask='run -p xtask --'", ""),
                 CARGO("[build]\nrustflags=['-Wclippy::all','-C','target-cpu=native','--cfg','tokio_unstable']", ""),
+                CARGO("[target.a]\nrustflags=['-C','target-feature=+crt-static','-Clink-self-contained=yes']", ""),
+                CARGO("[env]\nRUST_BACKTRACE='1'\nRUSTC_WRAPPER='x'", "hold env.RUSTC_WRAPPER"),
+                CARGO("[build]\nrustflags='-Ctarget-cpu=\\'a -Clinker=x\\''", "hold build.rustflags"),
+                CARGO("[build]\nrustflags=['-Clink-arg=-fuse-ld=x']", "hold build.rustflags"),
                 CARGO("[alias]\nb='build --config x'", "hold alias.b"),
                 CARGO("[alias]\nb='build -Zx'", "hold alias.b"),
                 CARGO("[alias]\nb=['install','build']", "hold alias.b"),
@@ -151,6 +155,9 @@ START_TEST(settings_go_by_their_values) {
                 CARGO("[build]\nrustflags='-Dwarnings\\u00a0-Clinker=x'", "hold build.rustflags"),
                 CARGO("[target.a]\nrustflags=['@x']", "hold target.a.rustflags"),
 
+                {"agent-claude", ".claude/settings.json", "{'env':{'DISABLE_TELEMETRY':'1','BASH_ENV':'1'}}",
+                 "hold env.BASH_ENV"},
+                {"login-environment", "~/.config/environment.d/a.conf", "LOG_LEVEL=info\nEDITOR=x\n", "hold EDITOR"},
                 MISE("[env]\nNODE_ENV='test'\nPORT=3000\nDEBUG=true", ""),
                 MISE("[env]\nNODE_OPTIONS='x'\nnode_env='test'", "hold env.NODE_OPTIONS; hold env.node_env"),
                 MISE("[env]\nAPP_NAME='a{{exec()}}'", "hold env.APP_NAME"),
