@@ -2,15 +2,7 @@
 cli_logic_sources = files(
         'common/date.c',
         'common/format.c',
-        'common/lines.c',
-        'common/string-view.c',
         'common/user-path.c',
-        'common/version.c',
-        'reject/entries.c',
-        'reject/git-index.c',
-        'reject/merge.c',
-        'reject/revert.c',
-        'reject/word-counts.c',
         'ui/diff-rows.c',
         'ui/padding.c',
         'ui/wrap.c',
@@ -42,7 +34,6 @@ cli_sources = files(
         'notify/terminal.c',
         'reject/plan.c',
         'reject/reject.c',
-        'reject/result-check.c',
         'reject/rewrite.c',
         'reject/rights.c',
         'sandbox/child.c',
@@ -98,8 +89,7 @@ cli_sources += custom_target('hook-catalog', input : 'hooks/agents.yaml', output
                              command : [find_program('hooks/embed'), '@INPUT@'])
 
 # A shell prompt starts this program, and each library that it loads adds to that. Link only light ones.
-cli_deps = [libhandoff, dependency('dl'), dependency('libgit2').partial_dependency(compile_args : true),
-            libsystemd, dependency('libseccomp')]
+cli_deps = [libhandoff, libsystemd, dependency('libseccomp')]
 
 cli_logic = declare_dependency(
         link_with : static_library('cli-logic', cli_logic_sources, c_args : strict_args, dependencies : cli_deps),

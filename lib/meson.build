@@ -1,10 +1,12 @@
 lib_sources = []
-lib_deps = [jansson, libyaml, nettle, sqlite, dependency('libsodium'), dependency('minizip')]
+lib_deps = [jansson, libyaml, nettle, sqlite, dependency('libsodium'), dependency('minizip'), dependency('dl'),
+            dependency('libgit2').partial_dependency(compile_args : true)]
 
 subdir('base')
 subdir('syntax')
 subdir('policy')
 subdir('inspect')
+subdir('revert')
 subdir('verdict')
 subdir('ledger')
 subdir('protocol')

@@ -6,23 +6,8 @@
 #include "common/format.h"
 #include "common/oom.h"
 
-int version_from_json(const json_t *json, Version *ret) {
-        *ret = (Version){0};
-        if (!json || reply_is(json, "type", "missing"))
-                return 0;
-
-        ret->type = reply_is(json, "type", "file")   ? VERSION_FILE
-                    : reply_is(json, "type", "link") ? VERSION_LINK
-                                                     : VERSION_SPECIAL;
-        ret->executable = reply_flag(json, "executable");
-        ret->size = reply_number(json, "size");
-        ret->kept = reply_get(json, "data");
-        snprintf(ret->sha256, sizeof ret->sha256, "%s", reply_text(json, "sha256") ?: "");
-        return ret->kept ? json_to_base64(reply_get(json, "data"), &ret->data) : 0;
-}
-
 /* Returns how many bytes it added. */
-static int fetch_part(Client *client, json_t *path, Version *version) {
+static int fetch_part(Client *client, json_t *path, FullVersion *version) {
         _cleanup_(buffer_done) Buffer part = {0};
         _cleanup_json_ json_t *reply = NULL;
         int r = client_call(client, "ReadVersion",
@@ -39,7 +24,7 @@ static int fetch_part(Client *client, json_t *path, Version *version) {
         return r < 0 ? r : (int) part.size;
 }
 
-int version_fetch_large(Client *client, json_t *path, Version *version) {
+int version_fetch_large(Client *client, json_t *path, FullVersion *version) {
         char text[DIGEST_TEXT_MAX];
         Digest digest;
         int r;
@@ -97,7 +82,7 @@ Origin content_origin(const Content *content, const json_t *object) {
         return ORIGIN_UNKNOWN;
 }
 
-const Version *content_after_edit(const Content *content, size_t index) {
+const FullVersion *content_after_edit(const Content *content, size_t index) {
         return index + 1 < content->n_edits ? &content->edits[index].version : &content->current;
 }
 

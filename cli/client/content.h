@@ -2,12 +2,12 @@
 #pragma once
 
 #include "client/client.h"
-#include "common/version.h"
 #include "policy/action.h"
+#include "revert/version.h"
 
 typedef struct ContentEdit {
         Origin origin;
-        Version version; /* empty in the last, which left the current one */
+        FullVersion version; /* empty in the last, which left the current one */
 } ContentEdit;
 
 typedef struct Content {
@@ -15,7 +15,7 @@ typedef struct Content {
         json_t *file; /* part of `reply` */
         json_t *undo; /* likewise, or NULL */
         char *path;
-        Version current, trusted, planted;
+        FullVersion current, trusted, planted;
 
         /* After content_fetch_edits(): what led from the trusted version to the current one. */
         ContentEdit *edits;
@@ -23,10 +23,8 @@ typedef struct Content {
         bool edits_overlap; /* the daemon has no record of them, and the first may have the host's lines in it */
 } Content;
 
-/* `json` may be NULL. */
-int version_from_json(const json_t *json, Version *ret);
 /* Gets the bytes of a version of `path` that is too large to come with its description, if the daemon has them. */
-int version_fetch_large(Client *client, json_t *path, Version *version);
+int version_fetch_large(Client *client, json_t *path, FullVersion *version);
 
 /* `file` is an object of the daemon's with a path. If it has a digest too, -ESTALE unless the file still has that.
  * Failures are logged. */
@@ -34,6 +32,6 @@ int content_fetch(Client *client, const json_t *file, Content *ret);
 int content_fetch_edits(Client *client, Content *content);
 void content_done(Content *content);
 
-const Version *content_after_edit(const Content *content, size_t index);
+const FullVersion *content_after_edit(const Content *content, size_t index);
 /* The origin of one of its directives or edits. */
 Origin content_origin(const Content *content, const json_t *object);

@@ -3,9 +3,8 @@
 #include "client/item.h"
 #include "common/format.h"
 #include "common/oom.h"
-#include "reject/git-index.h"
-#include "reject/result-check.h"
-#include "reject/revert.h"
+#include "revert/git-index.h"
+#include "revert/remainder.h"
 
 typedef enum Scope {
         SCOPE_AGENT,
@@ -50,7 +49,7 @@ static int choose_directives(Plan *plan, const json_t *directives, Scope scope) 
         return json_array_size(plan->directives) == 0 && json_array_size(directives) > 0 ? -ENOTUNIQ : 0;
 }
 
-static unsigned find_losses(const Plan *plan, const Version *base) {
+static unsigned find_losses(const Plan *plan, const FullVersion *base) {
         unsigned losses = plan->result.type == VERSION_ABSENT ? LOSS_FILE : 0;
         Tracking tracking = base->type == VERSION_ABSENT ? git_index_tracks_path(plan->changed->path) : TRACKING_NO;
 
@@ -61,41 +60,50 @@ static unsigned find_losses(const Plan *plan, const Version *base) {
         return losses;
 }
 
+static int locate_directives(const json_t *list, Directives *ret) {
+        json_t *json;
+        size_t i;
+
+        json_array_foreach(list, i, json) {
+                Directive *directive = directives_add(ret);
+
+                if (!directive || !(directive->name = strdup(reply_text(json, "name") ?: "")))
+                        return -ENOMEM;
+                directive->line = (unsigned) reply_number(json, "line");
+                directive->offset = (size_t) reply_number(json, "offset");
+                directive->length = (size_t) reply_number(json, "length");
+                directive->whole = reply_flag(json, "whole");
+        }
+        return 0;
+}
+
 static int try_scope(Plan *plan, const Policy *policy, const json_t *directives, Scope scope) {
         const Content *content = plan->changed;
-        _cleanup_free_ Removal *removals = calloc(json_array_size(directives) + 1, sizeof *removals);
+
         _cleanup_free_ RevertEdit *edits = calloc(content->n_edits + 1, sizeof *edits);
-        _cleanup_(result_check_done) ResultCheck check = {0};
+        _cleanup_(directives_done) Directives located = {0};
         Revert revert = {
                 .trusted = &content->trusted,
                 .current = &content->current,
                 .edits = edits,
                 .n_edits = content->n_edits,
-                .removals = removals,
                 .referrer = content == &plan->referrer,
                 .removal_only = scope == SCOPE_AGENT && content->edits_overlap,
                 .keeps_file = plan->other != ORIGIN_HOST,
-                .check = result_check_text,
-                .userdata = &check,
         };
-        int r = removals && edits ? choose_directives(plan, directives, scope) : -ENOMEM;
+        Unwanted unwanted = {policy_family(policy, reply_text(content->file, "family") ?: ""), content->path, &located,
+                             .never_cut = scope == SCOPE_ALL && !revert.referrer};
+        int r = edits ? choose_directives(plan, directives, scope) ?: locate_directives(plan->directives, &located)
+                      : -ENOMEM;
 
         if (r < 0)
                 return r;
 
         for (size_t i = 0; i < content->n_edits; i++)
                 edits[i] = (RevertEdit){content_after_edit(content, i), is_in_scope(scope, content->edits[i].origin)};
-        r = result_check_init(&check, policy, content, revert_base(&revert), plan->directives);
-        if (r < 0)
-                return r;
-
-        revert.reader = result_check_reader(&check);
-        revert.n_removals = scope != SCOPE_ALL || revert.referrer ? json_array_size(plan->directives) : 0;
-        for (size_t i = 0; i < revert.n_removals; i++)
-                removals[i] = result_check_locate(&check, json_array_get(plan->directives, i));
 
         version_done(&plan->result);
-        r = revert_plan(&revert, &plan->result);
+        r = remainder_find(&unwanted, revert, &plan->result);
         if (r < 0)
                 return r;
 

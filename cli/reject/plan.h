@@ -18,7 +18,7 @@ typedef struct Plan {
         Content referrer;   /* where the pending file is the user's own, and this one points a loader at it */
         Content *changed;   /* one of the two, or NULL if there is nothing to change */
         json_t *directives; /* those that are taken out */
-        Version result;
+        FullVersion result;
         bool agent_only;
         unsigned losses;
         Origin other; /* for LOSS_OTHERS: who wrote that */

@@ -100,13 +100,13 @@ int rewrite_begin(const char *path, Rewrite *ret) {
 
 /* Of a version's mode the ledger has only the execute bit, and the bytes may be secret: so nobody gains access by a
  * guess. The present mode may be the agent's doing, so nothing dangerous is carried over. */
-static mode_t mode_for(const Rewrite *rewrite, const Version *wanted) {
+static mode_t mode_for(const Rewrite *rewrite, const FullVersion *wanted) {
         mode_t mode = rewrite->keep_mode ? (rewrite->file.st_mode & 0775) | S_IRUSR : 0600;
 
         return wanted->executable ? mode | S_IXUSR : mode & 0666;
 }
 
-static int make_temporary(const Rewrite *rewrite, ParentDir *dir, const Version *wanted) {
+static int make_temporary(const Rewrite *rewrite, ParentDir *dir, const FullVersion *wanted) {
         _cleanup_close_ int fd = -1;
         int r;
 
@@ -132,13 +132,13 @@ static int open_aside(const ParentDir *dir) {
 }
 
 /* Special files all have one digest, so a name can be taken. */
-static const char *aside_name(const ParentDir *dir, const Version *version, unsigned copy,
+static const char *aside_name(const ParentDir *dir, const FullVersion *version, unsigned copy,
                               char name[static NAME_MAX + 1]) {
         snprintf(name, NAME_MAX + 1, "%.200s.%.12s.%u", dir->name, version->sha256, copy);
         return name;
 }
 
-static int put_aside(const ParentDir *dir, const Version *version) {
+static int put_aside(const ParentDir *dir, const FullVersion *version) {
         _cleanup_close_ int fd = -1;
         char name[NAME_MAX + 1];
 
@@ -157,7 +157,7 @@ static int put_aside(const ParentDir *dir, const Version *version) {
         return negative_errno();
 }
 
-static int commit(const Rewrite *rewrite, const Version *wanted, const Version *aside) {
+static int commit(const Rewrite *rewrite, const FullVersion *wanted, const FullVersion *aside) {
         _cleanup_(parent_dir_done) ParentDir dir = {.fd = -1};
         int r;
 
@@ -178,13 +178,13 @@ static int commit(const Rewrite *rewrite, const Version *wanted, const Version *
         return 0;
 }
 
-int rewrite_commit(const Rewrite *rewrite, const Version *wanted, const Version *aside) {
+int rewrite_commit(const Rewrite *rewrite, const FullVersion *wanted, const FullVersion *aside) {
         int r = commit(rewrite, wanted, aside);
 
         return r < 0 ? log_failure(r, rewrite->path) : 0;
 }
 
-static int recall(const Rewrite *rewrite, const Version *aside) {
+static int recall(const Rewrite *rewrite, const FullVersion *aside) {
         _cleanup_(parent_dir_done) ParentDir dir = {.fd = -1};
         _cleanup_close_ int fd = -1;
         char name[NAME_MAX + 1];
@@ -208,7 +208,7 @@ static int recall(const Rewrite *rewrite, const Version *aside) {
         return negative_errno();
 }
 
-int rewrite_recall(const Rewrite *rewrite, const Version *aside) {
+int rewrite_recall(const Rewrite *rewrite, const FullVersion *aside) {
         int r = recall(rewrite, aside);
 
         if (r != -ENOENT)

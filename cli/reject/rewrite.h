@@ -6,7 +6,7 @@
 
 #include <sys/stat.h>
 
-#include "common/version.h"
+#include "revert/version.h"
 
 /* Beside the file, for what the daemon cannot keep. */
 #define REWRITE_ASIDE ".handoff-rejected"
@@ -24,6 +24,6 @@ int rewrite_begin(const char *path, Rewrite *ret);
 
 /* Makes it `wanted`, which may be absent. With an `aside`, the present file is kept in REWRITE_ASIDE, under a name
  * made from that version's digest. */
-int rewrite_commit(const Rewrite *rewrite, const Version *wanted, const Version *aside);
+int rewrite_commit(const Rewrite *rewrite, const FullVersion *wanted, const FullVersion *aside);
 /* Brings back what was put aside. */
-int rewrite_recall(const Rewrite *rewrite, const Version *aside);
+int rewrite_recall(const Rewrite *rewrite, const FullVersion *aside);

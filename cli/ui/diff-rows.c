@@ -1,6 +1,6 @@
 #include "ui/diff-rows.h"
 
-#include "common/lines.h"
+#include "revert/lines.h"
 #include "ui/padding.h"
 
 static int list_all(const Lines *before, const Lines *after, DiffRows *rows) {

@@ -1,7 +1,7 @@
 /* The rows of a unified diff. */
 #pragma once
 
-#include "common/string-view.h"
+#include "revert/string-view.h"
 
 typedef struct DiffRow {
         char sign; /* '+', '-' or ' ' */

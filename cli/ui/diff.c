@@ -29,7 +29,7 @@ static void gutter(Output *out, bool executes, size_t number, char sign) {
 }
 
 /* What a version is, where that is more than its lines. */
-static void show_file_type(Output *out, const Version *version, char sign) {
+static void show_file_type(Output *out, const FullVersion *version, char sign) {
         if (version->type == VERSION_ABSENT ||
             (version->type == VERSION_FILE && version->kept && !version_is_program(version)))
                 return;
@@ -128,7 +128,7 @@ static void show_rows(Output *out, const DiffRows *rows, StringView text, DiffVi
         }
 }
 
-int diff_show(Output *out, const Version *before, const Version *after, DiffView *view) {
+int diff_show(Output *out, const FullVersion *before, const FullVersion *after, DiffView *view) {
         _cleanup_(diff_rows_done) DiffRows rows = {0};
         StringView old = version_text(before), new = version_text(after);
         int r;
@@ -160,7 +160,7 @@ static void format_hunk_head(const DiffRows *rows, size_t first, Buffer *text) {
         buffer_printf(text, "@@ -%zu,%zu +%zu,%zu @@\n", row->before - (old == 0), old, row->after - (new == 0), new);
 }
 
-int diff_format(const Version *before, const Version *after, Buffer *text) {
+int diff_format(const FullVersion *before, const FullVersion *after, Buffer *text) {
         _cleanup_(diff_rows_done) DiffRows rows = {0};
         int r = compare(string_view_of(&before->data), string_view_of(&after->data), PATCH_CONTEXT_LINES, &rows);
 

@@ -10,7 +10,7 @@ typedef struct DiffView {
         size_t hidden;            /* counts the changed lines that were left out or cut */
 } DiffView;
 
-int diff_show(Output *out, const Version *before, const Version *after, DiffView *view);
+int diff_show(Output *out, const FullVersion *before, const FullVersion *after, DiffView *view);
 
 /* A unified diff with nothing folded or marked, for programs. */
-int diff_format(const Version *before, const Version *after, Buffer *text);
+int diff_format(const FullVersion *before, const FullVersion *after, Buffer *text);

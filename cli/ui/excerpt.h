@@ -1,7 +1,7 @@
 /* Hostile text on one line, with its padding folded. */
 #pragma once
 
-#include "common/string-view.h"
+#include "revert/string-view.h"
 #include "ui/output.h"
 
 /* Past about `limit` bytes it shows only the start and the end, and returns false. SIZE_MAX is no limit. */

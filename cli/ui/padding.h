@@ -1,7 +1,7 @@
 /* Padding: what an agent can put in a file to push the rest out of sight. */
 #pragma once
 
-#include "common/string-view.h"
+#include "revert/string-view.h"
 
 /* Plain text, a long run of blanks of any kind, or a few bytes many times over. */
 typedef struct TextPiece {

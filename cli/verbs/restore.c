@@ -41,7 +41,7 @@ static int report(Output *out, Client *client, json_t *path) {
 
 static int restore_one(Output *out, Client *client, const char *given) {
         _cleanup_json_ json_t *name = NULL, *reply = NULL;
-        _cleanup_(version_done) Version version = {0};
+        _cleanup_(version_done) FullVersion version = {0};
         char path[PATH_MAX];
         bool is_remainder;
         Rewrite rewrite;

@@ -11,6 +11,7 @@ unit_tests = [
         'directive',
         'families',
         'inspect',
+        'join',
         'ledger',
         'match',
         'plain',
@@ -44,7 +45,7 @@ foreach name : ['checking', 'enforcing']
 endforeach
 
 # These test the command's logic.
-foreach name : ['cli-revert', 'cli-text']
+foreach name : ['cli-text', 'revert']
         test(name, executable('test-' + name, 'test-@0@.c'.format(name), 'main.c', dependencies : [cli_logic, check]),
              timeout : 300)
 endforeach

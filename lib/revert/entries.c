@@ -1,4 +1,4 @@
-#include "reject/entries.h"
+#include "revert/entries.h"
 
 #include "base/digest.h"
 #include "base/map.h"
@@ -18,11 +18,30 @@ typedef struct Document {
         Setting *settings;
         size_t count;
         Map by_meaning;
+        Map members;    /* of JSON: from each key, with its positions in arrays, to where it last stood */
+        size_t repeats; /* members with a name that their object had already */
 } Document;
 
 static void document_done(Document *document) {
         free(document->settings);
         map_done(&document->by_meaning);
+        map_done(&document->members);
+}
+
+static int count_repeats(Document *document, const Entry *entry) {
+        _cleanup_(buffer_done) Buffer key = {0};
+
+        for (size_t i = 0; i < entry->depth; i++) {
+                void *place = (void *) (entry->key[i].offset + 1), *last;
+
+                if (buffer_append(&key, entry->key[i].name, strlen(entry->key[i].name) + 1) < 0)
+                        return -ENOMEM;
+                last = map_get(&document->members, key.data, key.size);
+                document->repeats += last && last != place;
+                if (last != place && map_put(&document->members, key.data, key.size, place) < 0)
+                        return -ENOMEM;
+        }
+        return 0;
 }
 
 static int add_setting(const Entry *entry, void *userdata) {
@@ -44,7 +63,7 @@ static int add_setting(const Entry *entry, void *userdata) {
         setting->meaning = digest_of(buffer_string(&text), text.size);
         setting->range = (Removal){entry->offset, entry->length};
         setting->empty = entry->type == ENTRY_EMPTY;
-        return buffer_error(&text);
+        return buffer_error(&text) ?: count_repeats(document, entry);
 }
 
 static int document_read(SyntaxReader reader, StringView text, Document *document) {
@@ -212,4 +231,63 @@ int entries_compare(SyntaxReader reader, StringView from, StringView to, EntryBa
         for (const Setting *s = old.settings; r >= 0 && s && s < old.settings + old.count; s++)
                 ret->lost += !s->empty && !document_has(&new, s) && !map_remove(&replaced, &s->key, sizeof(Digest));
         return r < 0 ? r : 0;
+}
+
+/* From each key that is in no array to its setting or, if it has several, to the document. */
+static int index_keys(Document *document, Map *keys) {
+        for (Setting *s = document->settings; s && s < document->settings + document->count; s++)
+                if (!s->listed && !s->empty &&
+                    map_put(keys, &s->key, sizeof(Digest),
+                            map_get(keys, &s->key, sizeof(Digest)) ? (void *) document : s) < 0)
+                        return -ENOMEM;
+        return 0;
+}
+
+int entries_yield(SyntaxReader reader, StringView base, StringView parked, StringView file, Buffer *result) {
+        _cleanup_(document_done) Document b = {0}, p = {0}, f = {0};
+        _cleanup_(map_done) Map parked_keys = {0}, file_keys = {0};
+        _cleanup_free_ Removal *removals = NULL;
+        size_t count = 0;
+        int r = document_read(reader, base, &b) ?: document_read(reader, parked, &p) ?: document_read(reader, file, &f);
+
+        if (r >= 0)
+                r = index_keys(&p, &parked_keys) ?: index_keys(&f, &file_keys);
+        if (r < 0)
+                return r;
+
+        for (const Setting *s = p.settings; s && s < p.settings + p.count; s++) {
+                const void *rival = map_get(&file_keys, &s->key, sizeof(Digest));
+                Removal *removal;
+
+                if (map_get(&parked_keys, &s->key, sizeof(Digest)) != s || !rival || rival == &f ||
+                    document_has(&b, s) || document_has(&b, rival) || document_has(&f, s))
+                        continue;
+
+                removal = array_push(&removals, &count, sizeof *removal);
+                if (!removal)
+                        return -ENOMEM;
+                *removal = s->range;
+        }
+        return count == 0 ? false : entries_remove(reader, base, parked, removals, count, result) ?: true;
+}
+
+/* Whether a setting of any of them belongs in the joined text. */
+static bool is_joined_in(const Document *base, const Document *parked, const Document *file, const Setting *setting) {
+        return document_has(base, setting) ? document_has(parked, setting) && document_has(file, setting)
+                                           : document_has(parked, setting) || document_has(file, setting);
+}
+
+int entries_are_joined(SyntaxReader reader, StringView base, StringView parked, StringView file, StringView result) {
+        _cleanup_(document_done) Document b = {0}, p = {0}, f = {0}, made = {0};
+        const Document *all[] = {&p, &f, &made};
+        int r = document_read(reader, base, &b) ?: document_read(reader, parked, &p) ?: document_read(reader, file, &f) ?: document_read(reader, result, &made);
+
+        if (r < 0)
+                return r == -EBADMSG ? false : r;
+
+        for (size_t i = 0; i < ELEMENTSOF(all); i++)
+                for (const Setting *s = all[i]->settings; s && s < all[i]->settings + all[i]->count; s++)
+                        if (!s->empty && is_joined_in(&b, &p, &f, s) != document_has(&made, s))
+                                return false;
+        return made.repeats <= p.repeats + f.repeats;
 }

@@ -1,4 +1,4 @@
-#include "common/string-view.h"
+#include "revert/string-view.h"
 
 StringView string_view_trim(StringView view, const char *set) {
         for (; view.size > 0 && view.data[0] && strchr(set, view.data[0]); view.size--)

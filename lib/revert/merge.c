@@ -1,7 +1,7 @@
-#include "reject/merge.h"
+#include "revert/merge.h"
 
 #include "base/map.h"
-#include "common/lines.h"
+#include "revert/lines.h"
 
 #define BLANKS " \t\r\n"
 

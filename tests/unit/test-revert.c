@@ -1,9 +1,9 @@
 /* Diffs, and what `reject` makes of a file. */
 #include <stdio.h>
 
-#include "reject/git-index.h"
-#include "reject/merge.h"
-#include "reject/revert.h"
+#include "revert/git-index.h"
+#include "revert/merge.h"
+#include "revert/revert.h"
 #include "ui/diff-rows.h"
 #include "unit.h"
 
@@ -22,8 +22,9 @@ static StringView text(const char *s) {
         return (StringView){s, strlen(s)};
 }
 
-static Version file(const char *s) {
-        return s ? (Version){.type = VERSION_FILE, .kept = true, .data = {(char *) s, strlen(s)}} : (Version){0};
+static FullVersion file(const char *s) {
+        return s ? (FullVersion){.type = VERSION_FILE, .kept = true, .data = {(char *) s, strlen(s)}}
+                 : (FullVersion){0};
 }
 
 /* In these stories, an entry is pending if its value starts with "evil". */
@@ -36,11 +37,11 @@ static int add_cut(const Entry *entry, void *userdata) {
 }
 
 static void play(const Story *story) {
-        Version trusted = file(story->trusted), planted = file(story->planted), current = file(story->current);
+        FullVersion trusted = file(story->trusted), planted = file(story->planted), current = file(story->current);
         RevertEdit edits[] = {{story->planted ? &planted : &current, true}, {&current, false}};
         size_t n_edits = story->planted ? 2 : !story->referrer;
         Revert revert = {&trusted, &current, edits, n_edits, (Removal[REMOVALS_MAX]){{0}}, .referrer = story->referrer};
-        _cleanup_(version_done) Version result = {0};
+        _cleanup_(version_done) FullVersion result = {0};
         SyntaxError error;
         int r;
 
@@ -115,7 +116,7 @@ static int refuse(StringView made, void *calls) {
 }
 
 START_TEST(what_fails_the_check_is_not_written) {
-        Version trusted = file("a\n"), planted = file("a\nevil\n"), current = file("a\nevil\nmine\n"), result;
+        FullVersion trusted = file("a\n"), planted = file("a\nevil\n"), current = file("a\nevil\nmine\n"), result;
         int calls = 0;
         RevertEdit edits[] = {{&planted, true}, {&current, false}};
         Revert revert = {&trusted, &current, edits, 2, &(Removal){2, 5}, 1, .check = refuse, .userdata = &calls};
@@ -135,8 +136,8 @@ START_TEST(removals_outside_the_text_are_refused) {
 END_TEST
 
 START_TEST(an_agents_mode_goes_and_the_users_edit_stays) {
-        Version trusted = file("a\n"), planted = file("a\n"), current = file("a\nmine\n");
-        _cleanup_(version_done) Version result = {0};
+        FullVersion trusted = file("a\n"), planted = file("a\n"), current = file("a\nmine\n");
+        _cleanup_(version_done) FullVersion result = {0};
         RevertEdit edits[] = {{&planted, true}, {&current, false}};
 
         planted.executable = current.executable = true;

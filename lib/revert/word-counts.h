@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "common/string-view.h"
+#include "revert/string-view.h"
 
 typedef struct WordCounts {
         Map counts;

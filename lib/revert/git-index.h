@@ -1,7 +1,10 @@
 /* Whether git tracks a file. It reads the index itself, since git would load the repository's configuration. */
 #pragma once
 
-#include "common/string-view.h"
+#include "base/clock.h"
+#include "revert/string-view.h"
+
+#define GIT_INDEX_SIZE_MAX ((size_t) 256 << 20)
 
 typedef enum Tracking {
         TRACKING_NO,
@@ -13,3 +16,5 @@ typedef enum Tracking {
 Tracking git_index_tracks_path(const char *path);
 /* `index` is hostile. `name` starts at the top of the working tree. */
 Tracking git_index_tracks_name(StringView index, const char *name);
+/* Whether it has that name with this content, which is that of a file with the mtime `modified`. */
+Tracking git_index_has_content(StringView index, const char *name, StringView content, usec_t modified);

@@ -1,7 +1,7 @@
 /* Undoing an agent's change to a text line by line, when the user has edited it since. */
 #pragma once
 
-#include "common/string-view.h"
+#include "revert/string-view.h"
 
 /* Appends `current` without the lines that `planted` added to `trusted`, and with those that it removed. Unlike
  * git's merge it does not mind edits that are merely next to each other, as two additions to ~/.bashrc are.

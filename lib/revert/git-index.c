@@ -1,14 +1,19 @@
-#include "reject/git-index.h"
+#include "revert/git-index.h"
 
 #include <fcntl.h>
+#include <nettle/nettle-meta.h>
+#include <nettle/sha1.h>
+#include <nettle/sha2.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/io.h"
 #include "base/path.h"
 
 /* The format is in gitformat-index(5). */
-#define INDEX_SIZE_MAX ((size_t) 256 << 20)
 #define HEADER_SIZE 12
+#define MTIME_AT 8
+#define SIZE_AT 36
 #define STAT_SIZE 40
 #define FLAG_EXTENDED 0x4000
 #define FLAG_LENGTH 0xFFF
@@ -17,7 +22,9 @@ typedef struct Index {
         const unsigned char *data;
         size_t size, at, hash_size;
         size_t version;
-        char name[PATH_MAX]; /* of the entry last read */
+        /* Of the entry last read. */
+        const unsigned char *entry;
+        char name[PATH_MAX];
 } Index;
 
 static size_t big_endian(const unsigned char *p, size_t size) {
@@ -28,7 +35,7 @@ static size_t big_endian(const unsigned char *p, size_t size) {
         return value;
 }
 
-/* Version 4 starts a name with how much of the previous one to drop. Returns how much stays, or SIZE_MAX. */
+/* FullVersion 4 starts a name with how much of the previous one to drop. Returns how much stays, or SIZE_MAX. */
 static size_t read_shared_length(Index *index) {
         size_t drop = 0, length = strlen(index->name);
 
@@ -45,6 +52,7 @@ static size_t read_shared_length(Index *index) {
 static bool read_entry(Index *index) {
         size_t start = index->at, flags, shared, length;
 
+        index->entry = index->data + start;
         index->at += STAT_SIZE + index->hash_size + 2;
         if (index->at > index->size)
                 return false;
@@ -67,35 +75,71 @@ static bool read_entry(Index *index) {
         return index->at <= index->size;
 }
 
-static Tracking search(StringView text, size_t hash_size, const char *name) {
-        Index index = {(const unsigned char *) text.data, text.size, HEADER_SIZE, hash_size};
-
-        index.version = big_endian(index.data + 4, 4);
-        if (index.version < 2 || index.version > 4)
+static Tracking search(StringView text, size_t hash_size, const char *name, Index *index) {
+        *index = (Index){(const unsigned char *) text.data, text.size, HEADER_SIZE, hash_size};
+        index->version = big_endian(index->data + 4, 4);
+        if (index->version < 2 || index->version > 4)
                 return TRACKING_UNKNOWN;
 
-        for (size_t left = big_endian(index.data + 8, 4); left > 0; left--) {
-                if (!read_entry(&index))
+        for (size_t left = big_endian(index->data + 8, 4); left > 0; left--) {
+                if (!read_entry(index))
                         return TRACKING_UNKNOWN;
                 /* A sparse index has one entry for a whole directory. */
-                if (streq(index.name, name) || (endswith(index.name, "/") && startswith(name, index.name)))
+                if (streq(index->name, name) || (endswith(index->name, "/") && startswith(name, index->name)))
                         return TRACKING_YES;
         }
 
-        while (index.at + 8 + hash_size <= index.size && memcmp(index.data + index.at, "link", 4) != 0)
-                index.at += 8 + big_endian(index.data + index.at + 4, 4);
-        return index.at + hash_size == index.size ? TRACKING_NO : TRACKING_UNKNOWN;
+        while (index->at + 8 + hash_size <= index->size && memcmp(index->data + index->at, "link", 4) != 0)
+                index->at += 8 + big_endian(index->data + index->at + 4, 4);
+        return index->at + hash_size == index->size ? TRACKING_NO : TRACKING_UNKNOWN;
 }
 
-Tracking git_index_tracks_name(StringView index, const char *name) {
+static Tracking find_entry(StringView text, const char *name, Index *ret) {
         Tracking found;
 
-        if (index.size < HEADER_SIZE || memcmp(index.data, "DIRC", 4) != 0)
+        if (text.size < HEADER_SIZE || memcmp(text.data, "DIRC", 4) != 0)
                 return TRACKING_UNKNOWN;
 
         /* Only the configuration says which hash it uses, but with the wrong one the lengths do not add up. */
-        found = search(index, 20, name);
-        return found == TRACKING_UNKNOWN ? search(index, 32, name) : found;
+        found = search(text, SHA1_DIGEST_SIZE, name, ret);
+        return found == TRACKING_UNKNOWN ? search(text, SHA256_DIGEST_SIZE, name, ret) : found;
+}
+
+Tracking git_index_tracks_name(StringView index, const char *name) {
+        return find_entry(index, name, &(Index){0});
+}
+
+static bool entry_names_blob(const Index *index, StringView content) {
+        const struct nettle_hash *hash = index->hash_size == SHA1_DIGEST_SIZE ? &nettle_sha1 : &nettle_sha256;
+        union {
+                struct sha1_ctx sha1;
+                struct sha256_ctx sha256;
+        } state;
+        uint8_t name[SHA256_DIGEST_SIZE];
+        char header[32];
+        int length = snprintf(header, sizeof header, "blob %zu", content.size);
+
+        hash->init(&state);
+        hash->update(&state, (size_t) length + 1, (const uint8_t *) header);
+        hash->update(&state, content.size, (const uint8_t *) content.data);
+        hash->digest(&state, index->hash_size, name);
+        return memcmp(name, index->entry + STAT_SIZE, index->hash_size) == 0;
+}
+
+Tracking git_index_has_content(StringView text, const char *name, StringView content, usec_t modified) {
+        Index index;
+        Tracking found = find_entry(text, name, &index);
+
+        if (found != TRACKING_YES)
+                return found;
+
+        /* Where git converts line endings the blob is another, but git has noted the file that it made it from. */
+        return entry_names_blob(&index, content) ||
+                               (big_endian(index.entry + SIZE_AT, 4) == content.size &&
+                                (usec_t) (big_endian(index.entry + MTIME_AT, 4) * USEC_PER_SEC +
+                                          big_endian(index.entry + MTIME_AT + 4, 4) / 1000) == modified)
+                       ? TRACKING_YES
+                       : TRACKING_NO;
 }
 
 /* A linked working tree or a submodule has a file that names its git directory. */
@@ -133,7 +177,7 @@ Tracking git_index_tracks_path(const char *path) {
 
         r = find_index(root, file);
         if (r >= 0)
-                r = io_read_file(AT_FDCWD, file, INDEX_SIZE_MAX, &index);
+                r = io_read_file(AT_FDCWD, file, GIT_INDEX_SIZE_MAX, &index);
         if (r < 0)
                 return r == -ENOENT || r == -ENOTDIR ? TRACKING_NO : TRACKING_UNKNOWN;
         return git_index_tracks_name(string_view_of(&index), path_below(path, root));

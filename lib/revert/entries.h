@@ -1,7 +1,7 @@
-/* Undoing an agent's change to a file of keys, entry by entry. */
+/* Taking an agent's change out of a file of keys, and putting it back, entry by entry. */
 #pragma once
 
-#include "common/string-view.h"
+#include "revert/string-view.h"
 #include "syntax/syntax.h"
 
 typedef struct Removal {
@@ -28,3 +28,9 @@ typedef struct EntryBalance {
 
 /* -EBADMSG if either cannot be read. */
 int entries_compare(SyntaxReader reader, StringView from, StringView to, EntryBalance *ret);
+
+/* For two texts that both come from `base`. Returns whether they have given some key different values, and if so
+ * appends `parked` without those changes. -EBADMSG if any cannot be read. */
+int entries_yield(SyntaxReader reader, StringView base, StringView parked, StringView file, Buffer *result);
+/* Whether `result` has just the entries that the changes of both call for, and names no member twice. */
+int entries_are_joined(SyntaxReader reader, StringView base, StringView parked, StringView file, StringView result);

@@ -1,10 +1,13 @@
-#include "common/lines.h"
+#include "revert/lines.h"
 
 #include <dlfcn.h>
 #include <git2.h>
 #include <limits.h>
 
 #include "base/log.h"
+
+#define BLANKS " \t\r\n"
+#define PUNCTUATION "{}[],:"
 
 #define STRING(x) #x
 #define SONAME(major, minor) "libgit2.so." STRING(major) "." STRING(minor)
@@ -27,7 +30,7 @@ static int git_load(Git *ret) {
                 ret->diff_buffers = dlsym(library, "git_diff_buffers");
         }
         if (!library || !ret->init || !ret->diff_buffers) {
-                log_line("showing a change needs libgit2: %s", dlerror() ?: name);
+                log_line("comparing two texts needs libgit2: %s", dlerror() ?: name);
                 return -ELIBACC;
         }
 
@@ -53,6 +56,33 @@ static int split(StringView text, Lines *lines, Buffer *terminated) {
         return buffer_error(terminated);
 }
 
+static bool is_one_of(char c, const char *set) {
+        return c && strchr(set, c);
+}
+
+/* Also copies the tokens, one on each line. */
+static int split_tokens(StringView text, Lines *tokens, Buffer *listed) {
+        for (size_t at = 0, start = 0; at < text.size;) {
+                size_t first = at;
+                Line *token;
+
+                if (is_one_of(text.data[at++], BLANKS))
+                        continue;
+                while (at < text.size && !is_one_of(text.data[first], PUNCTUATION) &&
+                       !is_one_of(text.data[at], BLANKS PUNCTUATION))
+                        at++;
+
+                token = array_push(&tokens->items, &tokens->count, sizeof *token);
+                if (!token)
+                        return -ENOMEM;
+                token->text = (StringView){text.data + start, at - start};
+                buffer_append(listed, text.data + first, at - first);
+                buffer_putc(listed, '\n');
+                start = at;
+        }
+        return buffer_error(listed);
+}
+
 static void mark_changed(Lines *lines, int start, int count) {
         for (size_t i = (size_t) start - 1; count > 0 && i < lines->count; i++, count--)
                 lines->items[i].match = LINE_NONE;
@@ -73,12 +103,12 @@ static size_t next_unchanged(const Lines *lines, size_t i) {
 }
 
 /* A line that is called unchanged is not shown, so that claim is checked. */
-static int pair_up(Lines *before, Lines *after) {
+static int pair_up(Lines *before, Lines *after, const char *ignored) {
         size_t i = next_unchanged(before, 0), j = next_unchanged(after, 0);
 
         while (i < before->count && j < after->count &&
-               string_view_equal(string_view_trim(before->items[i].text, "\n"),
-                                 string_view_trim(after->items[j].text, "\n"))) {
+               string_view_equal(string_view_trim(before->items[i].text, ignored),
+                                 string_view_trim(after->items[j].text, ignored))) {
                 before->items[i].match = j;
                 after->items[j].match = i;
                 i = next_unchanged(before, i + 1);
@@ -109,17 +139,30 @@ static int find_changes(const Buffer *before, const Buffer *after, Comparison *c
         return r < 0 ? -EIO : 0;
 }
 
-int lines_compare(StringView before, StringView after, Comparison *ret) {
+static int compare(StringView before, StringView after, int (*splitter)(StringView, Lines *, Buffer *),
+                   const char *ignored, Comparison *ret) {
         _cleanup_(buffer_done) Buffer old = {0}, new = {0};
         int r;
 
         *ret = (Comparison){0};
-        r = split(before, &ret->before, &old);
+        r = splitter(before, &ret->before, &old);
         if (r >= 0)
-                r = split(after, &ret->after, &new);
+                r = splitter(after, &ret->after, &new);
         if (r >= 0)
                 r = find_changes(&old, &new, ret);
-        return r < 0 ? r : pair_up(&ret->before, &ret->after);
+        return r < 0 ? r : pair_up(&ret->before, &ret->after, ignored);
+}
+
+int lines_compare(StringView before, StringView after, Comparison *ret) {
+        return compare(before, after, split, "\n", ret);
+}
+
+int tokens_compare(StringView before, StringView after, Comparison *ret) {
+        return compare(before, after, split_tokens, BLANKS, ret);
+}
+
+int lines_prepare(void) {
+        return git_load(&(Git){0});
 }
 
 void comparison_done(Comparison *comparison) {

@@ -1,4 +1,4 @@
-#include "reject/word-counts.h"
+#include "revert/word-counts.h"
 
 #include <ctype.h>
 

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "common/string-view.h"
+#include "revert/string-view.h"
 
 #define LINE_NONE SIZE_MAX
 
@@ -24,4 +24,10 @@ typedef struct Comparison {
 /* Matches are in the same order on both sides. A last line is the match of itself with a newline added.
  * -ELIBACC, which is logged, without libgit2. */
 int lines_compare(StringView before, StringView after, Comparison *ret);
+/* The same for words and punctuation, whatever the white space between them. Each "line" is one of those, with the
+ * white space before it. */
+int tokens_compare(StringView before, StringView after, Comparison *ret);
 void comparison_done(Comparison *comparison);
+
+/* Loads libgit2 now, for a process that will not be able to later. */
+int lines_prepare(void);

@@ -1,15 +1,15 @@
-#include "reject/revert.h"
+#include "revert/revert.h"
 
-#include "reject/merge.h"
-#include "reject/word-counts.h"
+#include "revert/merge.h"
+#include "revert/word-counts.h"
 
 typedef int (*Method)(const Revert *revert, Buffer *result);
 
-static bool is_text(const Version *version) {
+static bool is_text(const FullVersion *version) {
         return version->type == VERSION_FILE && version->kept;
 }
 
-static const Version *before_edit(const Revert *revert, size_t index) {
+static const FullVersion *before_edit(const Revert *revert, size_t index) {
         return index > 0 ? revert->edits[index - 1].version : revert->trusted;
 }
 
@@ -21,7 +21,7 @@ static size_t first_unwanted(const Revert *revert) {
         return i;
 }
 
-const Version *revert_base(const Revert *revert) {
+const FullVersion *revert_base(const Revert *revert) {
         size_t first = first_unwanted(revert);
 
         return before_edit(revert, first < revert->n_edits ? first : 0);
@@ -44,7 +44,7 @@ static int by_merging(const Revert *revert, Buffer *result) {
         int r = buffer_append(result, buffer_string(&revert->current->data), revert->current->data.size);
 
         for (size_t end = revert->n_edits, start; r >= 0 && end > 0; end = start < end ? start : end - 1) {
-                const Version *before, *after = revert->edits[end - 1].version;
+                const FullVersion *before, *after = revert->edits[end - 1].version;
                 Buffer earlier = {0};
 
                 for (start = end; start > 0 && revert->edits[start - 1].unwanted;)
@@ -88,7 +88,7 @@ static int keeps_wanted(const Revert *revert, StringView text) {
 
 static bool executable_after(const Revert *revert) {
         for (size_t i = first_unwanted(revert); i < revert->n_edits; i++) {
-                const Version *before = before_edit(revert, i), *after = revert->edits[i].version;
+                const FullVersion *before = before_edit(revert, i), *after = revert->edits[i].version;
 
                 if (revert->edits[i].unwanted && is_text(before) && before->executable != after->executable)
                         return before->executable;
@@ -96,7 +96,7 @@ static bool executable_after(const Revert *revert) {
         return revert->current->executable;
 }
 
-static int attempt(const Revert *revert, Method method, Version *ret) {
+static int attempt(const Revert *revert, Method method, FullVersion *ret) {
         _cleanup_(buffer_done) Buffer text = {0};
         int r = is_text(revert->current) ? method(revert, &text) : -ENOTUNIQ;
 
@@ -109,19 +109,19 @@ static int attempt(const Revert *revert, Method method, Version *ret) {
         if (r <= 0)
                 return r ?: -ENOTUNIQ;
 
-        *ret = (Version){0};
-        if (text.size == 0 && revert_base(revert)->type == VERSION_ABSENT)
+        *ret = (FullVersion){0};
+        if (text.size == 0 && revert_base(revert)->type == VERSION_ABSENT && !revert->needs_file)
                 return 0;
 
-        *ret = (Version){VERSION_FILE, executable_after(revert), true, (long long) text.size, text};
+        *ret = (FullVersion){VERSION_FILE, executable_after(revert), true, (long long) text.size, text};
         text = (Buffer){0};
         return 0;
 }
 
 /* The file as if the unwanted edits had not been made. A version that was not kept cannot be put back, but the
  * present one can still go. */
-static int undo(const Revert *revert, Version *ret) {
-        const Version *base = revert_base(revert);
+static int undo(const Revert *revert, FullVersion *ret) {
+        const FullVersion *base = revert_base(revert);
 
         if (revert->referrer && !has_later_wanted(revert) && version_equal(base, revert->current))
                 return revert->current->type == VERSION_LINK ? 0 : -ENOTUNIQ; /* A link does nothing but point. */
@@ -133,7 +133,7 @@ static int undo(const Revert *revert, Version *ret) {
 }
 
 /* Removal keeps an unwanted edit's harmless entries. Undoing brings back what it removed, and leaves no empty shell. */
-static int removal_is_better(const Revert *revert, const Version *reduced, const Version *undone) {
+static int removal_is_better(const Revert *revert, const FullVersion *reduced, const FullVersion *undone) {
         EntryBalance balance, taken;
         int r = entries_compare(revert->reader, string_view_of(&undone->data), string_view_of(&reduced->data),
                                 &balance);
@@ -149,17 +149,18 @@ static int removal_is_better(const Revert *revert, const Version *reduced, const
         return r < 0 ? r : balance.gained > taken.gained;
 }
 
-int revert_plan(const Revert *revert, Version *ret) {
-        _cleanup_(version_done) Version reduced = {0}, undone = {0};
+int revert_plan(const Revert *revert, FullVersion *ret) {
+        _cleanup_(version_done) FullVersion reduced = {0}, undone = {0};
         int r, removing = attempt(revert, by_removal, &reduced);
-        Version *chosen;
+        FullVersion *chosen;
 
         if (removing < 0 && removing != -ENOTUNIQ)
                 return removing;
 
         r = removing >= 0 && revert->referrer ? -ENOTUNIQ : undo(revert, &undone);
         if (removing >= 0 && r >= 0)
-                r = removal_is_better(revert, &reduced, &undone);
+                r = (revert->needs_file && undone.type == VERSION_ABSENT)
+                            ?: removal_is_better(revert, &reduced, &undone);
         else if (removing >= 0 && r == -ENOTUNIQ)
                 r = true;
         if (r < 0)
@@ -167,6 +168,6 @@ int revert_plan(const Revert *revert, Version *ret) {
 
         chosen = r > 0 ? &reduced : &undone;
         *ret = *chosen;
-        *chosen = (Version){0};
+        *chosen = (FullVersion){0};
         return 0;
 }

@@ -1,0 +1,44 @@
+#include "revert/version.h"
+
+#include <stdio.h>
+
+int version_from_json(const json_t *json, FullVersion *ret) {
+        const char *type = json_string_value(json_object_get(json, "type")) ?: "missing";
+        const json_t *data = json_object_get(json, "data");
+
+        *ret = (FullVersion){0};
+        if (streq(type, "missing"))
+                return 0;
+
+        ret->type = streq(type, "file") ? VERSION_FILE : streq(type, "link") ? VERSION_LINK : VERSION_SPECIAL;
+        ret->executable = json_is_true(json_object_get(json, "executable"));
+        ret->size = json_integer_value(json_object_get(json, "size"));
+        ret->kept = json_is_string(data);
+        snprintf(ret->sha256, sizeof ret->sha256, "%s", json_string_value(json_object_get(json, "sha256")) ?: "");
+        return ret->kept ? json_to_base64(data, &ret->data) : 0;
+}
+
+int version_copy(const FullVersion *version, FullVersion *ret) {
+        *ret = *version;
+        ret->data = (Buffer){0};
+        return buffer_append(&ret->data, buffer_string(&version->data), version->data.size);
+}
+
+void version_done(FullVersion *version) {
+        buffer_done(&version->data);
+        *version = (FullVersion){0};
+}
+
+bool version_equal(const FullVersion *a, const FullVersion *b) {
+        return a->type == b->type && a->kept && b->kept && a->executable == b->executable &&
+               string_view_equal(string_view_of(&a->data), string_view_of(&b->data));
+}
+
+bool version_is_program(const FullVersion *version) {
+        return startswith(buffer_string(&version->data), "\177ELF");
+}
+
+StringView version_text(const FullVersion *version) {
+        return version->type == VERSION_FILE && !version_is_program(version) ? string_view_of(&version->data)
+                                                                             : (StringView){"", 0};
+}
