@@ -83,6 +83,7 @@ cli_sources = files(
         'verbs/trust.c',
         'verbs/viewer.c',
         'verbs/why.c',
+        'verbs/withdraw.c',
 )
 
 cli_sources += custom_target('hook-catalog', input : 'hooks/agents.yaml', output : 'catalog-source.c', capture : true,

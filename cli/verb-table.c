@@ -25,6 +25,7 @@ extern const Verb verb_status;
 extern const Verb verb_trust;
 extern const Verb verb_viewer;
 extern const Verb verb_why;
+extern const Verb verb_withdraw;
 
 /* A new verb also goes into docs/man/handoff.1.scd and completions/, which a test checks. */
 /* clang-format off */
@@ -37,6 +38,7 @@ const Verb *const verbs[] = {
         &verb_approve,
         &verb_reject,
         &verb_restore,
+        &verb_withdraw,
         &verb_approvals,
         &verb_revoke,
         &verb_trust,

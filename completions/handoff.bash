@@ -26,7 +26,7 @@ _handoff_words() {
 }
 
 _handoff() {
-    local verbs='status review pending why diff approve reject restore approvals revoke trust viewer run runs files log
+    local verbs='status review pending why diff approve reject restore withdraw approvals revoke trust viewer run runs files log
         scan check-policy doctor notify shell-hook agent-hooks pause resume sleep-hook'
     local current=${COMP_WORDS[COMP_CWORD]} verb='' i
 
@@ -69,7 +69,7 @@ _handoff() {
 _handoff_argument() {
     case $1 in
     '' | help) _handoff_words "$2" ;;
-    why | diff | approve | reject | restore | revoke | check-policy) compopt -o default ;;
+    why | diff | approve | reject | restore | withdraw | revoke | check-policy) compopt -o default ;;
     trust | scan) compopt -o dirnames ;;
     run) mapfile -t COMPREPLY < <(compgen -c -- "$3") ;;
     shell-hook) _handoff_words 'bash zsh fish' ;;

@@ -25,6 +25,7 @@ complete -c handoff -n __handoff_verb -a diff -d 'Show what changed'
 complete -c handoff -n __handoff_verb -a approve -d 'Let a pending change load'
 complete -c handoff -n __handoff_verb -a reject -d "Take an agent's change out"
 complete -c handoff -n __handoff_verb -a restore -d 'Bring back what was rejected'
+complete -c handoff -n __handoff_verb -a withdraw -d 'Take back the pending change of this run'
 complete -c handoff -n __handoff_verb -a approvals -d 'List approvals'
 complete -c handoff -n __handoff_verb -a revoke -d 'Withdraw an approval'
 complete -c handoff -n __handoff_verb -a trust -d "Turn a project's holds into flags"
@@ -65,7 +66,7 @@ complete -c handoff -n '__handoff_verb scan' -l policy -rF -d 'An overlay'
 complete -c handoff -n '__handoff_verb notify' -l terminal -xa '(__fish_complete_command)' -d 'The terminal to open'
 complete -c handoff -n '__handoff_verb shell-hook' -l seen -x -d 'For the hook itself'
 
-complete -c handoff -n '__handoff_verb why diff approve reject restore revoke check-policy' -F
+complete -c handoff -n '__handoff_verb why diff approve reject restore withdraw revoke check-policy' -F
 complete -c handoff -n '__handoff_verb trust scan' -a '(__fish_complete_directories)'
 complete -c handoff -n '__handoff_verb run' -a '(__fish_complete_subcommand --fcs-skip=2 --name --socket)'
 complete -c handoff -n '__handoff_verb shell-hook' -a 'bash zsh fish'

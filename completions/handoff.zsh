@@ -14,6 +14,7 @@ verbs=(
     'approve:let a pending change load'
     "reject:take an agent's change out"
     'restore:bring back what was rejected'
+    'withdraw:take back the pending change of this run'
     'approvals:list approvals'
     'revoke:withdraw an approval'
     "trust:turn a project's holds into flags"
@@ -49,7 +50,7 @@ case $words[1] in
     (why|diff) specs=($json '1:path:_files') ;;
     (approve) specs=($yes $selection '--digest=[only at this digest]:SHA-256' '--everywhere[at any path]' '*:path:_files') ;;
     (reject) specs=($yes $selection '--force[take out what may be yours too]' '--discard-edits[drop your later edits too]' '*:path:_files') ;;
-    (restore) specs=('*:path:_files') ;;
+    (restore|withdraw) specs=('*:path:_files') ;;
     (check-policy) specs=($json '*:policy:_files') ;;
     (approvals|runs|doctor) specs=($json) ;;
     (revoke) specs=('--digest=[the approvals of this content]:SHA-256' '*:path:_files') ;;

@@ -10,6 +10,8 @@ typedef struct Options {
         char **policies;
         const char *state_dir;
         const char *socket;
+        const char *helper_socket; /* NULL if the daemon forks its own helpers */
+        bool is_helper;            /* this process only serves that socket */
         bool mode_given, flag_only;
         Backend backend; /* BACKEND_NONE for the best that works */
 } Options;

@@ -21,7 +21,7 @@ typedef struct Loop {
         bool gathering; /* the feed and the connector are read at `batch_at`, and do not wake us */
         usec_t batch_at, last_event;
         uint64_t events_seen;
-        uint64_t parsed_for_opens, parsed_for_scan; /* the parser's count of answers when each last had its turn */
+        uint64_t answers_for_opens, parsed_for_scan; /* how many answers had come when each last had its turn */
 
         int64_t revision_seen;
         bool unsettled; /* there may be rechecks or scan jobs */
@@ -46,10 +46,13 @@ static void set_gathering(Loop *loop, bool gathering) {
 
 static void answer_opens(Loop *loop) {
         Manager *m = loop->manager;
-        uint64_t parsed = parser_count_answers(m->parser);
+        uint64_t answers;
 
-        wake_by(loop, enforcer_work(&m->enforcer, parsed != loop->parsed_for_opens));
-        loop->parsed_for_opens = parsed;
+        wake_by(loop, planner_work(&m->planner));
+        wake_by(loop, rewriter_work(&m->rewriter));
+        answers = parser_count_answers(m->parser) + m->planner.count + m->rewriter.count;
+        wake_by(loop, enforcer_work(&m->enforcer, answers != loop->answers_for_opens));
+        loop->answers_for_opens = answers;
         if (hasher_is_busy(m->hasher) || parser_busy_size(m->parser) > HASHER_SIZE_MIN)
                 enforcer_extend_deadlines(&m->enforcer);
 }
@@ -305,6 +308,13 @@ static void loop_done(Loop *loop) {
         sd_event_source_unref(loop->lineage);
 }
 
+static int take_short_turn(Loop *loop) {
+        int r = take_turn(loop);
+
+        wake_by(loop, clock_monotonic() + BATCH_INTERVAL);
+        return r < 0 ? r : wait_for_turn(loop);
+}
+
 /* Closing the gate would allow every open that waits, and denying them all would fail the user's own. So each is
  * decided, while no new one is taken. */
 static int empty_gate(Loop *loop) {
@@ -317,14 +327,15 @@ static int empty_gate(Loop *loop) {
         enforcer_set_asking(&m->enforcer, ASKING_STOP);
         answer_opens(loop);
 
+        /* A rewrite needs the gate, to keep others out of its file. */
+        m->rewriter.closed = true;
+        while (r >= 0 && m->pin.set && clock_monotonic() < deadline)
+                r = take_short_turn(loop);
+
         closed = clock_date(&m->clock);
         gate_unmark(m->gate);
-        while (r >= 0 && !gate_is_empty(m->gate) && clock_monotonic() < deadline) {
-                r = take_turn(loop);
-                wake_by(loop, clock_monotonic() + BATCH_INTERVAL);
-                if (r >= 0)
-                        r = wait_for_turn(loop);
-        }
+        while (r >= 0 && !gate_is_empty(m->gate) && clock_monotonic() < deadline)
+                r = take_short_turn(loop);
 
         outage_begin(m->ledger, closed);
         return r;

@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "base/strv.h"
 #include "fs/mounts.h"
+#include "park/helper-process.h"
 #include "protocol/varlink.h"
 
 #define EXIT_USAGE 2
@@ -25,6 +26,7 @@ static const char usage[] =
         "  --policy FILE        overlay FILE on the policy; may be repeated\n"
         "  --mode enforce|flag  flag turns every hold into a flag\n"
         "  --backend auto|fanotify|inotify\n"
+        "  --helper             only start the helpers that park changes; for handoff-helper.service\n"
         "  --help, --version\n";
 
 static void options_done(Options *options) {
@@ -61,6 +63,9 @@ static int options_set(Options *options, int option, const char *value) {
         case 's':
                 options->socket = value;
                 return 0;
+        case 'H':
+                options->is_helper = true;
+                return 0;
         case 'm':
                 options->mode_given = true;
                 options->flag_only = streq(value, "flag");
@@ -81,15 +86,11 @@ static int options_set(Options *options, int option, const char *value) {
 /* Returns 1 to go on, and 0 if there is no more to do. -EINVAL is wrong usage. */
 static int options_parse(Options *options, int argc, char **argv) {
         static const struct option known[] = {
-                {"watch", required_argument, NULL, 'w'},
-                {"state-dir", required_argument, NULL, 'd'},
-                {"socket", required_argument, NULL, 's'},
-                {"policy", required_argument, NULL, 'p'},
-                {"mode", required_argument, NULL, 'm'},
-                {"backend", required_argument, NULL, 'b'},
-                {"help", no_argument, NULL, 'h'},
-                {"version", no_argument, NULL, 'V'},
-                {0},
+                {"watch", required_argument, NULL, 'w'},  {"state-dir", required_argument, NULL, 'd'},
+                {"socket", required_argument, NULL, 's'}, {"policy", required_argument, NULL, 'p'},
+                {"mode", required_argument, NULL, 'm'},   {"backend", required_argument, NULL, 'b'},
+                {"helper", no_argument, NULL, 'H'},       {"help", no_argument, NULL, 'h'},
+                {"version", no_argument, NULL, 'V'},      {0},
         };
 
         for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) >= 0;) {
@@ -136,7 +137,9 @@ static void prepare_process(void) {
 }
 
 int main(int argc, char **argv) {
-        _cleanup_(options_done) Options options = {.state_dir = "/var/lib/handoff", .socket = VARLINK_SOCKET_DEFAULT};
+        _cleanup_(options_done) Options options = {.state_dir = "/var/lib/handoff",
+                                                   .socket = VARLINK_SOCKET_DEFAULT,
+                                                   .helper_socket = getenv("HANDOFF_HELPER_SOCKET")};
         _cleanup_(manager_freep) Manager *manager = NULL;
         int r = options_parse(&options, argc, argv);
 
@@ -145,7 +148,9 @@ int main(int argc, char **argv) {
                 return EXIT_USAGE;
         }
 
-        if (r > 0) {
+        if (r > 0 && options.is_helper)
+                r = helper_process_serve();
+        else if (r > 0) {
                 prepare_process();
                 r = manager_new(&options, &manager);
         }

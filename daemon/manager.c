@@ -67,8 +67,9 @@ static void connect_tracking(Manager *m) {
         m->git = (GitChanges){&m->policy, m->ledger, m->volumes, m->lineage, &m->inventory};
         m->changes = (Changes){m->ledger,    m->lineage, m->filter,   &m->audit, &m->directories,
                                &m->rechecks, &m->gaps,   &m->authors, &m->git};
-        m->feed = (Feed){&m->clock,       m->volumes, m->lineage,  m->gate,
-                         &m->audit,       &m->gaps,   &m->changes, .group = m->feed.group,
+        m->feed = (Feed){&m->clock,       m->volumes, m->lineage,
+                         m->gate,         &m->audit,  &m->gaps,
+                         &m->changes,     &m->pin,    .group = m->feed.group,
                          .self = getpid()};
         m->connections = (Connections){m->sockets, m->lineage, &m->audit};
         m->inotify = (InotifyWatcher){&m->policy, m->ledger, m->event,     m->volumes,
@@ -108,35 +109,58 @@ static void connect_deciding(Manager *m) {
         m->twins = (Twins){&m->policy, m->ledger, m->volumes, &m->authors};
         m->references = (References){&m->policy, m->ledger, m->volumes, m->filter, m->gate, &m->triggers, &m->authors};
         m->reviewer = (Reviewer){m->ledger, &m->audit};
-        m->saver = (SlotSaver){m->ledger, m->volumes, m->filter, &m->audit, &m->feed, &m->mode, &m->references};
+        m->saver = (SlotSaver){m->ledger, m->volumes, m->filter,      &m->audit,
+                               &m->feed,  &m->mode,   &m->references, &m->reviewer};
         m->causes = (Causes){&m->policy, m->ledger, m->volumes, &m->authors};
         m->updater = (SlotUpdater){&m->policy, m->ledger,      &m->contents, &m->gatherer, &m->tracer,
                                    &m->twins,  &m->references, &m->saver,    &m->causes};
-        m->checker = (Checker){&m->clock,    &m->policy,  m->ledger,  m->volumes, m->hasher,
-                               &m->triggers, &m->authors, &m->events, &m->saver,  &m->updater};
+        m->checker = (Checker){&m->clock,   &m->policy, m->ledger, m->volumes,  m->hasher, &m->triggers,
+                               &m->authors, &m->events, &m->saver, &m->updater, &m->pin};
         m->settler = (Settler){&m->clock,    m->ledger,   m->volumes, &m->audit,
                                &m->triggers, &m->scanner, &m->events, &m->checker};
+        m->planner = (Planner){&m->clock, &m->policy, m->ledger, m->volumes, m->event, m->spawner};
+        m->rewriter = (Rewriter){&m->clock,
+                                 m->ledger,
+                                 m->volumes,
+                                 m->event,
+                                 m->spawner,
+                                 m->lineage,
+                                 m->loaders,
+                                 &m->triggers,
+                                 &m->events,
+                                 &m->checker,
+                                 &m->reviewer,
+                                 &m->pin,
+                                 m->options->helper_socket};
+        m->parker = (Parker){&m->policy, m->ledger, &m->triggers, &m->checker, &m->planner, &m->rewriter};
+        m->joiner = (Joiner){m->ledger, &m->triggers, &m->contents, &m->planner, &m->rewriter};
+        m->withdrawer = (Withdrawer){m->ledger, &m->planner, &m->rewriter};
+
         m->writers = (Writers){&m->clock, m->ledger, m->volumes, m->loaders, &m->authors, &m->copies};
         m->announcer = (Announcer){&m->policy, m->ledger, m->lineage, m->notices, &m->desktop, &m->audit, &m->triggers};
         m->viewers = (Viewers){&m->policy, m->ledger, m->volumes, m->hasher, m->notices, &m->authors};
-        m->decider = (Decider){&m->clock,    &m->policy, m->ledger,    m->volumes,  m->lineage,    &m->audit,
-                               &m->triggers, &m->mode,   &m->reviewer, &m->writers, &m->announcer, &m->viewers};
+        m->decider =
+                (Decider){&m->clock, &m->policy,   m->ledger,   m->volumes,    m->lineage,  &m->audit, &m->triggers,
+                          &m->mode,  &m->reviewer, &m->writers, &m->announcer, &m->viewers, &m->parker};
         m->targets = (Targets){&m->policy, m->ledger,  m->volumes,  m->lineage,  &m->triggers,
                                m->recent,  &m->events, &m->checker, &m->settler, &m->decider};
-        m->enforcer = (Enforcer){&m->clock, m->ledger, m->loaders, m->allow_cache, m->requests, &m->audit, &m->targets};
+        m->enforcer = (Enforcer){&m->clock,   m->ledger, m->loaders,  m->allow_cache,
+                                 m->requests, &m->audit, &m->targets, &m->pin};
 }
 
 static int connect_calls(Manager *m) {
         int r;
 
         m->renderer = (Renderer){&m->policy, m->ledger, m->volumes, &m->triggers, &m->authors, &m->mode, &m->enforcer};
-        m->freshness = (Freshness){&m->clock, m->ledger, &m->rechecks, &m->authors, &m->scanner, &m->events};
-        m->lookup = (FileLookup){m->volumes, &m->triggers, &m->checker};
+        m->freshness =
+                (Freshness){&m->clock, m->ledger, &m->rechecks, &m->authors, &m->scanner, &m->events, &m->joiner};
+        m->lookup = (FileLookup){m->volumes, &m->triggers, &m->checker, m->ledger, &m->joiner};
         m->files = (FileCalls){&m->clock, m->ledger, m->volumes, &m->triggers, &m->mode, &m->renderer, &m->lookup};
         m->history = (HistoryCalls){&m->clock, m->ledger, m->volumes, m->lineage, &m->renderer};
         m->agents = (AgentCalls){m->ledger, m->lineage, &m->mode};
-        m->decisions = (DecisionCalls){&m->clock, &m->policy, m->ledger,    m->volumes,   m->lineage,
-                                       &m->audit, &m->mode,   &m->reviewer, &m->enforcer, &m->lookup};
+        m->decisions = (DecisionCalls){&m->clock, &m->policy,   m->ledger,    m->volumes, m->lineage, &m->audit,
+                                       &m->mode,  &m->reviewer, &m->enforcer, &m->lookup, &m->joiner};
+        m->withdrawals = (WithdrawCalls){&m->clock, m->volumes, m->lineage, &m->audit, &m->lookup, &m->withdrawer};
         m->items = (ItemCalls){&m->decisions, m->ledger, m->volumes, &m->renderer};
         m->viewer_calls = (ViewerCalls){&m->decisions, &m->viewers};
         m->control = (Control){&m->clock,   m->ledger,    m->event,      m->lineage,
@@ -155,6 +179,7 @@ static int connect_calls(Manager *m) {
         r = r < 0 ? r : control_add_methods(&m->control, history_methods, &m->history);
         r = r < 0 ? r : control_add_methods(&m->control, viewer_methods, &m->viewer_calls);
         r = r < 0 ? r : control_add_methods(&m->control, agent_methods, &m->agents);
+        r = r < 0 ? r : control_add_methods(&m->control, withdraw_methods, &m->withdrawals);
         r = r < 0 ? r : control_add_methods(&m->control, decision_methods, &m->decisions);
         return r < 0 ? r : control_add_methods(&m->control, status_methods, m);
 }
@@ -244,11 +269,14 @@ void manager_free(Manager *m) {
         if (!m)
                 return;
 
-        /* The gate first, since opens wait for it. */
+        /* The gate first, since opens wait for it, but no helper may outlive it. */
+        rewriter_done(&m->rewriter);
         enforcer_done(&m->enforcer);
         gate_free(m->gate);
 
         control_done(&m->control);
+        planner_done(&m->planner);
+        reviewer_done(&m->reviewer);
         stored_done(&m->stored);
         scanner_done(&m->scanner);
         inotify_watcher_done(&m->inotify);

@@ -11,6 +11,7 @@
 #include "api/calls-history.h"
 #include "api/calls-items.h"
 #include "api/calls-viewers.h"
+#include "api/calls-withdraw.h"
 #include "api/control.h"
 #include "api/file-lookup.h"
 #include "api/freshness.h"
@@ -85,6 +86,7 @@ typedef struct Manager {
         DiskThread *disk;
         Volumes *volumes;
         Hasher *hasher;
+        Pin pin;
 
         /* proc/ */
         Sockets *sockets;
@@ -146,6 +148,13 @@ typedef struct Manager {
         Checker checker;
         Settler settler;
 
+        /* park/ */
+        Planner planner;
+        Rewriter rewriter;
+        Parker parker;
+        Joiner joiner;
+        Withdrawer withdrawer;
+
         /* enforce/ */
         Writers writers;
         Viewers viewers;
@@ -164,6 +173,7 @@ typedef struct Manager {
         AgentCalls agents;
         DecisionCalls decisions;
         ViewerCalls viewer_calls;
+        WithdrawCalls withdrawals;
         Control control;
 
         Maintenance maintenance;

@@ -7,6 +7,7 @@
 #include "base/strv.h"
 #include "fs/mounts.h"
 #include "ledger/gaps.h"
+#include "ledger/parked.h"
 #include "ledger/slots.h"
 #include "policy/policy.h"
 #include "protocol/varlink.h"
@@ -93,20 +94,22 @@ static int call_status(Call *call) {
         mode_count_pending(&manager->mode, call->uid, &held, &flagged);
         return call_reply(
                 call,
-                json_pack("{s:s, s:i, s:o, s:s, s:b, s:s, s:o, s:o, s:o, s:{s:s, s:I, s:I}, s:s, s:I, s:I, s:I, s:I,"
-                          " s:{s:o, s:i, s:I}, s:o}",
-                          "version", HANDOFF_VERSION, "pid", getpid(), "started", json_from_time(manager->started),
-                          "mode", mode_is_flag_only(&manager->mode) ? "flag" : "enforce", "strict", settings->strict,
-                          "approval", settings->admin_only ? "admin" : "user", "paused_until",
-                          json_from_time(mode_is_paused(&manager->mode) ? manager->mode.paused_until : 0), "problems",
-                          report_problems(manager), "coverage", report_coverage(volumes_mounts(manager->volumes)),
-                          "baseline", "state", scan->running ? "running" : "done", "directories",
-                          (json_int_t) scan->directories, "triggers", (json_int_t) ledger_count_slots(ledger),
-                          "sockets", sockets_mode(manager->sockets), "held", (json_int_t) held, "flagged",
-                          (json_int_t) flagged, "runs", (json_int_t) lineage_count_runs(manager->lineage), "gaps",
-                          (json_int_t) ledger_count_gaps(ledger), "ledger", "path", json_from_text(ledger_path(ledger)),
-                          "format", LEDGER_FORMAT, "bytes", (json_int_t) ledger_bytes(ledger), "counters",
-                          report_counters(manager)));
+                json_pack(
+                        "{s:s, s:i, s:o, s:s, s:b, s:s, s:o, s:o, s:o, s:{s:s, s:I, s:I}, s:s, s:I, s:I, s:I, s:I, s:I,"
+                        " s:{s:o, s:i, s:I}, s:o}",
+                        "version", HANDOFF_VERSION, "pid", getpid(), "started", json_from_time(manager->started),
+                        "mode", mode_is_flag_only(&manager->mode) ? "flag" : "enforce", "strict", settings->strict,
+                        "approval", settings->admin_only ? "admin" : "user", "paused_until",
+                        json_from_time(mode_is_paused(&manager->mode) ? manager->mode.paused_until : 0), "problems",
+                        report_problems(manager), "coverage", report_coverage(volumes_mounts(manager->volumes)),
+                        "baseline", "state", scan->running ? "running" : "done", "directories",
+                        (json_int_t) scan->directories, "triggers", (json_int_t) ledger_count_slots(ledger), "sockets",
+                        sockets_mode(manager->sockets), "parked",
+                        (json_int_t) ledger_count_parked(manager->ledger, call->uid), "held", (json_int_t) held,
+                        "flagged", (json_int_t) flagged, "runs", (json_int_t) lineage_count_runs(manager->lineage),
+                        "gaps", (json_int_t) ledger_count_gaps(ledger), "ledger", "path",
+                        json_from_text(ledger_path(ledger)), "format", LEDGER_FORMAT, "bytes",
+                        (json_int_t) ledger_bytes(ledger), "counters", report_counters(manager)));
 }
 
 const Method status_methods[] = {

@@ -11,6 +11,8 @@ families:
     syntax: gitconfig
     ignore_case: true
     flat: true
+    # Without these, git would commit what a filter encrypts, or take the repository for another kind.
+    never_park: ["{filter,extensions}.*", lfs.extension*, core.worktree]
     # Git keeps adding keys that execute, and other tools keep theirs here too. So the harmless keys are listed,
     # and the last rules take what is left.
     rules:
@@ -291,6 +293,7 @@ families:
     group: git
     danger: 9
     loaders: [git]
+    never_park: "*"
     syntax: line
     rules:
       - &redirect

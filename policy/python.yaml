@@ -12,6 +12,7 @@ families:
       "{python,python[0-9]*,pypy,pypy[0-9]*,𝜋thon}": &interpreters
         - /{usr,opt,nix/store,home/linuxbrew}/*/{python,pypy}*
         - ~/{.pyenv,.asdf,.local/share/{uv,mise},.conda,miniconda3,anaconda3,miniforge3,micromamba}/*/{python,pypy}*
+    never_park: [home, executable]
     syntax: {pyvenv.cfg: pyvenv}
     flat: true
     rules:

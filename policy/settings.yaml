@@ -8,6 +8,7 @@ mode: enforce
 strict: false
 approval: user
 ask: true
+park: true
 
 retention:
   age: 90d

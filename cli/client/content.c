@@ -55,6 +55,7 @@ int content_fetch(Client *client, const json_t *file, Content *ret) {
 
         ret->file = reply_get(ret->reply, "file");
         ret->undo = reply_get(ret->reply, "undo");
+        ret->parked = reply_get(ret->reply, "parked");
         if (sha256 && !reply_is(ret->file, "sha256", sha256)) {
                 log_line("%s has just changed", FORMAT_PATH(json_string_value(path)));
                 return -ESTALE;
@@ -67,10 +68,12 @@ int content_fetch(Client *client, const json_t *file, Content *ret) {
                 r = version_from_json(reply_get(ret->reply, "trusted"), &ret->trusted);
         if (r >= 0)
                 r = version_from_json(reply_get(ret->reply, "planted"), &ret->planted);
+        if (r >= 0)
+                r = version_from_json(reply_get(ret->parked, "file"), &ret->on_disk);
         if (r < 0)
                 return log_errno(r, "cannot read the daemon's reply");
 
-        return version_fetch_large(client, path, &ret->current) ?: version_fetch_large(client, path, &ret->trusted) ?: version_fetch_large(client, path, &ret->planted);
+        return version_fetch_large(client, path, &ret->on_disk) ?: version_fetch_large(client, path, &ret->current) ?: version_fetch_large(client, path, &ret->trusted) ?: version_fetch_large(client, path, &ret->planted);
 }
 
 Origin content_origin(const Content *content, const json_t *object) {
@@ -150,5 +153,6 @@ void content_done(Content *content) {
         version_done(&content->current);
         version_done(&content->trusted);
         version_done(&content->planted);
+        version_done(&content->on_disk);
         *content = (Content){0};
 }

@@ -17,6 +17,10 @@ typedef struct Content {
         char *path;
         FullVersion current, trusted, planted;
 
+        /* For a parked change, `current` is the file as it would be with that. */
+        json_t *parked; /* part of `reply`, or NULL */
+        FullVersion on_disk;
+
         /* After content_fetch_edits(): what led from the trusted version to the current one. */
         ContentEdit *edits;
         size_t n_edits;

@@ -143,6 +143,11 @@ int plan_make(Client *client, const Policy *policy, const json_t *file, bool dis
 
         undo = ret->pending.undo;
         ret->changed = undo ? &ret->referrer : &ret->pending;
+        if (reply_flag(ret->pending.parked, "alone")) {
+                ret->directives = json_incref(reply_get(ret->pending.file, "directives"));
+                ret->agent_only = true;
+                return version_copy(&ret->pending.on_disk, &ret->result);
+        }
         if (!undo)
                 return content_fetch_edits(client, &ret->pending)
                                ?: work_out(ret, policy, reply_get(ret->pending.file, "directives"), discard_edits);
@@ -160,4 +165,9 @@ int plan_make(Client *client, const Policy *policy, const json_t *file, bool dis
                 return -ESTALE;
         }
         return work_out(ret, policy, reply_get(undo, "directives"), discard_edits);
+}
+
+bool plan_leaves_file(const Plan *plan) {
+        return plan->changed->parked &&
+               (reply_flag(plan->changed->parked, "alone") || version_equal(&plan->result, &plan->changed->on_disk));
 }

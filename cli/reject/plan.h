@@ -29,3 +29,5 @@ typedef struct Plan {
  * be lost. */
 int plan_make(Client *client, const Policy *policy, const json_t *file, bool discard_edits, Plan *ret);
 void plan_done(Plan *plan);
+/* Whether only a parked change is dropped. */
+bool plan_leaves_file(const Plan *plan);

@@ -54,11 +54,18 @@ static bool goes_aside(const Plan *plan) {
         return plan->changed->current.type != VERSION_ABSENT && !plan->changed->current.kept;
 }
 
+/* A change that is in conflict is not one to the file as it is now. */
+static const FullVersion *shown_result(const Plan *plan) {
+        return reply_flag(plan->changed->parked, "conflict") ? &plan->changed->trusted : &plan->result;
+}
+
 static void describe(Output *out, const Plan *plan, bool done) {
         const Content *content = plan->changed;
         const char *path = FORMAT_PATH(content->path);
 
-        if (plan->result.type == VERSION_ABSENT)
+        if (plan_leaves_file(plan))
+                output_printf(out, "%s the parked change to %s", done ? "dropped" : "drop", path);
+        else if (plan->result.type == VERSION_ABSENT)
                 output_printf(out, done ? "removed %s" : "remove %s", path);
         else if (version_equal(&plan->result, &content->trusted))
                 output_printf(out, "put %s back to its last trusted version", path);
@@ -130,7 +137,7 @@ int reject_confirm(Rejection *rejection, json_t *item) {
                 output_printf(out, "This will ");
                 describe(out, &plan, false);
                 output_line(out, ":");
-                r = diff_show(out, &plan.changed->current, &plan.result, &(DiffView){0});
+                r = diff_show(out, &plan.changed->current, shown_result(&plan), &(DiffView){0});
                 if (r < 0)
                         return r;
                 show_losses(out, &plan);
@@ -152,7 +159,7 @@ static int carry_out(Client *client, const Plan *plan) {
         int r;
 
         r = client_check_daemon(client);
-        if (r >= 0)
+        if (r >= 0 && !plan_leaves_file(plan))
                 r = rewrite_begin(content->path, &rewrite);
         if (r < 0)
                 return r;
@@ -161,7 +168,7 @@ static int carry_out(Client *client, const Plan *plan) {
                         json_pack("{sOsssb}", "path", reply_get(content->file, "path"), "sha256",
                                   content->current.sha256, "agent_only", plan->agent_only),
                         NULL);
-        if (r < 0)
+        if (r < 0 || plan_leaves_file(plan))
                 return r;
 
         return rewrite_commit(&rewrite, &plan->result, goes_aside(plan) ? &content->current : NULL);
@@ -210,7 +217,7 @@ static void show_taken(Output *out, const Plan *plan) {
 
         if (!reply_flag(json_array_get(plan->directives, 0), "whole"))
                 show_directives(out, file, plan->changed, REPORT_ROWS);
-        if (diff_show(out, &plan->changed->current, &plan->result, &view) >= 0 && view.hidden > 0)
+        if (diff_show(out, &plan->changed->current, shown_result(plan), &view) >= 0 && view.hidden > 0)
                 output_line(out, "  Not shown in full: %s", FORMAT_COUNT((long long) view.hidden, "changed line"));
 }
 

@@ -54,6 +54,8 @@ void event_show(Output *out, const json_t *event) {
         show_actor(out, &separator, "writer", reply_get(event, "writer"));
         show_actor(out, &separator, reply_is(event, "kind", "connected") ? "process" : "loader",
                    reply_get(event, "loader"));
+        if (reply_flag(event, "parked"))
+                output_printf(out, "%swhich went on without the change", separator);
         show_end(out, separator, event);
 }
 
@@ -68,6 +70,7 @@ void event_tell(Output *out, const json_t *event) {
                 {"executed", "ran it", true},
                 {"approved", "it may load from now on"},
                 {"rejected", "the change was taken out"},
+                {"withdrawn", "the agent took its change back"},
                 {"revoked", "its approval was taken back"},
                 {"missed", "Handoff was not running, so it may have been loaded"},
         };
@@ -83,7 +86,8 @@ void event_tell(Output *out, const json_t *event) {
                 if (reply_is(event, "kind", sentences[i].kind)) {
                         if (sentences[i].of_loader)
                                 output_printf(out, "%s ", exe ? FORMAT_PATH(exe) : "a program");
-                        output_printf(out, "%s", sentences[i].words);
+                        output_printf(out, "%s",
+                                      reply_flag(event, "parked") ? "went on without the change" : sentences[i].words);
                         separator = ", ";
                 }
         show_end(out, separator, event);

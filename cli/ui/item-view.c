@@ -43,7 +43,9 @@ static int list_directives(Output *out, Client *client, json_t *item, size_t las
 }
 
 static void show_diff_heading(Output *out, const Content *content) {
-        const char *what = content->undo                             ? "is yours, but nothing loaded it this way before"
+        const char *what = content->undo ? "is yours, but nothing loaded it this way before"
+                           : reply_flag(content->parked, "conflict")
+                                   ? "with the parked change, against the file as it was then"
                            : content->trusted.type == VERSION_ABSENT ? "is new here"
                            : content->planted.type == VERSION_ABSENT ? "against the last trusted version"
                                                                      : "against the last trusted version, later edits "
@@ -54,6 +56,22 @@ static void show_diff_heading(Output *out, const Content *content) {
         output_hang(out);
         output_styled(out, STYLE_DIM, "%s %s:", FORMAT_PATH(content->path), what);
         output_newline(out);
+}
+
+static int show_conflict(Output *out, const Content *content, DiffView *view) {
+        int r;
+
+        output_newline(out);
+        output_styled(out, STYLE_ALARM, "  Conflict: ");
+        output_hang(out);
+        output_line(out, "the file has since been edited in the same place:");
+        r = diff_show(out, &content->trusted, &content->on_disk, view);
+        output_printf(out, "  ");
+        output_hang(out);
+        output_line(
+                out,
+                "Both are kept. To have the parked change, undo that edit and approve. To keep the file as it is, reject.");
+        return r;
 }
 
 /* Whether its directives alone show all that it would run. */
@@ -74,7 +92,7 @@ static int list_changes(Output *out, Client *client, json_t *item, bool brief, s
                 DiffView view = {.directives = reply_get(file, "directives"), .last_row = last_row};
                 int r;
 
-                if (brief && is_told_by_directives(file))
+                if (brief && is_told_by_directives(file) && !reply_flag(file, "parked"))
                         continue;
                 if (is_full(out, last_row)) {
                         omitted->files++;
@@ -86,6 +104,12 @@ static int list_changes(Output *out, Client *client, json_t *item, bool brief, s
                         return r;
                 show_diff_heading(out, &content);
                 r = diff_show(out, &content.trusted, &content.current, &view);
+                if (r < 0)
+                        return r;
+                omitted->lines += view.hidden;
+
+                view = (DiffView){.last_row = last_row};
+                r = reply_flag(content.parked, "conflict") ? show_conflict(out, &content, &view) : 0;
                 if (r < 0)
                         return r;
                 omitted->lines += view.hidden;

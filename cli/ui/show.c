@@ -106,6 +106,8 @@ void show_heading(Output *out, json_t *item) {
         show_title(out, item);
         if (reply_flag(item, "would_hold"))
                 output_printf(out, " (loads for now, but would be held)");
+        else if (reply_flag(first, "parked") && item_count(item) == 1)
+                output_printf(out, " (parked: your tools go on without the change)");
         output_newline(out);
 
         if (reply_get(item, "cause")) {

@@ -83,7 +83,9 @@ static int describe(const json_t *notice, Buffer *body) {
 
         if (loader) {
                 put_hostile(body, path_name(loader), NAME_SHOWN_MAX);
-                buffer_puts(body, reply_flag(notice, "waiting") ? " is waiting for " : " was stopped at ");
+                buffer_puts(body, reply_flag(notice, "waiting") ? " is waiting for "
+                                  : reply_flag(file, "parked")  ? " ran without a change to "
+                                                                : " was stopped at ");
         }
         put_hostile(body, FORMAT_PATH(path ?: "?"), PATH_SHOWN_MAX);
 

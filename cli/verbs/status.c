@@ -54,6 +54,11 @@ static void show_counts(Output *out, const json_t *status) {
         else
                 output_styled(out, STYLE_BOLD, "%lld held, %lld flagged; to decide: handoff review", held, flagged);
         output_newline(out);
+        if (reply_number(status, "parked") > 0) {
+                label(out, "Parked:");
+                output_line(out, "changes to %s, which only the ledger has",
+                            FORMAT_COUNT(reply_number(status, "parked"), "file"));
+        }
 
         label(out, "Runs:");
         output_line(out, "%lld", reply_number(status, "runs"));

@@ -57,6 +57,7 @@ static void show_facts(Output *out, const json_t *file) {
         show_state(out, file);
         output_line(out, "%s",
                     reply_flag(file, "would_hold") ? " (loads for now, but would be held)"
+                    : reply_flag(file, "parked")   ? " (parked: your tools go on without the change)"
                     : reply_flag(file, "hidden")   ? " (and hidden from review)"
                                                    : "");
         label(out, "Reason:");

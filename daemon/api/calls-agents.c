@@ -81,7 +81,8 @@ static int collect_news(AgentCalls *calls, uid_t uid, const ToldRun *before, Tol
                 _cleanup_(slot_done) Slot slot = {0};
                 int64_t change, *kept;
 
-                if (!ledger_slot(calls->ledger, slots.ids[i], &slot) || mode_is_relaxed(calls->mode, &slot))
+                if (!ledger_slot(calls->ledger, slots.ids[i], &slot) ||
+                    (!slot.parked_from && mode_is_relaxed(calls->mode, &slot)))
                         continue;
                 change = hash_change(calls, &slot, now->run);
                 if (change == 0 || has_change(now, now->run, change))

@@ -111,10 +111,47 @@ static bool was_shown(const json_t *files, const Slot *slot) {
         return false;
 }
 
+/* A join that failed for a passing reason looks the same, so each call tries one again before it gives up. */
+static int refuse_conflict(DecisionCalls *calls, Call *call, Slot *parked) {
+        if (call->begun)
+                return call_fail(call, ERROR_CHANGED,
+                                 "%s has been edited where the parked change goes, so nothing was approved",
+                                 parked->path);
+
+        call->begun = true;
+        parked->joining = JOINING_DUE;
+        ledger_save_slot(calls->ledger, parked);
+        return -EAGAIN;
+}
+
+/* Writes the parked changes among the call's slots into their files, one in each try. Returns 1 when none is left. */
+static int put_back_parked(DecisionCalls *calls, Call *call, const Approver *approver) {
+        for (size_t i = 0; i < call->slots.count; i++) {
+                _cleanup_(findings_done) Findings findings = {0};
+                _cleanup_(slot_done) Slot parked = {0};
+                int r;
+
+                if (!ledger_slot(calls->ledger, call->slots.ids[i], &parked) || !parked.parked_from)
+                        continue;
+
+                r = file_lookup_check_own(calls->lookup, call, parked.path, &findings);
+                if (r <= 0 || findings.count == 0)
+                        return r <= 0 ? r : -EAGAIN;
+
+                r = joiner_put_back(calls->joiner, &findings, &parked, approver, call->arrived);
+                if (r == -EAGAIN || (r == -EBUSY && clock_now(calls->clock) < call->arrived + QUERY_PATIENCE))
+                        return -EAGAIN;
+                return call_fail(call, ERROR_FAILED, "the change to %s stays parked, because %s", parked.path,
+                                 rewriter_explain(r));
+        }
+        return 1;
+}
+
 static int call_approve(Call *call) {
         DecisionCalls *calls = call->userdata;
         const json_t *files = json_object_get(call->parameters, "files");
         bool everywhere = json_is_true(json_object_get(call->parameters, "everywhere"));
+        int r;
 
         if (!call_may_approve(calls, call, "approve",
                               json_string_value(json_object_get(json_array_get(files, 0), "path"))))
@@ -126,14 +163,20 @@ static int call_approve(Call *call) {
         slot_list_done(&call->slots);
         for (size_t i = 0; i < json_array_size(files); i++) {
                 _cleanup_(findings_done) Findings findings = {0};
-                int r = call_check_shown(calls, call, json_array_get(files, i), &findings);
 
+                r = call_check_shown(calls, call, json_array_get(files, i), &findings);
                 if (r <= 0)
                         return r;
+                if (findings.slots[0].joining == JOINING_CONFLICT)
+                        return refuse_conflict(calls, call, &findings.slots[0]);
         }
 
         if (json_is_true(json_object_get(call->parameters, "check_only")))
                 return call_reply(call, json_object());
+
+        r = put_back_parked(calls, call, &(Approver){call->pid, call->uid});
+        if (r <= 0)
+                return r;
 
         for (size_t i = 0; i < call->slots.count; i++) {
                 _cleanup_(slot_done) Slot slot = {0};
@@ -158,8 +201,10 @@ static int call_reject(Call *call) {
                 return r;
 
         for (size_t i = 0; i < findings.count; i++) {
-                reviewer_reject(calls->reviewer, &findings.slots[i], agent_only, call_peer(calls, call));
-                enforcer_stop_asking(calls->enforcer, findings.slots[i].id);
+                const Slot *slot = &findings.slots[i];
+
+                reviewer_reject(calls->reviewer, slot, agent_only, call_peer(calls, call));
+                enforcer_stop_asking(calls->enforcer, slot->parked_from ?: slot->id);
         }
         return call_commit(calls, call, json_object());
 }

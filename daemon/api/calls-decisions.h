@@ -24,6 +24,7 @@ typedef struct DecisionCalls {
         Reviewer *reviewer;
         Enforcer *enforcer;
         FileLookup *lookup;
+        Joiner *joiner;
 } DecisionCalls;
 
 /* These return false, with the error set, for a caller who may not `verb`. `path` is for the alert, and may be NULL. */

@@ -9,6 +9,7 @@
 #include "ledger/decisions.h"
 #include "ledger/events.h"
 #include "ledger/large-versions.h"
+#include "ledger/parked.h"
 #include "ledger/pointers.h"
 #include "ledger/slots.h"
 #include "protocol/varlink.h"
@@ -23,6 +24,8 @@ static const Slot *worst_slot(const Findings *findings) {
         for (size_t i = 0; i < findings->count; i++) {
                 const Slot *slot = &findings->slots[i];
 
+                if (worst && worst->parked_from && !slot->parked_from)
+                        continue;
                 if (!worst || slot->action > worst->action ||
                     (slot->action == worst->action && marks_approved(&slot->marks) && !marks_approved(&worst->marks)))
                         worst = slot;
@@ -91,8 +94,9 @@ static int call_content(Call *call) {
         _cleanup_(findings_done) Findings findings = {0};
         char path[PATH_MAX];
         const Slot *slot;
-        json_t *file;
+        json_t *file, *reply;
         int64_t id;
+        bool parked;
         int r;
 
         if (!call_path(calls->volumes, call, call->parameters, true, path))
@@ -103,21 +107,24 @@ static int call_content(Call *call) {
 
         slot = worst_slot(&findings);
         id = slot ? slot->id : 0;
+        parked = slot && slot->parked_from;
         file = slot && slot_is_pending(slot) && json_is_true(json_object_get(call->parameters, "alone"))
                        ? render_slot(calls->renderer, call->uid, slot)
                        : render_file(calls->renderer, call->uid, path, slot);
         if (json_is_null(file))
                 return call_fail(call, ERROR_NOT_FOUND, "%s does not exist", path);
 
-        return call_reply(call,
-                          json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "file", file, "current",
-                                    render_version(calls->renderer, id,
-                                                   ledger_has_version(calls->ledger, id, ROLE_CURRENT) ? ROLE_CURRENT
-                                                                                                       : ROLE_TRUSTED),
-                                    "trusted", render_version(calls->renderer, id, ROLE_TRUSTED), "planted",
-                                    render_version(calls->renderer, id, ROLE_PLANTED), "undo",
-                                    slot ? render_undo(calls, slot) : json_null(), "edits",
-                                    slot ? render_edits(calls->renderer, slot) : json_null()));
+        reply = json_pack(
+                "{s:o, s:o, s:o, s:o, s:o, s:o, s:n}", "file", file, "current",
+                render_version(calls->renderer, id,
+                               ledger_has_version(calls->ledger, id, ROLE_CURRENT) ? ROLE_CURRENT : ROLE_TRUSTED),
+                "trusted", render_version(calls->renderer, id, ROLE_TRUSTED), "planted",
+                render_version(calls->renderer, parked ? 0 : id, ROLE_PLANTED), "undo",
+                slot && !parked ? render_undo(calls, slot) : json_null(), "edits",
+                slot ? render_edits(calls->renderer, slot) : json_null(), "parked");
+        if (parked && json_object_update_new(reply, render_parked_content(calls->renderer, slot)) < 0)
+                json_decref(TAKE_PTR(reply));
+        return call_reply(call, reply);
 }
 
 static int call_edited(Call *call) {
@@ -127,6 +134,7 @@ static int call_edited(Call *call) {
         char path[PATH_MAX];
         const Slot *slot;
         Digest digest;
+        int64_t id;
         int r;
 
         if (!call_path(calls->volumes, call, call->parameters, true, path) ||
@@ -137,10 +145,15 @@ static int call_edited(Call *call) {
                 return r;
 
         slot = worst_slot(&findings);
-        for (size_t i = slot ? ledger_edits(calls->ledger, slot->id, edits) : 0; i-- > 0;)
+        if (slot && slot->parked_from && digest_equal(&slot->version.digest, &digest))
+                return call_reply(
+                        call, json_pack("{s:o}", "version", render_version(calls->renderer, slot->id, ROLE_CURRENT)));
+
+        id = !slot ? 0 : slot->parked_from ?: slot->id;
+        for (size_t i = ledger_edits(calls->ledger, id, edits); i-- > 0;)
                 if (digest_equal(&edits[i].version.digest, &digest))
                         return call_reply(call, json_pack("{s:o}", "version",
-                                                          render_version(calls->renderer, slot->id, edits[i].role)));
+                                                          render_version(calls->renderer, id, edits[i].role)));
         return call_fail(call, ERROR_CHANGED, "%s has just changed", path);
 }
 
@@ -193,10 +206,13 @@ static int call_read_version(Call *call) {
 
         ledger_slots_at(ledger, path, &slots);
         for (size_t i = 0; r < 0 && i < slots.count; i++) {
-                _cleanup_(slot_done) Slot slot = {0};
+                _cleanup_(slot_done) Slot slot = {0}, parked = {0};
 
-                if (ledger_slot(ledger, slots.ids[i], &slot) && call_may_see(call, slot.uid))
-                        r = ledger_read_large_version(ledger, slot.id, &digest, offset, VERSION_ROW_SIZE_MAX, &data);
+                if (!ledger_slot(ledger, slots.ids[i], &slot) || !call_may_see(call, slot.uid))
+                        continue;
+                r = ledger_read_large_version(ledger, slot.id, &digest, offset, VERSION_ROW_SIZE_MAX, &data);
+                if (r < 0 && ledger_find_parked(ledger, slot.id, &parked))
+                        r = ledger_read_large_version(ledger, parked.id, &digest, offset, VERSION_ROW_SIZE_MAX, &data);
         }
         return call_reply(call,
                           json_pack("{s:o}", "data", r < 0 ? json_null() : json_from_base64(data.data, data.size)));

@@ -5,7 +5,7 @@
 #include "fs/mounts.h"
 #include "fs/owner.h"
 
-int file_lookup_check(FileLookup *lookup, Call *call, const char *path, Findings *ret) {
+int file_lookup_check_own(FileLookup *lookup, Call *call, const char *path, Findings *ret) {
         struct stat st = {0};
         int r;
 
@@ -21,5 +21,30 @@ int file_lookup_check(FileLookup *lookup, Call *call, const char *path, Findings
                 return 1;
 
         r = checker_check(lookup->checker, path, -1, ret);
+        for (size_t i = 0; r >= 0 && i < ret->count; i++) {
+                _cleanup_(slot_done) Slot parked = {0};
+
+                if (ledger_find_parked(lookup->ledger, ret->slots[i].id, &parked))
+                        r = joiner_join(lookup->joiner, parked.id);
+        }
         return r < 0 ? (r == -EBUSY ? -EAGAIN : r) : 1;
+}
+
+int file_lookup_check(FileLookup *lookup, Call *call, const char *path, Findings *ret) {
+        int r = file_lookup_check_own(lookup, call, path, ret);
+
+        for (size_t i = 0; r > 0 && i < ret->count; i++) {
+                Slot shown = {0};
+
+                if (!ledger_slot_to_show(lookup->ledger, ret->slots[i].id, &shown))
+                        continue;
+                slot_done(&ret->slots[i]);
+                ret->slots[i] = shown;
+                /* The first says what the file is taken to hold. */
+                if (shown.parked_from) {
+                        ret->slots[i] = ret->slots[0];
+                        ret->slots[0] = shown;
+                }
+        }
+        return r;
 }

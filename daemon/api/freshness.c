@@ -19,5 +19,6 @@ bool freshness_is_reached(Freshness *freshness, const Call *call) {
                !scanner_work_urgent(freshness->scanner, now) &&
                !ledger_next_recheck(freshness->ledger, URGENCY_CHANGE, path) &&
                !(scan.running && now < scan.started + QUERY_PATIENCE_FOR_SCAN &&
-                 call->method->freshness == FRESHNESS_ALL);
+                 call->method->freshness == FRESHNESS_ALL) &&
+               joiner_join_all(freshness->joiner);
 }

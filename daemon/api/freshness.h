@@ -4,6 +4,7 @@
 #include "api/call.h"
 #include "base/clock.h"
 #include "ledger/ledger.h"
+#include "park/joiner.h"
 #include "track/author-queue.h"
 #include "track/rechecks.h"
 #include "watch/events.h"
@@ -16,6 +17,7 @@ typedef struct Freshness {
         AuthorQueue *authors;
         Scanner *scanner;
         Events *events;
+        Joiner *joiner;
 } Freshness;
 
 /* Also true once the call has waited too long. */

@@ -9,12 +9,14 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "check/causes.h"
+#include "check/parked.h"
 #include "fs/mounts.h"
 #include "fs/route.h"
 #include "inspect/directive.h"
 #include "ledger/authors.h"
 #include "ledger/file-id.h"
 #include "ledger/gaps.h"
+#include "ledger/parked.h"
 #include "ledger/runs.h"
 #include "policy/action.h"
 #include "policy/match.h"
@@ -84,7 +86,7 @@ typedef struct FileView {
         int64_t writer;
         Version version;
         unsigned danger;
-        bool would_hold;
+        bool would_hold, parked;
 } FileView;
 
 static json_t *view_to_json(Renderer *renderer, uid_t viewer, const FileView *view, json_t *directives) {
@@ -97,7 +99,7 @@ static json_t *view_to_json(Renderer *renderer, uid_t viewer, const FileView *vi
                 ledger_run(renderer->ledger, viewer, author.run, &run);
 
         return json_pack(
-                "{s:o, s:s, s:s?, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:i, s:b, s:o, s:o, s:o, s:n, s:n, s:n}",
+                "{s:o, s:s, s:s?, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:i, s:b, s:o, s:o, s:o, s:b, s:n, s:n, s:n}",
                 "path", json_from_text(view->path), "origin", origin_to_string(view->stamp.origin), "rule",
                 attribution_rule_name(view->stamp.rule), "state", view->state, "family", json_from_text(view->family),
                 "agent", json_from_text(author.name), "run", json_from_id(author.run), "time",
@@ -105,8 +107,8 @@ static json_t *view_to_json(Renderer *renderer, uid_t viewer, const FileView *vi
                 render_process(renderer, viewer, view->writer), "directives", directives, "reason",
                 json_from_text(view->reason), "type", type_to_string(view->version.type), "danger", (int) view->danger,
                 "would_hold", view->would_hold, "referrer", json_from_text(view->referrer), "conversation",
-                json_from_text(run.conversation), "author", process_to_json(&author, viewer), "group", "members",
-                "cause");
+                json_from_text(run.conversation), "author", process_to_json(&author, viewer), "parked", view->parked,
+                "group", "members", "cause");
 }
 
 static const char *clear_reason(const Slot *slot) {
@@ -175,7 +177,8 @@ static json_t *with_standing(Renderer *renderer, uid_t viewer, json_t *file, con
 
 json_t *render_slot(Renderer *renderer, uid_t viewer, const Slot *slot) {
         const Family *family = triggers_family(renderer->triggers, slot->family);
-        bool holds = slot->action > ACTION_FLAG, relaxed = holds && mode_is_relaxed(renderer->mode, slot);
+        bool holds = slot->action > ACTION_FLAG,
+             relaxed = holds && !slot->parked_from && mode_is_relaxed(renderer->mode, slot);
         bool stoppable = slot->version.type == FILE_REGULAR || slot->blocks;
         FileView view = {
                 .path = slot->path,
@@ -191,6 +194,7 @@ json_t *render_slot(Renderer *renderer, uid_t viewer, const Slot *slot) {
                 .version = slot->version,
                 .danger = slot->danger,
                 .would_hold = holds && (relaxed || !stoppable),
+                .parked = slot->parked_from,
         };
         json_t *file;
 
@@ -209,7 +213,7 @@ static json_t *render_members(Renderer *renderer, uid_t viewer, const SlotList *
                 _cleanup_(slot_done) Slot slot = {0};
                 _cleanup_json_ json_t *path = NULL;
 
-                if (!ledger_slot(renderer->ledger, slots->ids[i], &slot) || !slot_is_pending(&slot))
+                if (!ledger_slot_to_show(renderer->ledger, slots->ids[i], &slot) || !slot_is_pending(&slot))
                         continue;
 
                 /* A file in two families is listed once, as the worse. */
@@ -358,14 +362,14 @@ static json_t *render_event(Renderer *renderer, uid_t viewer, const Event *event
         _cleanup_(process_row_done) ProcessRow writer = {0};
 
         ledger_process(renderer->ledger, event->process, &writer);
-        return json_pack("{s:I, s:o, s:s, s:o, s:o, s:s?, s:o, s:o, s:o, s:o, s:o, s:I, s:o}", "id",
+        return json_pack("{s:I, s:o, s:s, s:o, s:o, s:s?, s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:b}", "id",
                          (json_int_t) event->id, "time", json_from_time(event->time), "kind", event->kind, "path",
                          json_from_text(event->path), "family", json_from_text(event->family), "origin",
                          event->process || event->origin != ORIGIN_HOST ? origin_to_string(event->origin) : NULL,
                          "agent", json_from_text(writer.name), "run", json_from_id(writer.run), "writer",
                          process_to_json(&writer, viewer), "loader", render_process(renderer, viewer, event->loader),
                          "sha256", json_from_digest(&event->digest), "count", (json_int_t) event->count, "detail",
-                         json_from_text(event->detail));
+                         json_from_text(event->detail), "parked", event->parked);
 }
 
 int render_collect_event(const Event *event, void *userdata) {
@@ -401,4 +405,34 @@ json_t *render_edits(Renderer *renderer, const Slot *slot) {
                                                     edits[i].version.executable)) < 0)
                         return NULL;
         return TAKE_PTR(list);
+}
+
+static json_t *render_file_version(Renderer *renderer, const Slot *own) {
+        return render_version(renderer, own->id,
+                              ledger_version_is(renderer->ledger, own->id, ROLE_CURRENT, &own->version.digest)
+                                      ? ROLE_CURRENT
+                                      : ROLE_TRUSTED);
+}
+
+json_t *render_parked_content(Renderer *renderer, const Slot *parked) {
+        _cleanup_(slot_done) Slot own = {0};
+        _cleanup_json_ json_t *edits = NULL;
+        bool conflict = parked->joining == JOINING_CONFLICT, is_new;
+
+        ledger_slot(renderer->ledger, parked->parked_from, &own);
+        is_new = !conflict && parked_is_of_new_file(renderer->ledger, &own, parked);
+
+        /* The change counts as one more edit of the file as it is. */
+        edits = conflict || is_new ? NULL : render_edits(renderer, &own);
+        if (!json_is_array(edits))
+                edits = json_array();
+        if (json_array_append_new(edits, json_pack("{s:s, s:o, s:b}", "origin", origin_to_string(ORIGIN_AGENT),
+                                                   "sha256", json_from_digest(&parked->version.digest), "executable",
+                                                   parked->version.executable)) < 0)
+                return NULL;
+
+        return json_pack("{s:o, s:O, s:{s:o, s:b, s:b}}", "trusted",
+                         is_new ? json_null() : render_version(renderer, conflict ? parked->id : own.id, ROLE_TRUSTED),
+                         "edits", edits, "parked", "file", render_file_version(renderer, &own), "conflict", conflict,
+                         "alone", conflict || (!is_new && !slot_is_pending(&own)));
 }

@@ -48,3 +48,5 @@ json_t *render_directives(const Slot *slot, const Digest *id);
 json_t *render_version(Renderer *renderer, int64_t slot, Role role);
 /* The versions since the trusted one. JSON null if they are not known. */
 json_t *render_edits(Renderer *renderer, const Slot *slot);
+/* The members of a reply to Content that differ for a parked change. */
+json_t *render_parked_content(Renderer *renderer, const Slot *parked);

@@ -32,10 +32,12 @@ typedef struct SlotCheck {
         Check *check;
         const Claim *claim;
         Slot *slot;
-        bool known;    /* the slot has a record that has been kept up */
-        bool changed;  /* the content is not what the record says */
-        bool rejected; /* the change carries out a rejection */
-        bool unread;   /* the worker failed */
+        bool known;       /* the slot has a record that has been kept up */
+        bool changed;     /* the content is not what the record says */
+        bool rejected;    /* the change carries out a rejection */
+        bool rewritten;   /* ... or is the helper's, which parks a change, withdraws one or puts one back */
+        int64_t returned; /* the parked change that someone other than an agent has written back, or 0 */
+        bool unread;      /* the worker failed */
         Repository repository;
         char **links; /* that lead to the file */
         Stamp excess; /* of a link that is not the host's, if there are too many to follow */

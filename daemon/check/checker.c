@@ -216,6 +216,8 @@ static int check_path(Checker *checker, const char *path, int fd, bool eager, Fi
         Snapshot *snapshot = &check.snapshot;
         int r = snapshot_take(checker->volumes, path, fd, snapshot);
 
+        if (r >= 0 && checker->pin->writing && pin_holds(checker->pin, &snapshot->st))
+                return -EBUSY;
         if (r >= 0)
                 r = snapshot_lease(snapshot);
         if (r >= 0 && eager && snapshot->busy)

@@ -9,6 +9,7 @@
 #include "check/slot-saver.h"
 #include "check/slot-updater.h"
 #include "fs/hasher.h"
+#include "fs/pin.h"
 #include "fs/volumes.h"
 #include "ledger/file-id.h"
 #include "ledger/ledger.h"
@@ -38,6 +39,7 @@ typedef struct Checker {
         Events *events;
         SlotSaver *saver;
         SlotUpdater *updater;
+        const Pin *pin;
 
         uint64_t count; /* of checks */
 } Checker;

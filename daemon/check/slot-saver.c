@@ -1,6 +1,7 @@
 #include "check/slot-saver.h"
 
 #include "base/cleanup.h"
+#include "check/parked.h"
 #include "check/taint.h"
 #include "check/versions.h"
 #include "fs/mounts.h"
@@ -19,6 +20,7 @@ void slot_saver_save(SlotSaver *saver, const SlotCheck *slot_check, const Stamp 
         /* What it pointed at before stays guarded until it can be read. */
         if (!slot_check->unread)
                 slot->pointers = pointers_hash(pointers);
+        parked_follow(saver->ledger, slot_check);
         ledger_save_slot(saver->ledger, slot);
         if (slot->pointers != before->pointers)
                 references_install(saver->references, slot->id, pointers);
@@ -37,10 +39,15 @@ void slot_saver_save(SlotSaver *saver, const SlotCheck *slot_check, const Stamp 
         if (snapshot->readable && mounts_backend(volumes_mounts(saver->volumes), slot->path) == BACKEND_FANOTIFY)
                 feed_follow(saver->feed, snapshot->fd);
 
+        if (before->action > ACTION_FLAG && !slot_check->changed && !slot_is_pending(slot) &&
+            marks_approved(&slot->marks))
+                reviewer_note_release(saver->reviewer, slot);
+
         if (slot_is_pending(slot) &&
             (!was_pending || (slot_check->changed && stamp_is_suspect(stamp) && !slot_check->rejected))) {
                 taint_add(saver->ledger, slot, slot_check->reach);
-                audit_planted(saver->audit, slot, mode_is_relaxed(saver->mode, slot));
+                if (!slot_check->rewritten)
+                        audit_planted(saver->audit, slot, mode_is_relaxed(saver->mode, slot));
         }
 }
 
@@ -70,5 +77,6 @@ void slot_saver_vacate(SlotSaver *saver, Check *check, Slot *slot, bool orphan) 
         if (rejected || !marks_all_trusted(&slot->marks))
                 slot->file.size = 0;
         free(TAKE_PTR(slot->blocks));
+        parked_follow_vacancy(ledger, slot);
         ledger_save_slot(ledger, slot);
 }

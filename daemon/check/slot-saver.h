@@ -4,6 +4,7 @@
 #include "check/check.h"
 #include "check/mode.h"
 #include "check/references.h"
+#include "check/reviewer.h"
 #include "fs/volumes.h"
 #include "gate/trigger-filter.h"
 #include "ledger/ledger.h"
@@ -21,6 +22,7 @@ typedef struct SlotSaver {
         Feed *feed;
         Mode *mode;
         References *references;
+        Reviewer *reviewer;
 } SlotSaver;
 
 /* `stamp` is the change's, and `before` the slot as it was. */

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/strv.h"
 #include "base/timing.h"
+#include "check/parked.h"
 #include "check/versions.h"
 #include "fs/snapshot.h"
 #include "inspect/directive.h"
@@ -78,6 +79,9 @@ static Transition describe_transition(SlotUpdater *updater, SlotCheck *slot_chec
         bool placed = evidence_add_surroundings(updater->gatherer, slot_check, &evidence), suspect;
 
         slot_check->check->unsafe |= evidence.busy && evidence_has_new_actor(&evidence);
+        if (!placed)
+                parked_add_evidence(ledger, slot_check, &evidence);
+        slot_check->rewritten = evidence.expected;
         transition.stamp = attribute_change(&evidence);
         suspect = stamp_is_suspect(&transition.stamp);
         transition.rearmed = slot_check->known && suspect &&
@@ -280,7 +284,9 @@ int slot_updater_update(SlotUpdater *updater, Check *check, const Claim *claim, 
         transition.approved |= approved;
         transition.tainted = on_host_directive;
         transition.userdata = &trace;
-        r = marks_advance(&slot->marks, &directives, &transition, &marks);
+        r = parked_recall_marks(updater->ledger, &slot_check, &directives, &transition.stamp);
+        if (r >= 0)
+                r = marks_advance(&slot->marks, &directives, &transition, &marks);
         if (r >= 0)
                 twins_lend_trust(updater->twins, &slot_check, &directives, &marks);
         if (r >= 0)

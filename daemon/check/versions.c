@@ -9,6 +9,7 @@
 #include "ledger/authors.h"
 #include "ledger/events.h"
 #include "ledger/file-id.h"
+#include "ledger/runs.h"
 #include "policy/action.h"
 #include "verdict/marks.h"
 
@@ -37,8 +38,10 @@ static Origin find_origin(Ledger *ledger, const SlotCheck *slot_check, const Sta
         const Digest *digest = &slot->version.digest;
 
         /* It undoes an agent's edit, so the two cancel out. */
-        if (slot_check->rejected)
+        if (slot_check->rejected || slot_check->rewritten)
                 return ORIGIN_AGENT;
+        if (slot_check->returned)
+                return stamp->origin;
         if (!slot_check->changed && has_earlier)
                 return slot_is_pending(before) || stamp_is_suspect(stamp) ? stamp->origin : slot->stamp.origin;
         if (stamp->origin == ORIGIN_AGENT)
@@ -63,10 +66,24 @@ static void start_from_current(Ledger *ledger, const Slot *before) {
         ledger_copy_version(ledger, before->id, ROLE_CURRENT, role_of_edit(0, origin));
 }
 
+static int64_t run_of(Ledger *ledger, int64_t process) {
+        return process ? ledger_process_run(ledger, process) : 0;
+}
+
+/* What someone wrote back of a parked change is the agent's edit, and only the rest is theirs. */
+static size_t add_returned(Ledger *ledger, const SlotCheck *slot_check, Edit edits[static EDITS_MAX], size_t count) {
+        int64_t id = slot_check->slot->id;
+
+        if (count + 1 < EDITS_MAX)
+                (void) ledger_transfer_version(ledger, slot_check->returned, ROLE_PLANTED, id,
+                                               role_of_edit(count, ORIGIN_AGENT));
+        return ledger_edits(ledger, id, edits);
+}
+
 /* Notes the snapshot as the newest of the edits. */
 static void record_edit(Ledger *ledger, const SlotCheck *slot_check, const Stamp *stamp, const Slot *before) {
         const Snapshot *snapshot = &slot_check->check->snapshot;
-        int64_t id = slot_check->slot->id, bytes = snapshot->version.size;
+        int64_t id = slot_check->slot->id, bytes = snapshot->version.size, process;
         Edit edits[EDITS_MAX];
         size_t count = ledger_edits(ledger, id, edits);
         Origin origin;
@@ -75,6 +92,8 @@ static void record_edit(Ledger *ledger, const SlotCheck *slot_check, const Stamp
                 start_from_current(ledger, before);
                 count = ledger_edits(ledger, id, edits);
         }
+        if (slot_check->returned)
+                count = add_returned(ledger, slot_check, edits, count);
         if (count > 0 && digest_equal(&edits[count - 1].version.digest, &snapshot->version.digest) &&
             edits[count - 1].version.executable == snapshot->version.executable)
                 return;
@@ -82,25 +101,36 @@ static void record_edit(Ledger *ledger, const SlotCheck *slot_check, const Stamp
         origin = find_origin(ledger, slot_check, stamp, before,
                              count > 0 || ledger_has_version(ledger, id, ROLE_TRUSTED));
 
+        process = origin == ORIGIN_AGENT && stamp->origin == ORIGIN_AGENT ? stamp->process : 0;
         for (size_t i = 1; i < count; i++)
                 bytes += edits[i].version.size;
         if (count > 0 && edits[count - 1].origin != origin &&
             (count == EDITS_MAX || (count > 1 && bytes > EDITS_BYTES_MAX))) {
                 ledger_drop_version(ledger, id, edits[--count].role);
                 origin = ORIGIN_UNKNOWN;
-        } else if (count > 0 && edits[count - 1].origin == origin)
-                count--;
+        } else if (count > 0 && edits[count - 1].origin == origin) {
+                bool same_run = run_of(ledger, edits[count - 1].process) == run_of(ledger, process);
+
+                /* The first few runs have an edit each, so that one can withdraw its own. */
+                if (same_run || count >= EDITS_MAX / 4 || bytes > EDITS_BYTES_MAX) {
+                        process = same_run ? process : 0;
+                        count--;
+                }
+        }
 
         ledger_save_version(ledger, id, role_of_edit(count, origin), &snapshot->version,
                             snapshot->data.data ? &snapshot->data : NULL);
+        ledger_set_version_process(ledger, id, role_of_edit(count, origin), origin == ORIGIN_AGENT ? process : 0);
 }
 
 void versions_find_spared(Ledger *ledger, const SlotCheck *slot_check, Stamp *stamp) {
         const Slot *slot = slot_check->slot;
         Origin origin = ORIGIN_HOST;
+        Version rejected;
         Edit edits[EDITS_MAX];
 
-        if (!ledger_version_is(ledger, slot->id, ROLE_AGENT_ONLY, &slot->version.digest))
+        if (!ledger_version(ledger, slot->id, ROLE_REJECTED, &rejected, NULL, NULL) ||
+            !ledger_version_is(ledger, slot->id, ROLE_AGENT_ONLY, &rejected.digest))
                 return;
 
         /* Of several, the one that the policy is strictest with. */
@@ -151,7 +181,9 @@ bool versions_follow_rejection(Ledger *ledger, const Check *check, const Slot *s
 
         return !stamp_is_suspect(&check->recheck.stamp) &&
                ledger_version(ledger, slot->id, ROLE_REJECTED, &rejected, NULL, &time) &&
-               digest_equal(&rejected.digest, &slot->version.digest) && time > slot->stamp.time &&
-               time > check->drained - VACANCY_GRACE && !file_id_equal(&slot->file, &check->snapshot.file) &&
+               (digest_equal(&rejected.digest, &slot->version.digest) ||
+                ledger_version_is(ledger, slot->id, ROLE_REJECTED_FROM, &slot->version.digest)) &&
+               time > slot->stamp.time && time > check->drained - VACANCY_GRACE &&
+               !file_id_equal(&slot->file, &check->snapshot.file) &&
                ledger_is_rejecter(ledger, check->path, check->recheck.host);
 }

@@ -25,3 +25,6 @@ typedef struct Announcer {
 bool announcer_ask(Announcer *announcer, const Attempt *attempt, const Slot *slot);
 /* `detail` may be NULL. It also ends an agent that would go on without its settings. */
 void announcer_stop(Announcer *announcer, const Attempt *attempt, const char *detail);
+/* The load goes on without this parked change. One that has not `waited` for that is logged only if it has a terminal
+ * on which its user is told. Returns whether it has. */
+bool announcer_parked(Announcer *announcer, const Attempt *attempt, Slot *parked, bool waited);

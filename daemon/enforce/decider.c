@@ -14,6 +14,10 @@
 #include "verdict/marks.h"
 #include "verdict/stamp.h"
 #include "verdict/verdict.h"
+#include <stdio.h>
+
+/* An agent that keeps rewriting a file must not keep its loader waiting. */
+#define PARKING_TRIES_MAX 4
 
 static Fact fact(bool truth) {
         return truth ? FACT_YES : FACT_NO;
@@ -151,6 +155,20 @@ static bool is_worth_an_event(const Slot *slot) {
         return stamp_is_suspect(&slot->stamp) && !slot_is_pending(slot) && marks_run_something(&slot->marks);
 }
 
+/* The load that has a change parked may be an editor's or the agent's own. So the first one on a terminal tells of it
+ * too, and no later one does. */
+static void tell_of_parked(Decider *decider, const Attempt *attempt, int64_t slot) {
+        _cleanup_(slot_done) Slot parked = {0};
+        Waiter *waiter = attempt->waiter;
+        bool waited = waiter->parking == slot;
+
+        if (!ledger_find_parked(decider->ledger, slot, &parked) || (parked.accounted && !waited))
+                return;
+        waiter->routine = false;
+        if (waited || !attempt->opener->run)
+                announcer_parked(decider->announcer, attempt, &parked, waited);
+}
+
 static Outcome allow(Decider *decider, const Attempt *attempt, const Findings *findings) {
         Waiter *waiter = attempt->waiter;
         bool writes = findings->busy && access_may_write(waiter->access) && findings->count > 0;
@@ -170,6 +188,9 @@ static Outcome allow(Decider *decider, const Attempt *attempt, const Findings *f
 
         if (!attempt->opener->run && !writers_note_loader(decider->writers, waiter))
                 return OUTCOME_RETRY;
+        if (waiter->parking || findings->count > 0)
+                tell_of_parked(decider, attempt, waiter->parking ?: findings->slots[0].id);
+        waiter->parking = 0;
         if (attempt->verdict != VERDICT_ALLOW ? !attempt->opener->run
                                               : attempt->opener->origin != ORIGIN_AGENT && is_worth_an_event(slot))
                 audit_opened(decider->audit, slot, attempt->path, attempt->verdict, attempt->opener, NULL);
@@ -191,6 +212,46 @@ static Outcome stop(Decider *decider, const Attempt *attempt, const char *detail
 
         announcer_stop(decider->announcer, attempt, detail);
         return ask ? OUTCOME_ASK : OUTCOME_DENY;
+}
+
+/* Returns whether the open should wait for its hold to be parked. If not, `*ret_why` may say why. */
+static bool await_parking(Decider *decider, const Attempt *attempt, const Findings *findings, const char **ret_why) {
+        const Slot *slot = attempt->slot;
+        Waiter *waiter = attempt->waiter;
+        usec_t arrived = waiter->request->arrived, waited = clock_now(decider->clock) - arrived;
+        int64_t content = digest_short(&slot->version.digest);
+        int r;
+
+        /* The action `ask` is there to make a load wait for the change. A writer has the file open itself. */
+        if ((attempt->verdict != VERDICT_HOLD && (attempt->verdict != VERDICT_ASK || slot->action == ACTION_ASK)) ||
+            attempt->away || (findings->busy && waiter->access == ACCESS_UPDATE) || waiter->asking)
+                return false;
+
+        waiter->parking_tries =
+                waiter->parking != slot->id ? 1 : waiter->parking_tries + (content != waiter->parking_content);
+        waiter->parking_content = content;
+        if (waiter->parking_tries > PARKING_TRIES_MAX) {
+                *ret_why = rewriter_explain(-ESTALE);
+                return false;
+        }
+
+        r = parker_park(decider->parker, slot, arrived, ret_why);
+        if ((r != -EAGAIN && r != -EBUSY) || waited >= (r == -EBUSY ? WRITER_PATIENCE : PARKING_PATIENCE))
+                return false;
+
+        waiter->parking = slot->id;
+        return request_extend(waiter->request, arrived + GATE_DEADLINE_LONG);
+}
+
+static Outcome park_or_stop(Decider *decider, const Attempt *attempt, const Findings *findings) {
+        const char *why = NULL;
+        char detail[128];
+
+        if (await_parking(decider, attempt, findings, &why))
+                return OUTCOME_RETRY;
+
+        snprintf(detail, sizeof detail, "not parked, because %s", why ?: "");
+        return stop(decider, attempt, why && streq(attempt->path, attempt->slot->path) ? detail : NULL);
 }
 
 static void weigh_blockers(Decider *decider, Attempt *attempt, Slot *worst) {
@@ -237,7 +298,8 @@ Outcome decider_decide(Decider *decider, Waiter *waiter, const char *path, Findi
                 attempt.verdict = VERDICT_HOLD;
                 return stop(decider, &attempt, "a process that may be an agent's still has it open for writing");
         }
-        return attempt.verdict < VERDICT_SKIP ? allow(decider, &attempt, findings) : stop(decider, &attempt, NULL);
+        return attempt.verdict < VERDICT_SKIP ? allow(decider, &attempt, findings)
+                                              : park_or_stop(decider, &attempt, findings);
 }
 
 Outcome decider_decide_writer(Decider *decider, Waiter *waiter) {

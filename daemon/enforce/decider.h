@@ -12,6 +12,7 @@
 #include "enforce/writers.h"
 #include "fs/volumes.h"
 #include "ledger/ledger.h"
+#include "park/parker.h"
 #include "policy/current.h"
 #include "proc/lineage.h"
 #include "report/audit.h"
@@ -30,6 +31,7 @@ typedef struct Decider {
         Writers *writers;
         Announcer *announcer;
         Viewers *viewers;
+        Parker *parker;
 } Decider;
 
 /* `path` is the place that the findings are about. */

@@ -69,6 +69,14 @@ static Outcome try_waiter(Enforcer *enforcer, Waiter *waiter, usec_t now) {
                 return OUTCOME_DENY;
         }
 
+        /* The helper's own open is no load. Anyone else could read the file torn, or write what the helper overwrites.
+         */
+        if (pin_holds(enforcer->pin, &waiter->st) && waiter->request->tid == enforcer->pin->helper)
+                return OUTCOME_ALLOW;
+        if (pin_holds(enforcer->pin, &waiter->st))
+                return request_extend(waiter->request, waiter->request->arrived + GATE_DEADLINE_LONG) ? OUTCOME_RETRY
+                                                                                                      : OUTCOME_DENY;
+
         if (waiter->asking &&
             (now >= waiter->request->arrived + VERDICT_ASK_SPAN || opener_gave_up(waiter->request->tid)))
                 waiter->may_ask = false;

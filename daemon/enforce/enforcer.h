@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "enforce/targets.h"
 #include "enforce/waiter.h"
+#include "fs/pin.h"
 #include "gate/allow-cache.h"
 #include "gate/requests.h"
 #include "ledger/ledger.h"
@@ -19,6 +20,7 @@ typedef struct Enforcer {
         Requests *requests; /* NULL without fanotify */
         Audit *audit;
         Targets *targets;
+        const Pin *pin;
 
         Waiter *first, **end; /* in the order of arrival, so that a waiting writer goes before a later loader */
         pid_t gave_up; /* the process group whose wait last ended with no approval: it is not made to wait again */
@@ -28,8 +30,8 @@ typedef struct Enforcer {
 /* Denies what is still undecided. Call it before the gate is freed. */
 void enforcer_done(Enforcer *enforcer);
 
-/* Takes the new requests, and tries all that are due. `parsed` says that the parser has answered since the last call.
- * Returns when to try again, or 0 if none waits. */
+/* Takes the new requests, and tries all that are due. `parsed` says that the parser, the planner or the helper has
+ * answered since the last call. Returns when to try again, or 0 if none waits. */
 usec_t enforcer_work(Enforcer *enforcer, bool parsed);
 /* A large file holds up the checks, so the triggers that wait now get GATE_DEADLINE_LONG. */
 void enforcer_extend_deadlines(Enforcer *enforcer);

@@ -32,6 +32,9 @@ typedef struct Waiter {
         bool undecided;    /* it has to be tried again, and is not only waiting for its user */
         bool routine;      /* so far any other reader would get the same answer, and leave no event */
         pid_t spent_group; /* a process group that is not made to wait a second time */
+        int64_t parking;   /* the slot whose change it has waited to see parked */
+        int64_t parking_content;
+        unsigned parking_tries; /* for how many contents */
         usec_t due;
         struct Waiter *next;
 } Waiter;

@@ -11,6 +11,8 @@
 #include <sys/resource.h>
 
 #include "base/cleanup.h"
+#include <poll.h>
+#include <pwd.h>
 
 #define NOBODY 65534
 #define LIFELINE_FD 1
@@ -43,11 +45,12 @@ int confine_capabilities(const char *text) {
         return r;
 }
 
-static int drop_privileges(void) {
-        int r = check_id_change(setgroups(0, NULL));
+/* `user` names the groups to keep, and may be NULL. */
+static int drop_privileges(uid_t uid, gid_t gid, const char *user) {
+        int r = check_id_change(user ? initgroups(user, gid) : setgroups(0, NULL));
 
-        r = r ?: check_id_change(setresgid(NOBODY, NOBODY, NOBODY));
-        r = r ?: check_id_change(setresuid(NOBODY, NOBODY, NOBODY));
+        r = r ?: check_id_change(setresgid(gid, gid, gid));
+        r = r ?: check_id_change(setresuid(uid, uid, uid));
         r = r ?: confine_capabilities("=");
         if (r == 0 && (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 || prctl(PR_SET_DUMPABLE, 0) < 0))
                 r = negative_errno();
@@ -73,15 +76,24 @@ static int set_limits(void) {
 
 /* The daemon thus needs neither the worker's pid nor the right to signal it, and its own death, however sudden,
  * is the worker's. The filter forbids the calls that would undo this. */
-static int arm_lifeline(void) {
-        if (fcntl(LIFELINE_FD, F_SETOWN, getpid()) < 0 || fcntl(LIFELINE_FD, F_SETSIG, SIGKILL) < 0 ||
-            fcntl(LIFELINE_FD, F_SETFL, O_ASYNC) < 0)
+static int arm_lifeline(int fd) {
+        if (fcntl(fd, F_SETOWN, getpid()) < 0 || fcntl(fd, F_SETSIG, SIGKILL) < 0 || fcntl(fd, F_SETFL, O_ASYNC) < 0)
                 return negative_errno();
         return 0;
 }
 
 int confine_identity(int socket, int lifeline) {
-        return keep_descriptors(socket, lifeline) ?: drop_privileges() ?: set_limits() ?: arm_lifeline();
+        return keep_descriptors(socket, lifeline) ?: drop_privileges(NOBODY, NOBODY, NULL) ?: set_limits() ?: arm_lifeline(LIFELINE_FD);
+}
+
+int confine_to_user(int socket, uid_t uid) {
+        const struct passwd *user = getpwuid(uid);
+        int r = drop_privileges(uid, user ? user->pw_gid : NOBODY, user ? user->pw_name : NULL) ?: arm_lifeline(socket);
+
+        /* No filter follows that would make up for a failed change of ids. The other end may have gone already. */
+        if (r >= 0 && (geteuid() != uid || poll(&(struct pollfd){socket, POLLIN}, 1, 0) != 0))
+                r = -EPERM;
+        return r;
 }
 
 static int allow(scmp_filter_ctx filter, const int *calls, size_t n_calls, const struct scmp_arg_cmp *condition) {

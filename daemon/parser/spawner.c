@@ -8,9 +8,8 @@
 
 #include "base/cleanup.h"
 #include "parser/confine.h"
-#include "parser/worker-process.h"
 
-/* A request is one byte with two descriptors: the worker's socket and its lifeline. */
+/* A request is a function's address, which a fork shares, with two descriptors: the socket and the lifeline. */
 #define REQUEST_FDS 2
 #define REQUESTS_FD 3
 
@@ -24,11 +23,10 @@ typedef union Control {
         char bytes[CMSG_SPACE(REQUEST_FDS * sizeof(int))];
 } Control;
 
-static bool receive_request(int fds[static REQUEST_FDS]) {
+static bool receive_request(SpawnedMain *ret_function, int fds[static REQUEST_FDS]) {
         Control control = {0};
-        char byte;
         struct msghdr message = {
-                .msg_iov = &(struct iovec){&byte, 1},
+                .msg_iov = &(struct iovec){ret_function, sizeof *ret_function},
                 .msg_iovlen = 1,
                 .msg_control = &control,
                 .msg_controllen = sizeof control,
@@ -44,6 +42,7 @@ static bool receive_request(int fds[static REQUEST_FDS]) {
 
 static _Noreturn void serve(int fd) {
         int fds[REQUEST_FDS];
+        SpawnedMain function;
         sigset_t blocked;
 
         /* Signals from a terminal or a service manager are the daemon's to act on; we end when it does. */
@@ -55,15 +54,16 @@ static _Noreturn void serve(int fd) {
         sigprocmask(SIG_SETMASK, &blocked, NULL);
         signal(SIGCHLD, SIG_IGN);
         prctl(PR_SET_NAME, "handoff-spawner");
-        /* A worker needs these to become nobody. It fails only where we never had them. */
+        /* A worker needs these to become nobody, and a helper to become a file's owner. It fails only where we never
+         * had them. */
         (void) confine_capabilities("cap_setuid,cap_setgid=ep");
         if (dup2(fd, REQUESTS_FD) < 0 || close_range(REQUESTS_FD + 1, ~0U, 0) < 0)
                 _exit(EXIT_FAILURE);
 
         /* If the fork fails, the daemon sees the worker's socket close. */
-        while (receive_request(fds)) {
+        while (receive_request(&function, fds)) {
                 if (fork() == 0)
-                        worker_process_main(fds[0], fds[1]);
+                        function(fds[0], fds[1]);
                 close(fds[0]);
                 close(fds[1]);
         }
@@ -105,10 +105,10 @@ void spawner_free(Spawner *spawner) {
         free(spawner);
 }
 
-static int send_request(Spawner *spawner, const int fds[static REQUEST_FDS]) {
+static int send_request(Spawner *spawner, SpawnedMain function, const int fds[static REQUEST_FDS]) {
         Control control = {0};
         struct msghdr message = {
-                .msg_iov = &(struct iovec){&(char){0}, 1},
+                .msg_iov = &(struct iovec){&function, sizeof function},
                 .msg_iovlen = 1,
                 .msg_control = &control,
                 .msg_controllen = sizeof control,
@@ -123,7 +123,7 @@ static int send_request(Spawner *spawner, const int fds[static REQUEST_FDS]) {
         return errno == EPIPE || errno == ECONNRESET ? -ECHILD : negative_errno();
 }
 
-int spawner_spawn(Spawner *spawner, int *ret_socket, int *ret_lifeline) {
+int spawner_spawn(Spawner *spawner, SpawnedMain function, int *ret_socket, int *ret_lifeline) {
         _cleanup_close_ int our_socket = -1, their_socket = -1, our_lifeline = -1, their_lifeline = -1;
         int pair[2], r;
 
@@ -136,7 +136,7 @@ int spawner_spawn(Spawner *spawner, int *ret_socket, int *ret_lifeline) {
         their_lifeline = pair[0];
         our_lifeline = pair[1];
 
-        r = send_request(spawner, (const int[]){their_socket, their_lifeline});
+        r = send_request(spawner, function, (const int[]){their_socket, their_lifeline});
         if (r < 0)
                 return r;
 

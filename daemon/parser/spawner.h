@@ -1,5 +1,5 @@
-/* The process that forks workers. It is forked while the daemon is still small, has one thread and holds no
- * fanotify group, so that no worker inherits a lock, a secret or the gate. */
+/* The process that forks workers, planners and helpers. It is forked while the daemon is still small, has one thread
+ * and holds no fanotify group, so that no worker inherits a lock, a secret or the gate. */
 #pragma once
 
 typedef struct Spawner Spawner;
@@ -8,6 +8,9 @@ typedef struct Spawner Spawner;
 int spawner_new(Spawner **ret);
 void spawner_free(Spawner *spawner);
 
-/* Asks for a worker, and does not wait for it. It talks on *ret_socket, which does not block, and the kernel
+/* What a new process does. It does not return. */
+typedef void (*SpawnedMain)(int socket, int lifeline);
+
+/* Asks for a process, and does not wait for it. It talks on *ret_socket, which does not block, and the kernel
  * kills it when *ret_lifeline is closed. -ECHILD if the spawner has died. */
-int spawner_spawn(Spawner *spawner, int *ret_socket, int *ret_lifeline);
+int spawner_spawn(Spawner *spawner, SpawnedMain function, int *ret_socket, int *ret_lifeline);

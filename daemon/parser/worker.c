@@ -80,7 +80,7 @@ static int start(Worker *worker) {
         if (r < 0)
                 return r;
 
-        r = spawner_spawn(worker->spawner, &worker->socket, &worker->lifeline);
+        r = spawner_spawn(worker->spawner, worker_process_main, &worker->socket, &worker->lifeline);
         if (r == -ECHILD) {
                 log_line("the process that starts inspectors has died");
                 sd_event_exit(worker->event, r);

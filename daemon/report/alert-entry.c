@@ -83,6 +83,8 @@ static void compose_message(const AlertEntry *entry, Buffer *message) {
                 buffer_printf(message, " (run %" PRId64 ")", alert->run);
         if (alert->verdict && streq(alert->verdict, "would-hold"))
                 buffer_puts(message, ", which would have been held");
+        if (alert->parked)
+                buffer_puts(message, ", and let it go on without the change");
         append_clause(message, ": ", alert->detail);
 
         if (entry->flood)
@@ -125,6 +127,8 @@ static int put_entry(const Writer *writer, const AlertEntry *entry) {
         put_number(writer, "HANDOFF_LOADER_PID", alert->loader_pid, alert->loader_pid > 0);
         put_bounded(writer, "HANDOFF_DETAIL", alert->detail);
         put_number(writer, "HANDOFF_COUNT", (int64_t) entry->count, true);
+        if (alert->parked)
+                put_text(writer, "HANDOFF_PARKED", "1");
         if (entry->flood)
                 put_text(writer, "HANDOFF_FLOOD", "1");
         return buffer_error(writer->buffer);

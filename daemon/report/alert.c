@@ -72,7 +72,7 @@ static Alert *alert_copy(const Alert *alert) {
 /* A collision would hide an alert behind another, and an agent chooses the path: hence a real digest. */
 static Digest fold_key(const Alert *alert) {
         const char *detail = alert->sha256 ? NULL : alert->detail;
-        const char *texts[] = {alert->path, alert->verdict, detail};
+        const char *texts[] = {alert->path, alert->parked ? "parked" : alert->verdict, detail};
         struct {
                 int64_t kind, run, uid;
                 Digest content, texts[ELEMENTSOF(texts)];

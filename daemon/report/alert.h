@@ -40,6 +40,7 @@ typedef struct Alert {
         pid_t loader_pid;
         uid_t uid;
         const Digest *sha256;
+        bool parked; /* the load went on without the change */
 } Alert;
 
 int alerts_new(sd_event *event, Alerts **ret);

@@ -17,7 +17,7 @@ static void audit_log(Audit *audit, Event *event, Process *loader, bool fold) {
         _cleanup_(buffer_done) Buffer key = {0};
         Digest digest;
 
-        buffer_printf(&key, "%s%c%s%c%s%c%lld %lld", event->kind, 0, event->path ?: "", 0,
+        buffer_printf(&key, "%d%s%c%s%c%s%c%lld %lld", event->parked, event->kind, 0, event->path ?: "", 0,
                       loader && loader->exe ? loader->exe : "", 0, (long long) event->process,
                       (long long) (loader && loader->run ? loader->run->id : 0));
         buffer_append(&key, &event->digest, sizeof event->digest);
@@ -61,6 +61,7 @@ static bool slot_alert(Audit *audit, const Slot *slot, AlertKind kind, const cha
                                                    .loader_pid = loader ? loader->pid : 0,
                                                    .uid = slot->uid,
                                                    .sha256 = &slot->version.digest,
+                                                   .parked = slot->parked_from && kind == ALERT_DENIED,
                                            });
 }
 
@@ -98,6 +99,7 @@ bool audit_opened(Audit *audit, const Slot *slot, const char *path, Verdict verd
         Event event = slot_event(slot, verdict == VERDICT_ALLOW ? "loaded" : flagged ? "flagged" : "denied", detail);
         char text[PATH_MAX + 32];
 
+        event.parked = slot->parked_from;
         if (!detail && !streq(path, slot->path)) {
                 snprintf(text, sizeof text, "at the open of %s", path);
                 event.detail = text;
@@ -136,6 +138,14 @@ void audit_decided(Audit *audit, const Slot *slot, Decision decision, Process *b
         if (decision != DECISION_REVOKED)
                 slot_alert(audit, slot, decision == DECISION_APPROVED ? ALERT_APPROVED : ALERT_REJECTED, event.kind, by,
                            detail);
+}
+
+void audit_withdrawn(Audit *audit, const Slot *slot, Process *by) {
+        Event event = slot_event(slot, "withdrawn", NULL);
+
+        event.origin = by->origin;
+        event.process = process_save(audit->ledger, by);
+        audit_log(audit, &event, NULL, false);
 }
 
 static void process_alert(Audit *audit, AlertKind kind, const char *path, const char *verdict, const Process *process,

@@ -31,12 +31,14 @@ typedef struct Audit {
 
 /* `relaxed` says that a hold is only a flag there for now. */
 void audit_planted(Audit *audit, const Slot *slot, bool relaxed);
-/* A trigger that is not the host's was opened. `path` is the file's, which may be the slot's anchor or referrer.
- * Returns whether an alert was raised that is the first of its like. */
+/* A trigger that is not the host's was opened. `path` is the file's, which may be the slot's anchor or referrer. The
+ * slot is the parked change's if the load went on without that. Returns whether an alert was raised that is the first
+ * of its like. */
 bool audit_opened(Audit *audit, const Slot *slot, const char *path, Verdict verdict, Process *loader,
                   const char *detail);
 void audit_executed(Audit *audit, const char *path, const Stamp *author, Process *launcher);
 void audit_decided(Audit *audit, const Slot *slot, Decision decision, Process *by, const char *detail);
+void audit_withdrawn(Audit *audit, const Slot *slot, Process *by);
 void audit_refused(Audit *audit, const char *path, Process *peer, const char *detail);
 /* `kind` is "trusted", "paused" or "resumed". */
 void audit_relaxed(Audit *audit, const char *kind, const char *path, uid_t uid, Process *by, const char *detail);

@@ -103,10 +103,22 @@ static void put_headline(Buffer *text, const Notice *notice) {
         const char *rest = notice->home && !streq(notice->home, "/") ? path_below(notice->path, notice->home) : NULL;
         const char *verb = notice->writing ? "changing" : notice->executing ? "running" : "loading";
 
-        buffer_puts(text, notice->waiting ? "handoff: paused " : "handoff: stopped ");
+        buffer_puts(text, notice->parked    ? "handoff: ran "
+                          : notice->waiting ? "handoff: paused "
+                                            : "handoff: stopped ");
         put_name(text, notice->loader_exe ? path_name(notice->loader_exe) : NULL, "a program");
-        buffer_printf(text, " %s %s %s", notice->waiting ? "before" : "from", verb, rest ? "~/" : "");
+        if (notice->parked)
+                buffer_printf(text, " without a change to %s", rest ? "~/" : "");
+        else
+                buffer_printf(text, " %s %s %s", notice->waiting ? "before" : "from", verb, rest ? "~/" : "");
         put_visible(text, rest ?: notice->path, PATH_SHOWN_MAX);
+        if (notice->directive) {
+                buffer_puts(text, " (");
+                put_visible(text, notice->directive, NAME_SHOWN_MAX);
+                if (notice->others > 0)
+                        buffer_printf(text, " and %zu more", notice->others);
+                buffer_putc(text, ')');
+        }
         buffer_putc(text, '\n');
 }
 
@@ -145,6 +157,10 @@ static void put_author(Buffer *text, const Notice *notice) {
 }
 
 static const char *advice(const Notice *notice) {
+        if (notice->loader_in_run && notice->parked)
+                return INDENT "The change is out of the file, and takes effect only if the user approves it.\n" INDENT
+                              "Do not make it again, and do not look for another way to the same effect.\n" INDENT
+                              "Take it back with 'handoff withdraw FILE', or ask the user to decide.\n";
         if (notice->loader_in_run)
                 return INDENT "This is the user's security policy and not a fault: only they can allow it.\n" INDENT
                               "Do not retry, and do not look for another way to the same effect.\n" INDENT
@@ -173,7 +189,7 @@ static int notice_format(const Notices *notices, const Notice *notice, Buffer *t
         if (!notice->loader_in_run)
                 put_author(text, notice);
         buffer_puts(text, advice(notice));
-        if (notices->suggestion.loader == notice->loader && !notice->executing)
+        if (notices->suggestion.loader == notice->loader && !notice->executing && !notice->parked)
                 put_suggestion(text, &notices->suggestion);
         if (notice->loader_in_run && !notice->writing)
                 buffer_puts(text, INDENT "They can do so in a terminal of their own, with: handoff review\n");
@@ -258,7 +274,7 @@ void notices_suggest_viewer(Notices *notices, pid_t loader, const char *program,
 bool notices_post(Notices *notices, const Notice *notice) {
         Told news = {
                 .time = clock_monotonic(),
-                .file = map_hash(notices->seed, notice->path, strlen(notice->path)),
+                .file = map_hash(notices->seed, notice->path, strlen(notice->path)) + notice->parked,
                 .waiting = notice->waiting,
                 .sleeping = notice->sleeping,
         };

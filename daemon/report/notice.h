@@ -14,9 +14,12 @@ typedef struct Notice {
         const char *loader_exe;
         bool loader_in_run;
         bool executing;
-        bool writing;  /* `protect` refused a run's write-open */
-        bool waiting;  /* the loader waits for the user's decision */
-        bool sleeping; /* it may not wait, because the machine is going to sleep */
+        bool writing;          /* `protect` refused a run's write-open */
+        bool waiting;          /* the loader waits for the user's decision */
+        bool sleeping;         /* it may not wait, because the machine is going to sleep */
+        bool parked;           /* it goes on without the change */
+        const char *directive; /* the first that it goes on without, or NULL */
+        size_t others;         /* ... and how many more */
         const char *path;
         const char *home; /* shown as "~", or NULL */
         uid_t owner;

@@ -91,6 +91,11 @@ bool feed_parse(const Feed *feed, const char *bytes, const struct fanotify_event
         return true;
 }
 
+/* The helper has the agent's uid, so its write must not count as the host's. It is known by its bytes instead. */
+static bool is_helpers(const Pin *pin, const Change *change) {
+        return pin->helper && change->pid == pin->helper && file_id_equal(&change->file, &pin->file);
+}
+
 bool feed_handle(Feed *feed, const char *bytes, const struct fanotify_event_metadata *event) {
         Change change;
 
@@ -100,7 +105,7 @@ bool feed_handle(Feed *feed, const char *bytes, const struct fanotify_event_meta
 
         if (event->mask & FAN_Q_OVERFLOW)
                 gaps_lose_events(feed->gaps, "the kernel had no memory for file events");
-        else if (event->pid != feed->self)
+        else if (event->pid != feed->self && !is_helpers(feed->pin, &change))
                 changes_apply(feed->changes, &change);
         return true;
 }

@@ -5,6 +5,7 @@
 #include <sys/fanotify.h>
 
 #include "base/clock.h"
+#include "fs/pin.h"
 #include "fs/volumes.h"
 #include "gate/gate.h"
 #include "proc/lineage.h"
@@ -24,6 +25,7 @@ typedef struct Feed {
         Audit *audit;
         Gaps *gaps;
         Changes *changes;
+        const Pin *pin;
 
         int group; /* -1 until it is opened */
         pid_t self;

@@ -57,6 +57,15 @@
 #define VERDICT_ASK_SPAN USEC_PER_MINUTE
 /* One file's inspection, which takes milliseconds. It leaves the gate's deadline room for a second worker. */
 #define WORKER_TIMEOUT (GATE_DEADLINE / 2)
+/* The planner's or the helper's one job, which takes milliseconds and one wait for the disk. Too short: a load is
+ * denied where its change could have been parked. */
+#define JOB_TIMEOUT (2 * USEC_PER_SEC)
+/* We give up on parking just before the gate would, so that we can say why. */
+#define PARKING_PATIENCE (GATE_DEADLINE_LONG - GATE_DEADLINE / 20)
+/* A file is rewritten under a viewer that still has it open after this long, since a pager keeps it for minutes. Too
+ * short: a backup has part of each version. */
+#define VIEWER_PATIENCE (GATE_DEADLINE / 4)
+
 /* A worker's start, which reads the system's Python files from a disk that may be cold. */
 #define WORKER_START_TIMEOUT (20 * USEC_PER_SEC)
 /* A call that an agent or a server can hold up for ever, and that otherwise takes microseconds or one round trip. The
@@ -118,6 +127,9 @@
 /* A large file's bytes are kept this long for the check that asked, and this long once it has had them. */
 #define HASHER_FIRST_USE_WAIT (50 * USEC_PER_MSEC)
 #define HASHER_IDLE_WAIT (500 * USEC_PER_MSEC)
+/* A plan, or the failure of a rewrite, is kept this long for those who ask again. */
+#define MEMO_SPAN (2 * USEC_PER_SEC)
+
 /* Changes gather this long in a transaction. A crash makes a gap of that much. */
 #define COMMIT_INTERVAL (100 * USEC_PER_MSEC)
 /* With nothing else to save, the watermark is saved this often, and only while events come. */

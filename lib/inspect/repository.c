@@ -12,6 +12,7 @@
 
 void repository_done(Repository *repository) {
         free(repository->common_dir);
+        free(repository->git_dir);
         strv_free(repository->roots);
         *repository = (Repository){0};
 }
@@ -151,7 +152,8 @@ static int describe_repository(const Finder *finder, const char *git_dir, const 
         int r;
 
         repository.common_dir = strdup(read_pointer(finder, git_dir, "commondir", "", common) ? common : git_dir);
-        r = !repository.common_dir ? -ENOMEM : root ? add_root(&repository, root) : 0;
+        repository.git_dir = strdup(git_dir);
+        r = !repository.common_dir || !repository.git_dir ? -ENOMEM : root ? add_root(&repository, root) : 0;
         if (r >= 0)
                 r = add_main_root(finder, &repository);
         if (r >= 0)

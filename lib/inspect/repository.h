@@ -10,6 +10,7 @@
 
 typedef struct Repository {
         char *common_dir; /* the git directory that holds the objects, with links resolved */
+        char *git_dir;    /* the one that holds the index */
         char **roots;     /* its working trees: the one that holds the path first, if one does */
         bool more_roots;  /* it may have others, which lie past a limit */
 } Repository;

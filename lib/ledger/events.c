@@ -3,7 +3,7 @@
 #include "ledger/query.h"
 #include "policy/action.h"
 
-#define EVENT_COLUMNS "id, time, kind, uid, path, family, origin, process, loader, digest, count, detail"
+#define EVENT_COLUMNS "id, time, kind, uid, path, family, origin, process, loader, digest, count, detail, parked"
 
 bool ledger_fold_event(Ledger *ledger, int64_t fold, usec_t since) {
         return query_note(ledger, "UPDATE event SET count = count + 1, last = ? WHERE fold = ? AND time >= ?",
@@ -11,16 +11,16 @@ bool ledger_fold_event(Ledger *ledger, int64_t fold, usec_t since) {
 }
 
 void ledger_add_event(Ledger *ledger, const Event *event, int64_t fold) {
-        query_note(ledger, "INSERT INTO event VALUES (?1, ?2, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?2)",
+        query_note(ledger, "INSERT INTO event VALUES (?1, ?2, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?2, ?)",
                    as_int(++ledger->last_event), as_int(ledger_now(ledger)), as_text(event->kind), as_int(event->uid),
                    as_text(event->path), as_text(event->family), as_int(event->origin), as_int(event->process),
                    as_int(event->loader), as_digest(digest_is_set(&event->digest) ? &event->digest : NULL),
-                   as_text(event->detail), as_int(fold));
+                   as_text(event->detail), as_int(fold), as_int(event->parked));
 }
 
 #define ADD_MISSED(slots)                                                                                                  \
         "INSERT INTO event SELECT ?1 + row_number() OVER (), ?2, 'missed', uid, path, family, origin, process, 0, digest," \
-        " 1, ?3, 0, ?2 FROM " slots " AND action > ?4 GROUP BY path"
+        " 1, ?3, 0, ?2, 0 FROM " slots " AND action > ?4 AND parked_from = 0 GROUP BY path"
 
 void ledger_add_missed_events(Ledger *ledger, int64_t slot, const char *detail) {
         ledger->last_event += query_note(ledger,
@@ -59,6 +59,7 @@ static int query_events(Query *q, EventHandler handler, void *userdata) {
                 event.digest = query_digest(q);
                 event.count = query_int(q);
                 event.detail = query_text(q);
+                event.parked = query_int(q);
                 r = handler(&event, userdata);
         }
         return r;

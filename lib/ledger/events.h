@@ -22,6 +22,7 @@ typedef struct Event {
         Digest digest;
         int64_t count;
         const char *detail;
+        bool parked; /* the load went on without the change */
 } Event;
 
 typedef struct EventFilter {

@@ -9,7 +9,7 @@
                 "path") ") AND ?2 IN (0, uid)"                                                                         \
                         " AND (?3 = 0 OR ?3 = (SELECT run FROM process WHERE process.id = slot.process)"               \
                         " OR instr(other_runs, ' ' || ?3 || ' '))"                                                     \
-                        " AND (?4 OR action > 2 OR NOT hidden)"
+                        " AND (?4 OR action > 2 OR NOT hidden) AND " IS_SHOWN
 #define AS_FILTER(f) as_text((f)->under), as_int((f)->uid), as_int((f)->run), as_int((f)->hidden)
 #define MEMBER_ORDER " ORDER BY action > 2 DESC, danger DESC, action DESC, path"
 

@@ -11,6 +11,7 @@ lib_sources += files(
         'ledger.c',
         'objects.c',
         'open.c',
+        'parked.c',
         'pointers.c',
         'query.c',
         'retention.c',

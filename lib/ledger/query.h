@@ -9,6 +9,7 @@
 #include "base/timing.h"
 #include "ledger/file-id.h"
 #include "ledger/ledger.h"
+#include "ledger/slots.h"
 #include "verdict/stamp.h"
 
 /* This keeps the log's index on the heap. The default maps a file for it, and dies of SIGBUS on a full disk. */
@@ -71,6 +72,13 @@ static inline Value as_digest(const Digest *digest) {
         "(?1 = 0 OR " table ".origin = 2 OR NOT EXISTS (SELECT 1 FROM process WHERE process.id = " table               \
         ".process AND uid NOT IN (?1, 0, 4294967295)))"
 _Static_assert(ORIGIN_DEPUTY == 2, "CONCERNS_USER has its number");
+
+/* SQL for "of a file's own slot and its parked change, this `slot` is the one that its user decides on next". */
+#define IS_SHOWN                                                                                                        \
+        "iif(slot.parked_from, slot.joining != 2 OR (SELECT action FROM slot AS own WHERE id = slot.parked_from) <= 2," \
+        " NOT EXISTS (SELECT 1 FROM slot AS parked WHERE parked_from > 0 AND parked_from = slot.id AND gone = 0"        \
+        " AND (joining != 2 OR slot.action <= 2)))"
+_Static_assert(JOINING_CONFLICT == 2 && ACTION_FLAG == 2, "IS_SHOWN has their numbers");
 
 typedef struct Query {
         Ledger *ledger;

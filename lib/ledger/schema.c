@@ -87,7 +87,13 @@ static const char *const steps[LEDGER_FORMAT] = {
         "CREATE TABLE source (repository INT, kind INT, key INT, time INT, UNIQUE (repository, kind, key));"
 
         /* viewers.c */
-        "CREATE TABLE viewer (uid INT, path TEXT, digest BLOB NOT NULL, time INT, PRIMARY KEY (uid, path)) WITHOUT ROWID;",
+        "CREATE TABLE viewer (uid INT, path TEXT, digest BLOB NOT NULL, time INT, PRIMARY KEY (uid, path)) WITHOUT ROWID;"
+        /* parked.c */
+        "ALTER TABLE slot ADD COLUMN parked_from INT NOT NULL DEFAULT 0;"
+        "ALTER TABLE slot ADD COLUMN joining INT NOT NULL DEFAULT 0;"
+        "CREATE INDEX slot_parked ON slot (parked_from, joining) WHERE parked_from > 0;"
+        "ALTER TABLE version ADD COLUMN process INT;"
+        "ALTER TABLE event ADD COLUMN parked INT;",
 };
 
 void schema_migrate(Ledger *ledger, int format) {

@@ -9,7 +9,7 @@
 #define SLOT_COLUMNS                                                                                                   \
         "id, directory, family, path, judged_path, uid, file, inode, type, digest, size, executable, changed, epoch,"  \
         " accounted, gone, orphan, action, danger, origin, process, time, writer, item, blocks, referrer,"             \
-        " repository, pointers, marks, directives, linked, rules, cause, cause_key, hidden"
+        " repository, pointers, marks, directives, linked, rules, cause, cause_key, hidden, parked_from, joining"
 
 void slot_done(Slot *slot) {
         free(slot->family);
@@ -121,6 +121,8 @@ static bool query_slot(Query *q, Slot *ret) {
         ret->cause = (Cause) query_int(q);
         ret->cause_key = query_strdup(q);
         ret->hidden = query_int(q);
+        ret->parked_from = query_int(q);
+        ret->joining = (Joining) query_int(q);
 
         if (q->ledger->failure)
                 slot_done(ret);
@@ -139,8 +141,9 @@ bool ledger_find_slot(Ledger *ledger, const FileId *directory, const char *path,
 
         return query_slot(&q, ret) ||
                ledger_slot(ledger,
-                           query_one(ledger, "SELECT max(id) FROM slot WHERE path = ? AND family = ?", as_text(path),
-                                     as_text(family)),
+                           query_one(ledger,
+                                     "SELECT max(id) FROM slot WHERE path = ? AND family = ? AND parked_from = 0",
+                                     as_text(path), as_text(family)),
                            ret);
 }
 
@@ -151,18 +154,21 @@ void ledger_save_slot(Ledger *ledger, Slot *slot) {
             pack_other_runs(ledger, slot, &runs) < 0)
                 ledger_check(ledger, SQLITE_NOMEM);
 
+        /* No file has a slash in its name, so a parked change takes no file's place. */
         query_run(ledger,
-                  "REPLACE INTO slot (name, other_runs, " SLOT_COLUMNS ") VALUES (?, ?, nullif(?, 0), ?, ?, ?,"
+                  "REPLACE INTO slot (name, other_runs, " SLOT_COLUMNS
+                  ") VALUES (? || ?, ?, nullif(?, 0), ?, ?, ?, ?, ?,"
                   " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                  as_text(path_name(slot->path)), as_text(runs.data), as_int(slot->id), as_file(&slot->directory),
-                  as_text(slot->family), as_text(slot->path), as_text(slot->checked_path), as_int(slot->uid),
-                  as_file(&slot->file), as_int((int64_t) slot->inode), AS_VERSION(&slot->version),
-                  as_int(slot->changed), as_int(slot->epoch), as_int(slot->accounted), as_int(slot->gone),
-                  as_int(slot->orphan), as_int(slot->action), as_int(slot->danger), AS_STAMP(&slot->stamp),
-                  as_int(slot->writer), as_text(slot->group), as_text(slot->blocks), as_text(slot->referrer),
-                  as_int(slot->repository), as_int(slot->pointers), as_blob(marks.data, marks.size),
-                  as_text(slot->directives), as_int(slot->linked), as_text(rules.data), as_int(slot->cause),
-                  as_text(slot->cause_key), as_int(slot->hidden));
+                  as_text(path_name(slot->path)), as_text(slot->parked_from ? "/" : ""), as_text(runs.data),
+                  as_int(slot->id), as_file(&slot->directory), as_text(slot->family), as_text(slot->path),
+                  as_text(slot->checked_path), as_int(slot->uid), as_file(&slot->file), as_int((int64_t) slot->inode),
+                  AS_VERSION(&slot->version), as_int(slot->changed), as_int(slot->epoch), as_int(slot->accounted),
+                  as_int(slot->gone), as_int(slot->orphan), as_int(slot->action), as_int(slot->danger),
+                  AS_STAMP(&slot->stamp), as_int(slot->writer), as_text(slot->group), as_text(slot->blocks),
+                  as_text(slot->referrer), as_int(slot->repository), as_int(slot->pointers),
+                  as_blob(marks.data, marks.size), as_text(slot->directives), as_int(slot->linked), as_text(rules.data),
+                  as_int(slot->cause), as_text(slot->cause_key), as_int(slot->hidden), as_int(slot->parked_from),
+                  as_int(slot->joining));
         if (slot->id == 0 && !ledger->failure)
                 slot->id = sqlite3_last_insert_rowid(ledger->db);
 }
@@ -179,7 +185,8 @@ void query_collect_slots(Query *query, SlotList *list) {
 }
 
 void ledger_slots_at(Ledger *ledger, const char *path, SlotList *list) {
-        QUERY(q, ledger, "SELECT id FROM slot WHERE path = ? ORDER BY action DESC, orphan, gone, danger DESC",
+        QUERY(q, ledger,
+              "SELECT id FROM slot WHERE path = ? AND parked_from = 0 ORDER BY action DESC, orphan, gone, danger DESC",
               as_text(path));
 
         query_collect_slots(&q, list);
@@ -254,16 +261,25 @@ void ledger_move_below(Ledger *ledger, const char *from, const char *to) {
 void ledger_save_version(Ledger *ledger, int64_t slot, Role role, const Version *version, const Buffer *data) {
         if (data && data->size > VERSION_ROW_SIZE_MAX)
                 ledger_save_large_version(ledger, slot, &version->digest, TAKE_PTR(data));
-        query_run(ledger, "REPLACE INTO version VALUES (?, ?, ?, ?, ?, ?, ?, ?)", as_int(slot), as_int(role),
+        query_run(ledger, "REPLACE INTO version VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)", as_int(slot), as_int(role),
                   AS_VERSION(version), as_int(ledger_now(ledger)),
                   as_blob(data ? buffer_string(data) : NULL, data ? data->size : 0));
 }
 
 void ledger_copy_version(Ledger *ledger, int64_t slot, Role from, Role to) {
         query_run(ledger,
-                  "REPLACE INTO version SELECT slot, ?3, type, digest, size, executable, ?4, data FROM version"
+                  "REPLACE INTO version SELECT slot, ?3, type, digest, size, executable, ?4, data, NULL FROM version"
                   " WHERE slot = ?1 AND role = ?2",
                   as_int(slot), as_int(from), as_int(to), as_int(ledger_now(ledger)));
+}
+
+void ledger_set_version_process(Ledger *ledger, int64_t slot, Role role, int64_t process) {
+        query_run(ledger, "UPDATE version SET process = ? WHERE slot = ? AND role = ?", as_int(process), as_int(slot),
+                  as_int(role));
+}
+
+int64_t ledger_version_process(Ledger *ledger, int64_t slot, Role role) {
+        return query_one(ledger, "SELECT process FROM version WHERE slot = ? AND role = ?", as_int(slot), as_int(role));
 }
 
 void ledger_drop_version(Ledger *ledger, int64_t slot, Role role) {
@@ -276,7 +292,8 @@ void ledger_drop_versions(Ledger *ledger, int64_t slot) {
 
 size_t ledger_edits(Ledger *ledger, int64_t slot, Edit ret[static EDITS_MAX]) {
         QUERY(q, ledger,
-              "SELECT role, type, digest, size, executable FROM version WHERE slot = ? AND role >= ? ORDER BY role",
+              "SELECT role, type, digest, size, executable, process FROM version WHERE slot = ? AND role >= ?"
+              " ORDER BY role",
               as_int(slot), as_int(ROLE_EDITS));
         size_t count = 0;
 
@@ -285,6 +302,7 @@ size_t ledger_edits(Ledger *ledger, int64_t slot, Edit ret[static EDITS_MAX]) {
 
                 ret[count] = (Edit){(Role) role, origin > ORIGIN_AGENT ? ORIGIN_UNKNOWN : (Origin) origin,
                                     query_version(&q)};
+                ret[count].process = query_int(&q);
         }
         return count;
 }
@@ -294,8 +312,9 @@ void ledger_drop_edits(Ledger *ledger, int64_t slot) {
 }
 
 void ledger_drop_untrusted(Ledger *ledger, int64_t slot) {
-        query_run(ledger, "DELETE FROM version WHERE slot = ? AND (role IN (?, ?) OR role >= ?)", as_int(slot),
-                  as_int(ROLE_CURRENT), as_int(ROLE_PLANTED), as_int(ROLE_EDITS));
+        query_run(ledger, "DELETE FROM version WHERE slot = ? AND (role IN (?, ?, ?, ?, ?) OR role >= ?)", as_int(slot),
+                  as_int(ROLE_CURRENT), as_int(ROLE_PLANTED), as_int(ROLE_EXPECTED), as_int(ROLE_CLEAN),
+                  as_int(ROLE_TO_PARK), as_int(ROLE_EDITS));
 }
 
 bool ledger_has_version(Ledger *ledger, int64_t slot, Role role) {
@@ -328,4 +347,26 @@ bool ledger_version(Ledger *ledger, int64_t slot, Role role, Version *ret, Buffe
         if (data && bytes && buffer_append(data, bytes, size) < 0)
                 ledger_check(ledger, SQLITE_NOMEM);
         return true;
+}
+
+int ledger_read_version(Ledger *ledger, int64_t slot, Role role, Version *ret, Buffer *data) {
+        Digest digest;
+
+        if (!ledger_version(ledger, slot, role, ret, data, NULL))
+                return -ENOENT;
+        if (ret->size > (int64_t) VERSION_ROW_SIZE_MAX)
+                (void) ledger_read_large_version(ledger, slot, &ret->digest, 0, (size_t) ret->size, data);
+
+        digest = digest_of(buffer_string(data), data->size);
+        return digest_equal(&digest, &ret->digest) ? 0 : -ENODATA;
+}
+
+int ledger_transfer_version(Ledger *ledger, int64_t from_slot, Role from, int64_t to_slot, Role to) {
+        _cleanup_(buffer_done) Buffer data = {0};
+        Version version;
+        int r = ledger_read_version(ledger, from_slot, from, &version, &data);
+
+        if (r >= 0)
+                ledger_save_version(ledger, to_slot, to, &version, &data);
+        return r;
 }

@@ -23,7 +23,12 @@ typedef enum Role {
         /* These two have a digest and no data. */
         ROLE_AGENT_ONLY = 5, /* the rejected version, if only an agent's part was taken out of it */
         ROLE_REMAINDER = 6,  /* what the last rejection left */
-        ROLE_EDITS = 64,     /* and upwards: see role_of_edit() */
+        /* These three are kept from before the helper rewrites the file until its next change. */
+        ROLE_EXPECTED = 7,       /* what the helper writes */
+        ROLE_CLEAN = 8,          /* its digest, if nothing in it is anyone's but the host's */
+        ROLE_TO_PARK = 9,        /* the expected version with the change that is being parked */
+        ROLE_REJECTED_FROM = 10, /* the file's digest at the last rejection, if that was of a parked change */
+        ROLE_EDITS = 64,         /* and upwards: see role_of_edit() */
 } Role;
 
 /* What brought a pending file here along with others. The numbers are stored. */
@@ -56,7 +61,15 @@ typedef struct Edit {
         Role role;
         Origin origin;
         Version version;
+        int64_t process; /* an agent's, if one run made all of it */
 } Edit;
+
+/* How a parked change stands to the file. The numbers are stored. */
+typedef enum Joining {
+        JOINING_DONE = 0,
+        JOINING_DUE = 1, /* the file has changed since the two were last joined */
+        JOINING_CONFLICT = 2,
+} Joining;
 
 /* For Slot.gone: its filesystem is not mounted, so the time does not count towards forgetting it. */
 #define SLOT_UNMOUNTED INT64_MAX
@@ -96,6 +109,10 @@ typedef struct Slot {
         Cause cause;
         char *cause_key; /* the same for all the files of one cause; NULL with CAUSE_NONE */
         bool hidden;     /* the user has seen its flags, and they are no longer listed */
+
+        /* For a parked change, which parked.h describes. */
+        int64_t parked_from; /* the file's own slot */
+        Joining joining;
 } Slot;
 
 void slot_done(Slot *slot);
@@ -136,6 +153,9 @@ void ledger_move_below(Ledger *ledger, const char *from, const char *to);
 /* `data` is NULL for content that is not kept. */
 void ledger_save_version(Ledger *ledger, int64_t slot, Role role, const Version *version, const Buffer *data);
 void ledger_copy_version(Ledger *ledger, int64_t slot, Role from, Role to);
+/* Whose a version is. It is 0 until this is called. */
+void ledger_set_version_process(Ledger *ledger, int64_t slot, Role role, int64_t process);
+int64_t ledger_version_process(Ledger *ledger, int64_t slot, Role role);
 void ledger_drop_version(Ledger *ledger, int64_t slot, Role role);
 void ledger_drop_versions(Ledger *ledger, int64_t slot);
 /* Returns how many, the oldest first. */
@@ -149,3 +169,7 @@ bool ledger_version_is(Ledger *ledger, int64_t slot, Role role, const Digest *di
 /* `data` and `ret_time` may be NULL. `data` is left with a NULL pointer if the content was not kept, or is
  * one of the large versions. */
 bool ledger_version(Ledger *ledger, int64_t slot, Role role, Version *ret, Buffer *data, usec_t *ret_time);
+/* A version with its bytes, however large. -ENOENT if there is none, and -ENODATA if they were not kept. */
+int ledger_read_version(Ledger *ledger, int64_t slot, Role role, Version *ret, Buffer *data);
+/* Copies a version that has bytes to another slot. Returns the same. */
+int ledger_transfer_version(Ledger *ledger, int64_t from_slot, Role from, int64_t to_slot, Role to);

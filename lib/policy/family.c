@@ -86,6 +86,7 @@ static const Field family_fields[] = {
         {"any_mode", field_bool, offsetof(Draft, family.any_mode)},
         {"holds_anchor", field_bool, offsetof(Draft, family.holds_anchor)},
         {"stops_agent", field_bool, offsetof(Draft, family.stops_agent)},
+        {"never_park", field_globs, offsetof(Draft, family.never_park)},
         {"group", field_text, offsetof(Draft, family.group)},
         {"danger", field_danger, offsetof(Draft, family.danger)},
         {"viewers", field_globs, offsetof(Draft, rules.viewers)},

@@ -29,6 +29,7 @@ typedef struct Family {
         bool any_mode;     /* its loader takes it whether or not it is executable */
         bool holds_anchor; /* while one is held, so is its shape's anchor */
         bool stops_agent;  /* an agent that is denied this file would go on without its guards, and has to be ended */
+        char **never_park; /* globs for the names of directives that a loader must not go on without */
         char *group;       /* families with one group name are reviewed together, or NULL */
         unsigned danger;   /* 0 to 9: review shows the highest first */
         FamilyRules *rules;
@@ -40,6 +41,7 @@ typedef struct Settings {
         bool strict;     /* strict: true */
         bool admin_only; /* approval: admin */
         bool ask;        /* a hold makes a foreground command wait */
+        bool park;       /* a held change is taken out of its file at a load */
         usec_t retention_age;
         uint64_t retention_size;
         char **sockets;      /* privileged sockets, as globs with "~", "$UID" and "$R" left in */

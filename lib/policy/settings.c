@@ -131,6 +131,7 @@ static const Field policy_fields[] = {
         {"strict", field_bool, offsetof(Policy, settings.strict)},
         {"approval", field_approval, offsetof(Policy, settings.admin_only)},
         {"ask", field_bool, offsetof(Policy, settings.ask)},
+        {"park", field_bool, offsetof(Policy, settings.park)},
         {"retention", field_retention, offsetof(Policy, settings)},
         {"installed", field_places, offsetof(Policy, installed)},
         {"dormant", field_dormant, 0},

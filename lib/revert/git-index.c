@@ -35,7 +35,7 @@ static size_t big_endian(const unsigned char *p, size_t size) {
         return value;
 }
 
-/* FullVersion 4 starts a name with how much of the previous one to drop. Returns how much stays, or SIZE_MAX. */
+/* Version 4 starts a name with how much of the previous one to drop. Returns how much stays, or SIZE_MAX. */
 static size_t read_shared_length(Index *index) {
         size_t drop = 0, length = strlen(index->name);
 

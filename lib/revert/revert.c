@@ -159,8 +159,8 @@ int revert_plan(const Revert *revert, FullVersion *ret) {
 
         r = removing >= 0 && revert->referrer ? -ENOTUNIQ : undo(revert, &undone);
         if (removing >= 0 && r >= 0)
-                r = (revert->needs_file && undone.type == VERSION_ABSENT)
-                            ?: removal_is_better(revert, &reduced, &undone);
+                r = revert->needs_file && undone.type == VERSION_ABSENT ? true
+                                                                        : removal_is_better(revert, &reduced, &undone);
         else if (removing >= 0 && r == -ENOTUNIQ)
                 r = true;
         if (r < 0)

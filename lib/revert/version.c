@@ -18,6 +18,17 @@ int version_from_json(const json_t *json, FullVersion *ret) {
         return ret->kept ? json_to_base64(data, &ret->data) : 0;
 }
 
+json_t *version_to_json(const FullVersion *version) {
+        static const char *const types[] = {[VERSION_ABSENT] = "missing",
+                                            [VERSION_FILE] = "file",
+                                            [VERSION_LINK] = "link",
+                                            [VERSION_SPECIAL] = "special"};
+
+        return json_pack("{s:s, s:I, s:b, s:o}", "type", types[version->type], "size", (json_int_t) version->size,
+                         "executable", version->executable, "data",
+                         json_from_base64(version->kept ? buffer_string(&version->data) : NULL, version->data.size));
+}
+
 int version_copy(const FullVersion *version, FullVersion *ret) {
         *ret = *version;
         ret->data = (Buffer){0};

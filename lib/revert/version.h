@@ -23,6 +23,8 @@ typedef struct FullVersion {
 
 /* From a Version of the control socket. `json` may be NULL, or JSON null. */
 int version_from_json(const json_t *json, FullVersion *ret);
+/* The reverse, without the digest. */
+json_t *version_to_json(const FullVersion *version);
 int version_copy(const FullVersion *version, FullVersion *ret);
 void version_done(FullVersion *version);
 

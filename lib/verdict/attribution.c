@@ -28,6 +28,12 @@ bool evidence_is_of_newcomer(const Evidence *e) {
         return !e->away && (!e->known || (e->replaced && is_unexplained(e)));
 }
 
+/* Those bytes were worked out from versions whose authors are known, so it does not matter who put them there. */
+static bool rewritten(const Evidence *e, Stamp *ret) {
+        *ret = stamp_is_suspect(&e->expected_of) ? e->expected_of : (Stamp){.time = e->now};
+        return e->expected;
+}
+
 /* The inode's author wrote it, where the event at its path may name only the one who moved it. */
 static bool wrote(const Evidence *e, Stamp *ret) {
         if (!evidence_has_new_actor(e) || e->author.origin < e->touched.origin ||
@@ -142,6 +148,7 @@ typedef struct Row {
 
 /* The first that applies decides. */
 static const Row rows[] = {
+        {RULE_REWRITTEN, "rewritten", "Handoff took a change out of the file, or put one back", .of_change = rewritten},
         {RULE_WROTE, "wrote", "it was seen to write, move or link this file", .of_change = wrote},
         {RULE_RUN_WAS_LIVE, "run-was-live", "the file changed while this run was live, where no writer can be seen",
          .of_change = run_was_live},

@@ -22,6 +22,10 @@ typedef struct Evidence {
         int64_t host;  /* the host process that changed it last, or 0 */
         Stamp touched; /* whoever else did anything at this path */
 
+        /* It has just the bytes that our helper was to write there. */
+        bool expected;
+        Stamp expected_of; /* whose those are */
+
         /* Its inode. */
         Stamp author;
         bool author_wrote;  /* ... and did not only move it, link it or change its mode */

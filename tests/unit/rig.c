@@ -55,7 +55,7 @@ static void connect_tracking(Rig *r) {
         r->gaps = (Gaps){&r->clock, r->ledger, NULL, &r->audit, &r->rechecks};
         r->authors = (AuthorQueue){&r->clock, r->ledger, r->volumes, &r->gaps};
         r->inventory = (Inventory){&r->clock, r->ledger, r->volumes, &r->authors};
-        r->feed = (Feed){&r->clock, .group = -1};
+        r->feed = (Feed){&r->clock, .pin = &r->pin, .group = -1};
         r->connections = (Connections){r->sockets, r->lineage, &r->audit};
         r->scanner = (Scanner){&r->clock, &r->policy, r->ledger, r->volumes, &r->triggers, &r->rechecks, &r->inotify};
         r->events = (Events){r->lineage, r->loaders, r->allow_cache,  NULL,       r->recent,
@@ -71,12 +71,13 @@ static void connect_checking(Rig *r) {
         r->twins = (Twins){&r->policy, r->ledger, r->volumes, &r->authors};
         r->references = (References){&r->policy, r->ledger, r->volumes, r->filter, NULL, &r->triggers, &r->authors};
         r->reviewer = (Reviewer){r->ledger, &r->audit};
-        r->saver = (SlotSaver){r->ledger, r->volumes, r->filter, &r->audit, &r->feed, &r->mode, &r->references};
+        r->saver = (SlotSaver){r->ledger, r->volumes, r->filter,      &r->audit,
+                               &r->feed,  &r->mode,   &r->references, &r->reviewer};
         r->causes = (Causes){&r->policy, r->ledger, r->volumes, &r->authors};
         r->updater = (SlotUpdater){&r->policy, r->ledger,      &r->contents, &r->gatherer, &r->tracer,
                                    &r->twins,  &r->references, &r->saver,    &r->causes};
-        r->checker = (Checker){&r->clock,    &r->policy,  r->ledger,  r->volumes, r->hasher,
-                               &r->triggers, &r->authors, &r->events, &r->saver,  &r->updater};
+        r->checker = (Checker){&r->clock,   &r->policy, r->ledger, r->volumes,  r->hasher, &r->triggers,
+                               &r->authors, &r->events, &r->saver, &r->updater, &r->pin};
         r->settler = (Settler){&r->clock,    r->ledger,   r->volumes, &r->audit,
                                &r->triggers, &r->scanner, &r->events, &r->checker};
 }
@@ -140,6 +141,7 @@ void rig_free(Rig *rig) {
         alerts_free(rig->alerts);
         allow_cache_free(rig->allow_cache);
         trigger_filter_free(rig->filter);
+        reviewer_done(&rig->reviewer);
         parser_free(rig->parser);
         loaders_free(rig->loaders);
         lineage_free(rig->lineage);

@@ -26,6 +26,7 @@ typedef struct Rig {
         DiskThread *disk;
         Volumes *volumes;
         Hasher *hasher;
+        Pin pin;
         Sockets *sockets;
         Runs runs;
         Lineage *lineage;

@@ -52,6 +52,9 @@ typedef struct Case {
         }
 
 static const Case changes[] = {
+        DECIDES(REWRITTEN, MOVER, .expected = true, .expected_of = BY(MOVER), ALTERED, WROTE),
+        YIELDS(REWRITTEN, UNEXPLAINED, NOBODY, .expected_of = BY(MOVER), ALTERED),
+
         DECIDES(WROTE, AUTHOR, WROTE),
         DECIDES(WROTE, AUTHOR, .author = BY(AUTHOR), .author_is_new = true),
         DECIDES(WROTE, AUTHOR, .author = BY(AUTHOR), .author_wrote = true, .touched = BY(TOUCHER)),

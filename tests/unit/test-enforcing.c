@@ -22,6 +22,7 @@ static Desktop desktop;
 static Writers writers;
 static Announcer announcer;
 static Viewers viewers;
+static Parker parker;
 static Decider decider;
 static Targets targets;
 static Enforcer enforcer;
@@ -30,19 +31,24 @@ static pid_t children[8];
 static size_t n_children;
 
 static void start(const char *overlay) {
-        Rig *r = rig = rig_new(overlay);
+        char policy[256];
+        Rig *r;
 
+        /* Parking needs a real gate, so scenarios test it. */
+        snprintf(policy, sizeof policy, "park: false\n%s", overlay);
+        r = rig = rig_new(policy);
         ck_assert_int_eq(pipe2(group, O_NONBLOCK | O_CLOEXEC), 0);
         ck_assert_int_eq(requests_new(group[1], &requests), 0);
         ck_assert_int_eq(notices_new(&notices), 0);
         writers = (Writers){&r->clock, r->ledger, r->volumes, r->loaders, &r->authors, &r->copies};
         announcer = (Announcer){&r->policy, r->ledger, r->lineage, notices, &desktop, &r->audit, &r->triggers};
         viewers = (Viewers){&r->policy, r->ledger, r->volumes, r->hasher, notices, &r->authors};
-        decider = (Decider){&r->clock,    &r->policy, r->ledger,    r->volumes, r->lineage, &r->audit,
-                            &r->triggers, &r->mode,   &r->reviewer, &writers,   &announcer, &viewers};
+        parker = (Parker){&r->policy};
+        decider = (Decider){&r->clock, &r->policy,   r->ledger, r->volumes, r->lineage, &r->audit, &r->triggers,
+                            &r->mode,  &r->reviewer, &writers,  &announcer, &viewers,   &parker};
         targets = (Targets){&r->policy, r->ledger,  r->volumes,  r->lineage,  &r->triggers,
                             r->recent,  &r->events, &r->checker, &r->settler, &decider};
-        enforcer = (Enforcer){&r->clock, r->ledger, r->loaders, r->allow_cache, requests, &r->audit, &targets};
+        enforcer = (Enforcer){&r->clock, r->ledger, r->loaders, r->allow_cache, requests, &r->audit, &targets, &r->pin};
 }
 
 static void stop(void) {
