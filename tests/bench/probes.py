@@ -15,10 +15,13 @@ MIB = 1 << 20
 # Two starts of the daemon differ by this much.
 MEMORY_NOISE_MIB = 1
 HOOK = ".git/hooks/pre-commit"
+CONFIG = ".git/config"
 
 
 def milliseconds(title: str, times: list[float], limit: float) -> Figure:
-    return Figure(title, statistics.median(times) * 1e3, "ms", limit, f"±{spread(times):.0%}")
+    return Figure(
+        title, statistics.median(times) * 1e3, "ms", limit, f"±{spread(times):.0%}"
+    )
 
 
 def plant_hook(lab: Lab) -> None:
@@ -31,7 +34,12 @@ def ledger(lab: Lab) -> list[Figure]:
     files = lab.plan.sized(5_000_000)
     filled = corpus.filled_ledger(lab, files)
     size = sum(path.stat().st_size for path in filled.iterdir())
-    cases = {"an agent's file": "new.c", "a deleted file": "gone.c", "the host's file": "README", "a held hook": HOOK}
+    cases = {
+        "an agent's file": "new.c",
+        "a deleted file": "gone.c",
+        "the host's file": "README",
+        "a held hook": HOOK,
+    }
 
     with running(Handoff(lab, filled)) as handoff:
         if lab.daemon.call("Status")["ledger"]["bytes"] < 0.9 * size:
@@ -41,7 +49,10 @@ def ledger(lab: Lab) -> list[Figure]:
         plant_hook(lab)
         handoff.cpu_at_rest()
         count = max(lab.plan.rounds, 5)
-        times = {case: lab.stopwatch(count, "run", "handoff", "why", path) for case, path in cases.items()}
+        times = {
+            case: lab.stopwatch(count, "run", "handoff", "why", path)
+            for case, path in cases.items()
+        }
         # Enough work to fill the ledger's cache.
         lab.agent(["tar", "-xf", corpus.tarball(lab, lab.plan.sized(5000))])
         lab.handoff("runs", user=lab.root)
@@ -49,9 +60,20 @@ def ledger(lab: Lab) -> list[Figure]:
         memory = processes.memory_mib(lab.daemon.pid, "VmHWM")
 
     return [
-        *(milliseconds(f"`why` on {case}, {files:,} files in the ledger", times[case], 20) for case in cases),
+        *(
+            milliseconds(
+                f"`why` on {case}, {files:,} files in the ledger", times[case], 20
+            )
+            for case in cases
+        ),
         Figure("peak memory with that ledger", memory, "MiB", 48),
-        Figure("that ledger on disk, a file", size / files, "bytes", 200, f"{size / MIB:,.0f} MiB in all"),
+        Figure(
+            "that ledger on disk, a file",
+            size / files,
+            "bytes",
+            200,
+            f"{size / MIB:,.0f} MiB in all",
+        ),
     ]
 
 
@@ -77,8 +99,44 @@ def prompt(lab: Lab) -> list[Figure]:
     with running(Handoff(lab)) as handoff:
         plant_hook(lab)
         handoff.cpu_at_rest()
-        times = lab.stopwatch(lab.plan.sized(10 * lab.plan.rounds, least=3), "run", "handoff", "status", "--prompt")
+        times = lab.stopwatch(
+            lab.plan.sized(10 * lab.plan.rounds, least=3),
+            "run",
+            "handoff",
+            "status",
+            "--prompt",
+        )
     return [milliseconds("`handoff status --prompt`", times, 5)]
+
+
+def parked_loads(lab: Lab, change: Callable[[int], str], reject: bool) -> list[float]:
+    """Times `git status`, each time after a new change of an agent's, which it has to wait to see parked."""
+    times = []
+    for n in range(max(lab.plan.rounds, 5)):
+        lab.agent.write(CONFIG, change(n), append=True)
+        lab.why(CONFIG)
+        times += lab.stopwatch(1, "run", "git", "status", "--short")
+        if "fsmonitor" in lab.read(CONFIG) or not lab.why(CONFIG)["parked"]:
+            raise Failure("a change was not parked")
+        if reject:
+            lab.handoff("reject", "--yes", CONFIG)
+    return times
+
+
+def parked(lab: Lab) -> list[Figure]:
+    lab.repo()
+    with running(Handoff(lab)) as handoff:
+        handoff.cpu_at_rest()
+        first = parked_loads(
+            lab, lambda n: f"[core]\n\tfsmonitor = ./watch{n}\n", reject=True
+        )
+        further = parked_loads(
+            lab, lambda n: f"[alias]\n\ta{n} = !./fsmonitor\n", reject=False
+        )
+    return [
+        milliseconds("`git status` that has a change parked", first, 50),
+        milliseconds("the same, where it joins an earlier parked change", further, 50),
+    ]
 
 
 @dataclass
@@ -94,7 +152,9 @@ def cost_of(lab: Lab, script: str, count: int) -> Cost:
     lab.flush()
     with running(Handoff(lab)) as handoff:
         cpu = handoff.cpu_at_rest()
-        (seconds,) = lab.stopwatch(1, "run", "bash", "-ec", f"({script}) >{lab.outside}/listed")
+        (seconds,) = lab.stopwatch(
+            1, "run", "bash", "-ec", f"({script}) >{lab.outside}/listed"
+        )
         cpu = handoff.cpu_at_rest() - cpu
         memory = processes.memory_mib(lab.daemon.pid, "VmRSS")
     if (listed := int((lab.outside / "listed").read_text())) != count:
@@ -102,19 +162,38 @@ def cost_of(lab: Lab, script: str, count: int) -> Cost:
     return Cost(seconds, cpu, memory)
 
 
-def scaling(lab: Lab, what: str, few: int, script: Callable[[int], str]) -> list[Figure]:
+def scaling(
+    lab: Lab, what: str, few: int, script: Callable[[int], str]
+) -> list[Figure]:
     counts = (lab.plan.sized(few), 10 * lab.plan.sized(few))
-    rounds = [[cost_of(lab, script(count), count) for count in counts] for _ in range(min(lab.plan.rounds, 3))]
+    rounds = [
+        [cost_of(lab, script(count), count) for count in counts]
+        for _ in range(min(lab.plan.rounds, 3))
+    ]
     small, large = (
-        Cost(*(statistics.median(values) for values in zip(*(vars(cost).values() for cost in costs))))
+        Cost(
+            *(
+                statistics.median(values)
+                for values in zip(*(vars(cost).values() for cost in costs))
+            )
+        )
         for costs in zip(*rounds)
     )
 
     title = f"{counts[1]:,} {what} against {counts[0]:,}"
     times = f"{large.seconds:.2f} s against {small.seconds:.2f} s; the daemon's CPU {large.cpu / small.cpu:.1f}×"
     sizes = f"{large.memory:.1f} MiB against {small.memory:.1f} MiB"
-    memory = Figure(f"{title}: more memory", large.memory - small.memory, "MiB", MEMORY_NOISE_MIB, sizes)
-    return [Figure(f"{title}: time", large.seconds / small.seconds, "×", 10, times), memory]
+    memory = Figure(
+        f"{title}: more memory",
+        large.memory - small.memory,
+        "MiB",
+        MEMORY_NOISE_MIB,
+        sizes,
+    )
+    return [
+        Figure(f"{title}: time", large.seconds / small.seconds, "×", 10, times),
+        memory,
+    ]
 
 
 def scale_files(lab: Lab) -> list[Figure]:
@@ -143,6 +222,7 @@ PROBES: dict[str, Callable[[Lab], list[Figure]]] = {
     "ledger": ledger,
     "idle": idle,
     "prompt": prompt,
+    "parked": parked,
     "scale-files": scale_files,
     "scale-runs": scale_runs,
     "scale-triggers": scale_triggers,

@@ -21,7 +21,8 @@ T = TypeVar("T")
 
 def run(script: str, check: bool = True, timeout: float = PATIENCE, **how: Any) -> subprocess.CompletedProcess:
     how.setdefault("env", {"PATH": PATH, "HOME": "/root", "LANG": "C.UTF-8"})
-    done = subprocess.run(["sh", "-ec", script], input="", capture_output=True, text=True, timeout=timeout, **how)
+    how.setdefault("input", "")
+    done = subprocess.run(["sh", "-ec", script], capture_output=True, text=True, timeout=timeout, **how)
     assert not check or done.returncode == 0, f"{script}\n{done.stdout}{done.stderr}"
     return done
 

@@ -22,15 +22,32 @@ def released_cli(commit: str) -> Path:
 
     def fill(directory: Path) -> None:
         if not (CHECKOUT / ".git").exists():
-            pytest.skip(f"builds commit {commit:.7}, and these sources came without their history")
-        if subprocess.run([*git, "cat-file", "-e", f"{commit}^{{commit}}"], capture_output=True).returncode != 0:
+            pytest.skip(
+                f"builds commit {commit:.7}, and these sources came without their history"
+            )
+        if (
+            subprocess.run(
+                [*git, "cat-file", "-e", f"{commit}^{{commit}}"], capture_output=True
+            ).returncode
+            != 0
+        ):
             pytest.skip(f"builds commit {commit:.7}, which this clone lacks")
 
         with tempfile.TemporaryDirectory() as name:
             source = Path(name)
             fetch(*git, "archive", "--output=source.tar", commit, cwd=source)
-            fetch("tar", "--extract", "--no-same-owner", "--file=source.tar", cwd=source)
-            fetch("meson", "setup", "--buildtype=plain", "-Dtests=false", "-Dbpf=disabled", "build", cwd=source)
+            fetch(
+                "tar", "--extract", "--no-same-owner", "--file=source.tar", cwd=source
+            )
+            fetch(
+                "meson",
+                "setup",
+                "--buildtype=plain",
+                "-Dtests=false",
+                "-Dbpf=disabled",
+                "build",
+                cwd=source,
+            )
             fetch("ninja", "-C", "build", "cli/handoff", cwd=source)
             directory.mkdir()
             shutil.copy(source / "build/cli/handoff", directory)
@@ -39,15 +56,19 @@ def released_cli(commit: str) -> Path:
 
 
 def take_back_to_format_1(state: Path) -> None:
-    """Drops from a ledger each table and column that format 1 lacks. The fixture's own files are on no disk."""
+    """Drops from a ledger each table, index and column that format 1 lacks. The fixture's own files are on no disk."""
     columns = "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c"
+    indexes = "SELECT name FROM sqlite_master WHERE type = 'index' AND sql IS NOT NULL"
     fixture = (CHECKOUT / "tests/fixtures/format-1/ledger.db").as_uri() + "?immutable=1"
     with contextlib.closing(sqlite3.connect(fixture, uri=True)) as old:
-        wanted = set(old.execute(columns))
+        wanted, wanted_indexes = set(old.execute(columns)), set(old.execute(indexes))
     with contextlib.closing(sqlite3.connect(state / "ledger.db")) as ledger:
-        for table in {table for table, _ in ledger.execute(columns)} - {table for table, _ in wanted}:
+        for index in set(ledger.execute(indexes)) - wanted_indexes:
+            ledger.execute(f"DROP INDEX {index[0]}")
+        for table in {table for table, _ in ledger.execute(columns)} - {
+            table for table, _ in wanted
+        }:
             ledger.execute(f"DROP TABLE {table}")
-        ledger.execute("DROP INDEX slot_cause")
         for table, column in set(ledger.execute(columns)) - wanted:
             ledger.execute(f"ALTER TABLE {table} DROP COLUMN {column}")
         ledger.execute("PRAGMA user_version = 1")
