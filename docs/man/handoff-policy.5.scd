@@ -60,6 +60,10 @@ and around one with braces inside *[ ]*.
 	With *true*, the default, a command typed in the foreground waits for the
 	user's decision when it meets a held file. With *false* it fails at once.
 
+*park*
+	With *true*, the default, a held change is taken out of its file when a program
+	loads that, and the program reads the rest. With *false* the file is denied.
+
 *retention*
 	*age* (90d) and *size* (1G), past which old records are dropped.
 
@@ -176,6 +180,10 @@ family, and *handoff check-policy --json* lists them all.
 *approvers*
 	A map from a program to the first arguments with which its user approves the
 	file that it opens, such as *{direnv: [allow]}*.
+
+*never_park*
+	Globs for the names of directives that a loader must not go on without. A file
+	in which one is pending is denied, and not parked.
 
 *stops_agent*
 	With *true*, an agent that is denied the file is ended, because it would go on

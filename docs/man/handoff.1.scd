@@ -81,8 +81,12 @@ built-in agent, or another user except root.
 	Bring back a file as it was just before it was last rejected. It is pending
 	again.
 
+*withdraw* _path_...
+	For an agent, inside its run: take back that run's pending change, whether it
+	is in the file or parked. What anyone else wrote stays.
+
 *revoke* _path_... | *--digest* _sha256_
-	Withdraw the approvals of a path, or of some content. An approval of the
+	Take back the approvals of a path, or of some content. An approval of the
 	same content everywhere goes too.
 
 *trust* _directory_ *--for* _duration_

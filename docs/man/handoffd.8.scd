@@ -12,8 +12,10 @@ handoffd - hold files planted by coding agents until their user approves
 
 *handoffd* records which coding agent wrote each file under the watched
 directories. When a program opens a file that would make it execute something
-that an agent wrote, such as a git hook, the open is held until the file's user
-approves it with *handoff*(1).
+that an agent wrote, such as a git hook, that change is held until the file's user
+approves it with *handoff*(1). Where it can be, the change is parked: a helper with
+the owner's rights takes it out of the file, and the program reads the rest.
+Otherwise the open is denied.
 
 It stays in the foreground, and is normally started by _handoff.service_. Holding
 needs root and Linux 6.1 or later. Without root, or on a filesystem that fanotify
@@ -50,6 +52,10 @@ meanwhile as _missed_.
 *--socket* _path_
 	Listen for *handoff*(1) at _path_.
 
+*--helper*
+	Do nothing but start a helper for each connection to the socket that systemd
+	passes. This is _handoff-helper.service_.
+
 *--help*, *--version*
 	Print the options or the version, and exit.
 
@@ -75,6 +81,10 @@ Each kind has a fixed *MESSAGE_ID*, and its name in *HANDOFF_KIND*:
 _fleet.md_ in the manual lists the kinds and their fields.
 
 # ENVIRONMENT
+
+*HANDOFF_HELPER_SOCKET*
+	Ask for helpers at this socket, as the unit does because homes are read-only to
+	it. If it is not set, the daemon starts them itself.
 
 *SYSTEMD_LOG_TARGET*
 	If *console*, alerts go to standard error although there is a journal.
