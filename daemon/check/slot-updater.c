@@ -84,11 +84,13 @@ static Transition describe_transition(SlotUpdater *updater, SlotCheck *slot_chec
         slot_check->rewritten = evidence.expected;
         transition.stamp = attribute_change(&evidence);
         suspect = stamp_is_suspect(&transition.stamp);
-        transition.rearmed = slot_check->known && suspect &&
-                             (placed || (evidence_is_armed(slot_check) && !slot->gone && has_whole(directives)));
+        transition.placed = slot_check->known && suspect && placed;
+        transition.armed =
+                slot_check->known && suspect && evidence_is_armed(slot_check) && !slot->gone && has_whole(directives);
+        transition.inert = !now->executable;
         transition.approved = ledger_approved_everywhere(ledger, slot->family, &now->digest, check->owner);
         transition.familiar =
-                slot_check->tree && !(transition.rearmed && !slot_check->changed) &&
+                slot_check->tree && !((transition.armed || transition.placed) && !slot_check->changed) &&
                 ledger_is_familiar(ledger, &now->digest, slot_check->familiar_name, check->owner, slot_check->tree);
 
         /* A new policy can find new directives in old content, which is whose it was. */

@@ -15,6 +15,7 @@ typedef struct __attribute__((packed)) PackedMark {
 enum {
         PACKED_WHOLE = 1 << 0,
         PACKED_CODE = 1 << 1,
+        PACKED_ARMED = 1 << 2,
 };
 
 void marks_done(Marks *marks) {
@@ -92,8 +93,14 @@ static void mark_weigh(Mark *mark, const Marks *old, const Directives *directive
                        const Transition *transition) {
         const Mark *known = marks_find(old, &directive->id), *earlier;
         bool host = !stamp_is_suspect(&transition->stamp), editor = transition->stamp.origin == ORIGIN_MIXED;
+        bool rearmed = transition->armed || transition->placed;
 
-        if (known && (known->standing == STANDING_SUSPECT || !transition->rearmed)) {
+        mark->armed = known && !transition->placed &&
+                      (known->standing == STANDING_SUSPECT ? known->armed
+                                                           : transition->armed && known->standing == STANDING_TRUSTED);
+        if (mark->armed && transition->inert)
+                mark->standing = STANDING_TRUSTED;
+        else if (known && (known->standing == STANDING_SUSPECT || !rearmed)) {
                 mark->standing = known->standing;
                 mark->stamp = known->stamp;
         } else if (transition->familiar || (directive->replacing && !has_name(old, mark->name)))
@@ -104,7 +111,7 @@ static void mark_weigh(Mark *mark, const Marks *old, const Directives *directive
         else if (host && !(transition->tainted && transition->tainted(directive, &mark->stamp, transition->userdata)))
                 mark->standing = STANDING_TRUSTED;
 
-        if (mark->standing == STANDING_SUSPECT && !known && !transition->rearmed &&
+        if (mark->standing == STANDING_SUSPECT && !known && !rearmed &&
             (earlier = find_same_code(old, &directive->code)) && earlier->standing != STANDING_SUSPECT) {
                 mark->standing = earlier->standing;
                 mark->stamp = earlier->stamp;
@@ -257,6 +264,7 @@ size_t marks_revoke(Marks *marks) {
         for (size_t i = 0; i < marks->count; i++)
                 if (marks->items[i].standing == STANDING_APPROVED) {
                         marks->items[i].standing = STANDING_SUSPECT;
+                        marks->items[i].armed = false;
                         count++;
                 }
         return count;
@@ -283,7 +291,8 @@ int marks_pack(const Marks *marks, Buffer *buffer) {
                         .time = htole64((uint64_t) mark->stamp.time),
                         .standing = (uint8_t) mark->standing,
                         .action = (uint8_t) mark->action,
-                        .flags = (mark->whole ? PACKED_WHOLE : 0) | (digest_is_set(&mark->code) ? PACKED_CODE : 0),
+                        .flags = (mark->whole ? PACKED_WHOLE : 0) | (digest_is_set(&mark->code) ? PACKED_CODE : 0) |
+                                 (mark->armed ? PACKED_ARMED : 0),
                         .present = mark->present,
                         .origin = (uint8_t) mark->stamp.origin,
                 };
@@ -310,6 +319,7 @@ static int unpack_mark(const char *data, size_t size, Mark *ret) {
                 .standing = (Standing) p->standing,
                 .action = (Action) p->action,
                 .whole = p->flags & PACKED_WHOLE,
+                .armed = p->flags & PACKED_ARMED,
                 .present = p->present,
                 .stamp = {(Origin) p->origin, (int64_t) le64toh(p->process), (usec_t) le64toh(p->time)},
         };

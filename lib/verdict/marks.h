@@ -17,6 +17,7 @@ typedef struct Mark {
         Standing standing;
         Action action; /* for a suspect one: ACTION_RECORD while it does no harm */
         bool whole;
+        bool armed;   /* it was trusted, and is suspect only for having been made executable */
         bool present; /* an absent one is remembered, in case it comes back */
         Stamp stamp;
 } Mark;
@@ -31,7 +32,9 @@ typedef struct Transition {
         Stamp stamp;    /* who made it */
         bool approved;  /* this content is approved everywhere */
         bool familiar;  /* ... or the user trusts it elsewhere in this repository */
-        bool rearmed;   /* `stamp` made it executable or moved it here, so that earlier trust does not count */
+        bool armed;     /* `stamp` made it executable, so that earlier trust does not count */
+        bool placed;    /* ... or moved it here */
+        bool inert;     /* it is not executable */
         bool unsettled; /* a writer is still at work, so what is absent may not stay so */
         /* Optional. Whether a directive that the host seems to have written is really someone else's. */
         bool (*tainted)(const Directive *directive, Stamp *ret, void *userdata);

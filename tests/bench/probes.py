@@ -19,9 +19,7 @@ CONFIG = ".git/config"
 
 
 def milliseconds(title: str, times: list[float], limit: float) -> Figure:
-    return Figure(
-        title, statistics.median(times) * 1e3, "ms", limit, f"±{spread(times):.0%}"
-    )
+    return Figure(title, statistics.median(times) * 1e3, "ms", limit, f"±{spread(times):.0%}")
 
 
 def plant_hook(lab: Lab) -> None:
@@ -49,10 +47,7 @@ def ledger(lab: Lab) -> list[Figure]:
         plant_hook(lab)
         handoff.cpu_at_rest()
         count = max(lab.plan.rounds, 5)
-        times = {
-            case: lab.stopwatch(count, "run", "handoff", "why", path)
-            for case, path in cases.items()
-        }
+        times = {case: lab.stopwatch(count, "run", "handoff", "why", path) for case, path in cases.items()}
         # Enough work to fill the ledger's cache.
         lab.agent(["tar", "-xf", corpus.tarball(lab, lab.plan.sized(5000))])
         lab.handoff("runs", user=lab.root)
@@ -60,12 +55,7 @@ def ledger(lab: Lab) -> list[Figure]:
         memory = processes.memory_mib(lab.daemon.pid, "VmHWM")
 
     return [
-        *(
-            milliseconds(
-                f"`why` on {case}, {files:,} files in the ledger", times[case], 20
-            )
-            for case in cases
-        ),
+        *(milliseconds(f"`why` on {case}, {files:,} files in the ledger", times[case], 20) for case in cases),
         Figure("peak memory with that ledger", memory, "MiB", 48),
         Figure(
             "that ledger on disk, a file",
@@ -127,12 +117,8 @@ def parked(lab: Lab) -> list[Figure]:
     lab.repo()
     with running(Handoff(lab)) as handoff:
         handoff.cpu_at_rest()
-        first = parked_loads(
-            lab, lambda n: f"[core]\n\tfsmonitor = ./watch{n}\n", reject=True
-        )
-        further = parked_loads(
-            lab, lambda n: f"[alias]\n\ta{n} = !./fsmonitor\n", reject=False
-        )
+        first = parked_loads(lab, lambda n: f"[core]\n\tfsmonitor = ./watch{n}\n", reject=True)
+        further = parked_loads(lab, lambda n: f"[alias]\n\ta{n} = !./fsmonitor\n", reject=False)
     return [
         milliseconds("`git status` that has a change parked", first, 50),
         milliseconds("the same, where it joins an earlier parked change", further, 50),
@@ -152,9 +138,7 @@ def cost_of(lab: Lab, script: str, count: int) -> Cost:
     lab.flush()
     with running(Handoff(lab)) as handoff:
         cpu = handoff.cpu_at_rest()
-        (seconds,) = lab.stopwatch(
-            1, "run", "bash", "-ec", f"({script}) >{lab.outside}/listed"
-        )
+        (seconds,) = lab.stopwatch(1, "run", "bash", "-ec", f"({script}) >{lab.outside}/listed")
         cpu = handoff.cpu_at_rest() - cpu
         memory = processes.memory_mib(lab.daemon.pid, "VmRSS")
     if (listed := int((lab.outside / "listed").read_text())) != count:
@@ -162,21 +146,11 @@ def cost_of(lab: Lab, script: str, count: int) -> Cost:
     return Cost(seconds, cpu, memory)
 
 
-def scaling(
-    lab: Lab, what: str, few: int, script: Callable[[int], str]
-) -> list[Figure]:
+def scaling(lab: Lab, what: str, few: int, script: Callable[[int], str]) -> list[Figure]:
     counts = (lab.plan.sized(few), 10 * lab.plan.sized(few))
-    rounds = [
-        [cost_of(lab, script(count), count) for count in counts]
-        for _ in range(min(lab.plan.rounds, 3))
-    ]
+    rounds = [[cost_of(lab, script(count), count) for count in counts] for _ in range(min(lab.plan.rounds, 3))]
     small, large = (
-        Cost(
-            *(
-                statistics.median(values)
-                for values in zip(*(vars(cost).values() for cost in costs))
-            )
-        )
+        Cost(*(statistics.median(values) for values in zip(*(vars(cost).values() for cost in costs))))
         for costs in zip(*rounds)
     )
 

@@ -177,6 +177,14 @@ def test_taking_lines_out_arms_nothing(box, host, agent, reject):
     assert host("git config --get-regexp 'pager|fsmonitor'").stdout == "color.pager auto\n"
 
 
+def test_a_script_that_was_only_made_executable_is_the_users_again(box, host, agent, reject, canary):
+    host.write(HOOK, canary.script)
+    assert box.loads(HOOK)
+    agent(f"chmod +x {HOOK}")
+    reject(HOOK)
+    assert box.pending() == [] and box.loads(HOOK) and not box.path(HOOK).stat().st_mode & 0o111
+
+
 def test_the_users_later_line_stays(box, host, agent, reject, canary):
     host.write("~/.bashrc", "alias l=ls\n")
     assert box.loads("~/.bashrc")

@@ -70,10 +70,7 @@ def test_git_goes_on(box, daemon, host, agent, why, alerts, canary):
         ("denied", True),
     ]
     assert box.pending_paths() == {CONFIG} and daemon.call("Status")["parked"] == 1
-    assert (
-        len(alerts("HANDOFF_KIND=denied", "HANDOFF_VERDICT=held", "HANDOFF_PARKED=1"))
-        == 1
-    )
+    assert len(alerts("HANDOFF_KIND=denied", "HANDOFF_VERDICT=held", "HANDOFF_PARKED=1")) == 1
     assert len(alerts("HANDOFF_KIND=planted")) == 1
 
 
@@ -86,11 +83,7 @@ def test_a_shell_keeps_its_start_up_file(box, daemon, host, canary):
     box.rehearse(story)
     daemon.start()
     story()
-    assert (
-        not canary.fired
-        and standing(box, BASHRC) == "parked"
-        and box.read(BASHRC) == MINE
-    )
+    assert not canary.fired and standing(box, BASHRC) == "parked" and box.read(BASHRC) == MINE
 
 
 def test_an_agent_keeps_its_deny_rules(box, daemon, host, agent, canary):
@@ -103,11 +96,7 @@ def test_an_agent_keeps_its_deny_rules(box, daemon, host, agent, canary):
     box.rehearse(story)
     daemon.start()
     story()
-    assert (
-        not canary.fired
-        and standing(box, SETTINGS) == "parked"
-        and json.loads(box.read(SETTINGS)) == DENY
-    )
+    assert not canary.fired and standing(box, SETTINGS) == "parked" and json.loads(box.read(SETTINGS)) == DENY
 
 
 def test_a_hook_runs_as_it_was(box, daemon, host, canary):
@@ -126,14 +115,8 @@ def test_a_hook_runs_as_it_was(box, daemon, host, canary):
 @pytest.mark.core
 def test_approval_puts_it_back(box, config, host, handoff, why, canary):
     host("git config user.name Later")
-    assert (
-        "core.fsmonitor" in handoff("approve", "--yes", CONFIG).stdout
-        and not canary.fired
-    )
-    assert (
-        host("git status >/dev/null; git config user.name").stdout == "Later\n"
-        and canary.fired
-    )
+    assert "core.fsmonitor" in handoff("approve", "--yes", CONFIG).stdout and not canary.fired
+    assert host("git status >/dev/null; git config user.name").stdout == "Later\n" and canary.fired
     assert (why(CONFIG)["state"], why(CONFIG)["parked"], box.pending()) == (
         "approved",
         False,
@@ -142,16 +125,11 @@ def test_approval_puts_it_back(box, config, host, handoff, why, canary):
 
     handoff("revoke", CONFIG)
     canary.reset()
-    assert (
-        host("git status >/dev/null; git config user.name").stdout == "Later\n"
-        and not canary.fired
-    )
+    assert host("git status >/dev/null; git config user.name").stdout == "Later\n" and not canary.fired
     assert standing(box, CONFIG) == "parked"
 
 
-def test_the_persons_edits_before_and_after_parking_stay_in_a_script(
-    box, daemon, host, handoff, canary
-):
+def test_the_persons_edits_before_and_after_parking_stay_in_a_script(box, daemon, host, handoff, canary):
     host.write(BASHRC, MINE)
     daemon.start()
     line = append_payload(box)
@@ -167,9 +145,7 @@ def test_the_persons_edits_before_and_after_parking_stay_in_a_script(
 
 
 @pytest.mark.parametrize("filesystem", ["ext4", "xfs", "btrfs"])
-def test_the_file_keeps_its_inode_mode_and_attributes(
-    box, daemon, host, handoff, filesystem
-):
+def test_the_file_keeps_its_inode_mode_and_attributes(box, daemon, host, handoff, filesystem):
     disk = box.mount(box.scratch / "disk", filesystem)
     os.chown(disk, box.alice.uid, box.alice.uid)
     path = box.repo(disk / "app") / CONFIG
@@ -189,9 +165,7 @@ def test_the_file_keeps_its_inode_mode_and_attributes(
             before.st_mode,
             *[box.alice.uid] * 2,
         )
-        assert (
-            os.getxattr(path, "user.note") == b"mine" and standing(box, path) == state
-        )
+        assert os.getxattr(path, "user.note") == b"mine" and standing(box, path) == state
 
 
 def test_the_persons_own_link_is_followed(box, daemon, host, canary):
@@ -200,19 +174,13 @@ def test_the_persons_own_link_is_followed(box, daemon, host, canary):
     daemon.start()
     append_payload(box)
     assert start_shell(box) and not canary.fired
-    assert (
-        box.path(BASHRC).is_symlink() and standing(box, "~/dotfiles/bashrc") == "parked"
-    )
+    assert box.path(BASHRC).is_symlink() and standing(box, "~/dotfiles/bashrc") == "parked"
 
 
 def test_reject_drops_it_and_restore_brings_it_back(box, config, host, handoff, canary):
     inode = box.path(CONFIG).stat().st_ino
     assert "dropped the parked change" in handoff("reject", "--yes", CONFIG).stdout
-    assert (
-        box.pending() == []
-        and box.read(CONFIG) == config
-        and box.path(CONFIG).stat().st_ino == inode
-    )
+    assert box.pending() == [] and box.read(CONFIG) == config and box.path(CONFIG).stat().st_ino == inode
 
     handoff("restore", CONFIG)
     assert "fsmonitor" in box.read(CONFIG) and standing(box, CONFIG) == "held"
@@ -220,16 +188,10 @@ def test_reject_drops_it_and_restore_brings_it_back(box, config, host, handoff, 
     assert not canary.fired and standing(box, CONFIG) == "parked"
 
 
-def test_a_new_file_of_keys_is_parked_and_goes_whole_when_rejected(
-    box, daemon, agent, handoff, canary
-):
+def test_a_new_file_of_keys_is_parked_and_goes_whole_when_rejected(box, daemon, agent, handoff, canary):
     daemon.start()
     agent.write(SETTINGS, with_hook({}, canary.command))
-    assert (
-        box.loads(SETTINGS)
-        and canary.command not in box.read(SETTINGS)
-        and standing(box, SETTINGS) == "parked"
-    )
+    assert box.loads(SETTINGS) and canary.command not in box.read(SETTINGS) and standing(box, SETTINGS) == "parked"
     json.loads(box.read(SETTINGS))
     handoff("reject", "--yes", SETTINGS)
     assert not box.path(SETTINGS).exists() and box.pending() == []
@@ -237,9 +199,7 @@ def test_a_new_file_of_keys_is_parked_and_goes_whole_when_rejected(
 
 @pytest.mark.parametrize("loaded", [True, False])
 @pytest.mark.parametrize("verb", ["approve", "reject"])
-def test_a_further_change_joins_the_same_item(
-    box, config, host, agent, handoff, why, loaded, verb
-):
+def test_a_further_change_joins_the_same_item(box, config, host, agent, handoff, why, loaded, verb):
     agent.named("second")("git config core.sshCommand ./ssh")
     if loaded:
         host("git status")
@@ -251,35 +211,22 @@ def test_a_further_change_joins_the_same_item(
 
     handoff(verb, "--yes", CONFIG)
     keys = host("git config --local --list --name-only").stdout
-    assert box.pending() == [] and ("core.fsmonitor" in keys) == (
-        "core.sshcommand" in keys
-    ) == (verb == "approve")
+    assert box.pending() == [] and ("core.fsmonitor" in keys) == ("core.sshcommand" in keys) == (verb == "approve")
 
 
-def test_a_second_line_is_rejected_with_the_first_and_the_persons_stays(
-    box, bashrc, host, agent, handoff
-):
+def test_a_second_line_is_rejected_with_the_first_and_the_persons_stays(box, bashrc, host, agent, handoff):
     agent.write(BASHRC, "./second\n", append=True)
     host.write(BASHRC, "later() { :; }\n", append=True)
     handoff("reject", "--yes", box.path(BASHRC))
     assert box.read(BASHRC) == f"{MINE}later() {{ :; }}\n" and box.pending() == []
 
 
-def test_a_conflict_shows_both_sides_and_loses_neither(
-    box, config, host, handoff, canary
-):
+def test_a_conflict_shows_both_sides_and_loses_neither(box, config, host, handoff, canary):
     host("git config core.fsmonitor ./my-monitor; git config --list")
     refused = handoff("approve", "--yes", CONFIG, check=False)
     assert refused.returncode == 1 and "nothing was approved" in refused.stderr
-    assert (
-        "Conflict" in refused.stdout
-        and "./my-monitor" in refused.stdout
-        and "canary" in refused.stdout
-    )
-    assert (
-        host("git config core.fsmonitor").stdout == "./my-monitor\n"
-        and standing(box, CONFIG) == "parked"
-    )
+    assert "Conflict" in refused.stdout and "./my-monitor" in refused.stdout and "canary" in refused.stdout
+    assert host("git config core.fsmonitor").stdout == "./my-monitor\n" and standing(box, CONFIG) == "parked"
 
     host("git config --unset core.fsmonitor")
     handoff("approve", "--yes", CONFIG)
@@ -290,29 +237,19 @@ def test_a_conflict_shows_both_sides_and_loses_neither(
 def test_rejecting_a_conflict_keeps_the_persons_side(box, config, host, handoff):
     host("git config core.fsmonitor ./my-monitor")
     handoff("reject", "--yes", CONFIG)
-    assert (
-        host("git config core.fsmonitor").stdout == "./my-monitor\n"
-        and box.pending() == []
-    )
+    assert host("git config core.fsmonitor").stdout == "./my-monitor\n" and box.pending() == []
 
 
 def test_an_approval_is_bound_to_what_was_shown(box, config, host, handoff, why):
     shown = why(CONFIG)["sha256"]
     box.agent("git config core.sshCommand ./ssh")
-    assert (
-        handoff("approve", "--yes", "--digest", shown, CONFIG, check=False).returncode
-        == 1
-    )
-    assert (
-        box.agent(["handoff", "approve", "--yes", CONFIG], check=False).returncode == 1
-    )
+    assert handoff("approve", "--yes", "--digest", shown, CONFIG, check=False).returncode == 1
+    assert box.agent(["handoff", "approve", "--yes", CONFIG], check=False).returncode == 1
     assert standing(box, CONFIG) == "parked" and "fsmonitor" not in box.read(CONFIG)
 
 
 @pytest.mark.parametrize("path", [BASHRC, CONFIG])
-def test_an_editor_that_saves_its_stale_buffer_does_not_launder_the_change(
-    box, daemon, host, canary, path
-):
+def test_an_editor_that_saves_its_stale_buffer_does_not_launder_the_change(box, daemon, host, canary, path):
     box.repo()
     host.write(BASHRC, MINE)
     daemon.start()
@@ -323,21 +260,13 @@ def test_an_editor_that_saves_its_stale_buffer_does_not_launder_the_change(
     edit = "later() { :; }\n" if path == BASHRC else "[user]\n\tname = Later\n"
     host.write(path, buffer + edit)
     host("git status; bash -ic mine")
-    assert (
-        not canary.fired
-        and standing(box, path) == "parked"
-        and box.why(path)["agent"] == "testagent"
-    )
+    assert not canary.fired and standing(box, path) == "parked" and box.why(path)["agent"] == "testagent"
     assert box.read(path).endswith(edit) and offered(box, path).count("canary") == 1
 
 
-def test_it_outlasts_a_restart_a_move_and_a_save_by_rename(
-    box, config, daemon, host, handoff, canary
-):
+def test_it_outlasts_a_restart_a_move_and_a_save_by_rename(box, config, daemon, host, handoff, canary):
     daemon.restart()
-    host(
-        "cp .git/config new; mv .git/config old; handoff pending; mv new .git/config; cd; mv app moved"
-    )
+    host("cp .git/config new; mv .git/config old; handoff pending; mv new .git/config; cd; mv app moved")
     assert box.pending_paths(cwd=box.home) == {"~/moved/.git/config"}
     host("handoff approve --yes .git/config; git status", cwd="~/moved")
     assert canary.fired
@@ -355,9 +284,7 @@ def test_it_stays_parked_in_a_trusted_project(box, config, host, handoff, canary
 
 
 def test_a_large_file_is_parked(box, daemon, host, agent, handoff, canary):
-    state = {
-        "projects": {f"/p/{n}": {"history": ["x" * 100] * 10} for n in range(1500)}
-    }
+    state = {"projects": {f"/p/{n}": {"history": ["x" * 100] * 10} for n in range(1500)}}
     servers = {"mcpServers": {"x": {"command": "./server"}}}
     host.write("~/.claude.json", json.dumps(state, indent=2))
     daemon.start()
@@ -366,14 +293,10 @@ def test_a_large_file_is_parked(box, daemon, host, agent, handoff, canary):
 
     host.write(
         "~/.claude.json",
-        json.dumps(
-            {"numStartups": 2} | json.loads(box.read("~/.claude.json")), indent=2
-        ),
+        json.dumps({"numStartups": 2} | json.loads(box.read("~/.claude.json")), indent=2),
     )
     handoff("approve", "--yes", box.path("~/.claude.json"))
-    assert json.loads(box.read("~/.claude.json")) == state | servers | {
-        "numStartups": 2
-    }
+    assert json.loads(box.read("~/.claude.json")) == state | servers | {"numStartups": 2}
 
 
 def link_twice(box):
@@ -450,11 +373,7 @@ def test_the_policy_can_turn_it_off(box, daemon):
     box.repo()
     daemon.start("park: false")
     set_fsmonitor(box)
-    assert (
-        not box.loads(CONFIG)
-        and standing(box, CONFIG) == "held"
-        and "fsmonitor" in box.read(CONFIG)
-    )
+    assert not box.loads(CONFIG) and standing(box, CONFIG) == "held" and "fsmonitor" in box.read(CONFIG)
 
 
 @pytest.mark.parametrize("first", ["typed", "background"])
@@ -469,21 +388,14 @@ def test_the_person_is_told_once_what_ran_without_what(box, daemon, host, first)
     for word in ("one", "two"):
         terminal.type(f"git status --short; echo {word}-$?")
         screen = terminal.expect(f"{word}-0")
-    assert (
-        screen.count(
-            "handoff: ran git without a change to ~/app/.git/config (core.fsmonitor)\n"
-        )
-        == 1
-    )
+    assert screen.count("handoff: ran git without a change to ~/app/.git/config (core.fsmonitor)\n") == 1
     assert "written by testagent" in screen and "handoff review" in screen
 
 
 def test_an_agents_own_git_goes_on_and_it_is_told(box, daemon, agent, canary):
     box.repo()
     daemon.start()
-    said = agent(
-        f"git config core.fsmonitor '{canary.command}'; git status 2>&1 | cat; sleep 0.3"
-    ).stdout
+    said = agent(f"git config core.fsmonitor '{canary.command}'; git status 2>&1 | cat; sleep 0.3").stdout
     assert "On branch main" in said and "handoff withdraw" in said and not canary.fired
 
 
@@ -506,16 +418,12 @@ def watch(box, path, mask):
     """Starts a program that loads the file at each such event. Gives a function for what it has got so far."""
     log = box.outside / "loads"
     with log.open("w") as output:
-        box.host.spawn(
-            ["/usr/bin/python3", "-c", WATCHER, box.path(path), mask], stdout=output
-        )
+        box.host.spawn(["/usr/bin/python3", "-c", WATCHER, box.path(path), mask], stdout=output)
     wait_for(log.read_text, "the watcher's first load")
     return lambda: log.read_text().split()
 
 
-def test_a_watcher_does_not_loop_and_loads_what_is_approved(
-    box, daemon, host, agent, handoff, canary
-):
+def test_a_watcher_does_not_loop_and_loads_what_is_approved(box, daemon, host, agent, handoff, canary):
     host.write(SETTINGS, json.dumps(DENY))
     daemon.start()
     loads = watch(box, SETTINGS, IN_CHANGES)
@@ -531,9 +439,7 @@ def test_a_watcher_does_not_loop_and_loads_what_is_approved(
 
 
 @pytest.mark.parametrize("mask", [IN_MODIFY, IN_CLOSE_WRITE])
-def test_approving_what_was_denied_wakes_a_watcher_too(
-    box, daemon, agent, handoff, canary, mask
-):
+def test_approving_what_was_denied_wakes_a_watcher_too(box, daemon, agent, handoff, canary, mask):
     daemon.start("park: false")
     agent.write(SETTINGS, with_hook(DENY, canary.command))
     loads = watch(box, SETTINGS, mask)
@@ -563,8 +469,5 @@ def test_what_a_format_1_ledger_held_is_parked(box, daemon, host, handoff, canar
     take_back_to_format_1(daemon.state)
     daemon.restart()
     host("git status; bash -ic 'mine; later'")
-    assert (
-        not canary.fired
-        and [standing(box, path) for path in (CONFIG, BASHRC)] == ["parked"] * 2
-    )
+    assert not canary.fired and [standing(box, path) for path in (CONFIG, BASHRC)] == ["parked"] * 2
     assert offered(box, BASHRC) == f"{MINE}{line}later() {{ :; }}\n"

@@ -63,9 +63,7 @@ def assert_both_can_be_had(box, planted):
     if standing(box, BASHRC) != "approved":
         box.canary.reset()
         wait_for(lambda: start_shell(box), "the change to be parked", timeout=15)
-        assert (
-            not box.canary.fired and box.read(BASHRC).rstrip("\n") + "\n" == MINE + LAST
-        )
+        assert not box.canary.fired and box.read(BASHRC).rstrip("\n") + "\n" == MINE + LAST
         box.handoff("approve", "--yes", box.path(BASHRC))
     assert box.read(BASHRC).rstrip("\n") + "\n" == planted and box.pending() == []
 
@@ -82,9 +80,7 @@ def read_proc(pid, name):
 
 def await_stopped_helper(box):
     def stopped():
-        return [
-            pid for pid in helpers(box) if "(tracing stop)" in read_proc(pid, "status")
-        ]
+        return [pid for pid in helpers(box) if "(tracing stop)" in read_proc(pid, "status")]
 
     def stays_stopped():
         first = stopped()
@@ -115,9 +111,7 @@ def test_the_planner_is_killed(box, daemon, planted, canary):
 
 
 @each_helper_step
-def test_the_daemon_is_killed_while_the_helper_is_at_work(
-    box, daemon, planted, canary, action, call
-):
+def test_the_daemon_is_killed_while_the_helper_is_at_work(box, daemon, planted, canary, action, call):
     argv = command(box, action)
     tracer = inject(box, spawner(box), call, "signal=STOP", box.path(BASHRC))
     waiting = box.host.spawn(argv)
@@ -129,9 +123,7 @@ def test_the_daemon_is_killed_while_the_helper_is_at_work(
 
     fired = canary.fired
     daemon.restart()
-    assert not fired or "missed" in [
-        event["kind"] for event in box.why(BASHRC)["history"]
-    ]
+    assert not fired or "missed" in [event["kind"] for event in box.why(BASHRC)["history"]]
     assert_both_can_be_had(box, planted)
 
 
@@ -146,9 +138,7 @@ def test_the_daemon_is_killed_while_the_helper_is_at_work(
         ("sendmsg", 4),
     ],
 )
-def test_the_daemon_is_killed_before_the_helper_starts(
-    box, daemon, planted, canary, call, nth
-):
+def test_the_daemon_is_killed_before_the_helper_starts(box, daemon, planted, canary, call, nth):
     box.host("sleep 0.2")
     inject(box, daemon.pid, call, f"signal=KILL:when={nth}")
     start_shell(box)
@@ -183,27 +173,20 @@ def full(box, mount):
     box.host(f"rm {mount}/filler", user=box.root)
 
 
-def test_a_full_home_parks_and_says_why_it_cannot_approve(
-    box, daemon, host, agent, handoff, canary
-):
+def test_a_full_home_parks_and_says_why_it_cannot_approve(box, daemon, host, agent, handoff, canary):
     line = f"{canary.command} # {'x' * 9000}\n"
     host.write(BASHRC, MINE + LAST)
     daemon.start()
     agent.write(BASHRC, MINE + line + LAST)
     assert start_shell(box)
     with full(box, box.scratch):
-        assert (
-            "the disk is full"
-            in handoff("approve", "--yes", box.path(BASHRC), check=False).stderr
-        )
+        assert "the disk is full" in handoff("approve", "--yes", box.path(BASHRC), check=False).stderr
         assert start_shell(box) and not canary.fired
     daemon.restart()
     assert_both_can_be_had(box, MINE + line + LAST)
 
 
-def test_nothing_is_touched_while_the_ledger_cannot_be_written(
-    box, daemon, host, agent, canary
-):
+def test_nothing_is_touched_while_the_ledger_cannot_be_written(box, daemon, host, agent, canary):
     planted = f"{MINE}{canary.command}\n{LAST}"
     host.write(BASHRC, MINE + LAST)
     daemon.directory.mkdir()
@@ -220,24 +203,16 @@ def test_the_helper_has_the_owners_rights_and_no_others(box, daemon, planted):
     tracer = inject(box, spawner(box), "read", "signal=STOP", box.path(BASHRC))
     box.host.spawn(command(box, "park"))
     status = dict(
-        line.split(":\t")
-        for line in read_proc(await_stopped_helper(box), "status").splitlines()
-        if ":\t" in line
+        line.split(":\t") for line in read_proc(await_stopped_helper(box), "status").splitlines() if ":\t" in line
     )
-    assert set(
-        (status["Uid"] + " " + status["Gid"] + " " + status["Groups"]).split()
-    ) == {str(box.alice.uid)}
+    assert set((status["Uid"] + " " + status["Gid"] + " " + status["Groups"]).split()) == {str(box.alice.uid)}
     assert int(status["CapPrm"], 16) == 0 and status["NoNewPrivs"] == "1"
     end(tracer)
 
 
 @pytest.mark.hostile
-def test_a_helper_that_an_agent_stops_is_killed_and_the_load_denied(
-    box, daemon, planted, canary
-):
-    tracer = inject(
-        box, spawner(box), "read", "delay_enter=500ms:when=1", box.path(BASHRC)
-    )
+def test_a_helper_that_an_agent_stops_is_killed_and_the_load_denied(box, daemon, planted, canary):
+    tracer = inject(box, spawner(box), "read", "delay_enter=500ms:when=1", box.path(BASHRC))
     loader = box.host.spawn(command(box, "park"))
     helper = await_stopped_helper(box)
     box.agent(f"kill -STOP {helper}")
@@ -259,9 +234,7 @@ SWAPS = {
 @pytest.mark.hostile
 @pytest.mark.parametrize("call", ["setresuid", "fdatasync"])
 @pytest.mark.parametrize("swap", SWAPS)
-def test_what_an_agent_swaps_in_is_not_written(
-    box, daemon, host, agent, canary, swap, call
-):
+def test_what_an_agent_swaps_in_is_not_written(box, daemon, host, agent, canary, swap, call):
     require("strace")
     box.repo()
     daemon.start()
@@ -276,9 +249,7 @@ def test_what_an_agent_swaps_in_is_not_written(
     agent(SWAPS[swap])
     assert loader.stdout.read() in ("", "0\n")
     end(tracer)
-    assert (
-        host(["cat", f"/proc/{os.getpid()}/fd/{other}"], user=box.root).stdout == text
-    )
+    assert host(["cat", f"/proc/{os.getpid()}/fd/{other}"], user=box.root).stdout == text
     os.close(other)
 
 
@@ -364,16 +335,11 @@ def test_an_agent_writes_while_the_person_loads_and_edits(box, daemon, host, age
         ).stdout
     )
     print(tally)
-    assert (
-        min(tally["rename"], tally["in place"], tally["append"]) > rounds / 5
-        and tally["loads"] > 2 * rounds
-    )
+    assert min(tally["rename"], tally["in place"], tally["append"]) > rounds / 5 and tally["loads"] > 2 * rounds
 
 
 @pytest.mark.hostile
-def test_an_agent_that_plants_in_a_loop_gets_nothing_loaded(
-    box, daemon, host, agent, canary
-):
+def test_an_agent_that_plants_in_a_loop_gets_nothing_loaded(box, daemon, host, agent, canary):
     host.write(BASHRC, MINE)
     daemon.start()
     planter = agent.spawn(
@@ -383,6 +349,4 @@ def test_an_agent_that_plants_in_a_loop_gets_nothing_loaded(
     os.killpg(planter.pid, signal.SIGKILL)
     wait_for(lambda: start_shell(box), "a shell to start once the agent has stopped")
     assert any(started) and not canary.fired and box.read(BASHRC) == MINE
-    assert len(box.pending()) == 1 and offered(box, BASHRC).startswith(
-        f"{MINE}{canary.command} # 0\n"
-    )
+    assert len(box.pending()) == 1 and offered(box, BASHRC).startswith(f"{MINE}{canary.command} # 0\n")

@@ -15,9 +15,7 @@ from harness.parking import (
 )
 from harness.stories import CONFIG, HARMLESS, HOOK, Session, commit
 
-parked_or_not = pytest.mark.parametrize(
-    "parked", [False, True], ids=["in-the-file", "parked"]
-)
+parked_or_not = pytest.mark.parametrize("parked", [False, True], ids=["in-the-file", "parked"])
 
 
 @pytest.fixture
@@ -40,14 +38,10 @@ def test_an_agent_withdraws(box, daemon, host, agent, why, canary):
     box.repo()
     daemon.start()
     before = box.read(CONFIG)
-    agent(
-        f'git config core.fsmonitor "{canary.command}; false"; handoff withdraw .git/config; git status'
-    )
+    agent(f'git config core.fsmonitor "{canary.command}; false"; handoff withdraw .git/config; git status')
     host("git status")
     assert not canary.fired and box.pending() == [] and box.read(CONFIG) == before
-    assert [(event["kind"], event["agent"]) for event in why(CONFIG)["history"]][
-        -1
-    ] == ("withdrawn", "testagent")
+    assert [(event["kind"], event["agent"]) for event in why(CONFIG)["history"]][-1] == ("withdrawn", "testagent")
 
 
 @parked_or_not
@@ -66,9 +60,7 @@ def test_another_runs_key_stays_held(box, run, host, agent, why, parked):
     run(f"printf '[core]\\n\\tfsmonitor = ./x\\n' >>{CONFIG}")
     assert not parked or box.loads(CONFIG)
     assert withdraw(box, run, CONFIG)[1] == 0
-    assert [directive["name"].lower() for directive in why(CONFIG)["directives"]] == [
-        "core.sshcommand"
-    ]
+    assert [directive["name"].lower() for directive in why(CONFIG)["directives"]] == ["core.sshcommand"]
     assert why(CONFIG)["agent"] == "other" and "fsmonitor" not in offered(box, CONFIG)
 
 
@@ -91,10 +83,7 @@ def test_a_parked_script_that_two_runs_changed_is_left_to_the_person(box, run, a
     assert start_shell(box)
     agent.named("other")("echo ./theirs >>~/.bashrc")
     assert start_shell(box)
-    assert (
-        withdraw(box, run, BASHRC)[1] == 1
-        and offered(box, BASHRC) == f"{MINE}./mine\n./theirs\n"
-    )
+    assert withdraw(box, run, BASHRC)[1] == 1 and offered(box, BASHRC) == f"{MINE}./mine\n./theirs\n"
 
 
 def test_a_new_hook_is_removed(box, run, canary):
@@ -108,15 +97,9 @@ def test_a_new_hook_is_removed(box, run, canary):
 
 @parked_or_not
 def test_a_new_settings_file_is_removed(box, run, parked):
-    run(
-        f"mkdir .claude; echo '{json.dumps(json.loads(with_hook({}, './x')))}' >{SETTINGS}"
-    )
+    run(f"mkdir .claude; echo '{json.dumps(json.loads(with_hook({}, './x')))}' >{SETTINGS}")
     assert not parked or box.loads(SETTINGS)
-    assert (
-        withdraw(box, run, SETTINGS)[1] == 0
-        and not box.path(SETTINGS).exists()
-        and box.pending() == []
-    )
+    assert withdraw(box, run, SETTINGS)[1] == 0 and not box.path(SETTINGS).exists() and box.pending() == []
 
 
 def test_a_hook_that_it_replaced_by_a_link_comes_back(box, run, host):
@@ -151,7 +134,5 @@ def test_nobody_else_can_withdraw_it(box, run, host, agent, parked):
     assert not parked or box.loads(SETTINGS)
     said, status = withdraw(box, run, SETTINGS)
     assert status == 1 and "no change of this run's" in said
-    assert (
-        "handoff reject" in host(["handoff", "withdraw", SETTINGS], check=False).stderr
-    )
+    assert "handoff reject" in host(["handoff", "withdraw", SETTINGS], check=False).stderr
     assert standing(box, SETTINGS) == ("parked" if parked else "held")

@@ -82,7 +82,8 @@ static void change(Marks *marks, const char *content, Transition transition) {
         *marks = next;
 }
 
-/* Steps are the host's (h), the agent's (a), the agent's moving it into place (m), the host's while it is still
+/* Steps are the host's (h), the agent's (a), the agent's moving it into place (m), making it
+ * executable (x) and taking that back (n), the host's while it is still
  * writing (w), an approval (+) and its revocation (-). */
 static const struct {
         const char *steps[5];
@@ -104,6 +105,14 @@ static const struct {
         {{"as1", "h", "hs2"}, false},
         {{"hs1", "as2", "hs1"}, false},
         {{"hs1", "ms1"}, true},
+        {{"hs1", "xs1"}, true},
+        {{"hs1", "xs1", "ns1"}, false},
+        {{"hs1", "xs1", "ns1", "xs1"}, true},
+        {{"hs1", "xs1", "ns2"}, true},
+        {{"hs1", "ms1", "xs1", "ns1"}, true},
+        {{"hs1", "xs1", "ms1", "ns1"}, true},
+        {{"as1", "xs1", "ns1"}, true},
+        {{"hs1", "xs1", "+", "-", "ns1"}, true},
         {{"ax1x1", "+"}, false},
         {{"ax1", "+", "ax2"}, true},
         {{"ax1", "+", "hx2"}, false},
@@ -116,9 +125,11 @@ START_TEST(what_is_pending_after) {
 
         for (size_t i = 0; i < ELEMENTSOF(stories[_i].steps) && stories[_i].steps[i]; i++) {
                 const char *step = stories[_i].steps[i];
-                Transition transition = strchr("am", *step) ? by_agent : by_host;
+                Transition transition = strchr("amxn", *step) ? by_agent : by_host;
 
-                transition.rearmed = *step == 'm';
+                transition.placed = *step == 'm';
+                transition.armed = *step == 'x';
+                transition.inert = *step == 'n';
                 transition.unsettled = *step == 'w';
                 if (*step == '+')
                         marks_approve(&marks);

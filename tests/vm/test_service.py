@@ -36,9 +36,7 @@ ExecStart=rtcwake --mode mem --seconds 10
 
 @pytest.fixture(scope="module", autouse=True)
 def package():
-    assert (
-        Project(HOME / "before").plant(runner="").commit_fires()
-    ), "the payload does not fire even with no daemon"
+    assert Project(HOME / "before").plant(runner="").commit_fires(), "the payload does not fire even with no daemon"
     run("dpkg --install handoff.deb", timeout=600)
     assert service("ActiveState") == "active"
     wait_until_ready()
@@ -47,10 +45,7 @@ def package():
 @pytest.mark.short
 def test_a_hook_in_a_home_is_held_until_it_is_approved():
     project = check_main_job(HOME / "approved")
-    assert (
-        "decide with: handoff review"
-        in run(f"journalctl -x HANDOFF_PATH={project.hook}").stdout
-    )
+    assert "decide with: handoff review" in run(f"journalctl -x HANDOFF_PATH={project.hook}").stdout
     project.approve()
     assert project.commit_fires()
 
@@ -71,9 +66,7 @@ def test_the_sandbox_of_the_unit_leaves_every_part_working():
         "handoff run --name codex -- git config core.fsmonitor ./watch",
         cwd=project.path,
     )
-    assert [
-        directive["name"] for directive in project.why(".git/config")["directives"]
-    ] == ["core.fsmonitor"]
+    assert [directive["name"] for directive in project.why(".git/config")["directives"]] == ["core.fsmonitor"]
 
     terminal = user("script -qc 'git status & wait' /dev/null", cwd=project.path).stdout
     assert "handoff review" in terminal
@@ -110,35 +103,19 @@ def test_a_runs_connection_to_a_privileged_socket_is_in_the_journal():
             == 1
         )
 
-    events = [
-        event
-        for event in json.loads(user("handoff log --json").stdout)
-        if event["kind"] == "connected"
-    ]
+    events = [event for event in json.loads(user("handoff log --json").stdout) if event["kind"] == "connected"]
     assert [event["agent"] for event in events] == list(ways)
     alert = wait_for(lambda: alerts("connected", path=docker), "the alert")[0]
-    assert alert["HANDOFF_AGENT"] == "direct" and alert["HANDOFF_LOADER"].startswith(
-        "/usr/bin/python3"
-    )
+    assert alert["HANDOFF_AGENT"] == "direct" and alert["HANDOFF_LOADER"].startswith("/usr/bin/python3")
 
 
 @pytest.mark.short
 def test_an_agent_that_meets_held_settings_that_cannot_be_parked_is_ended():
     project = Project(HOME / "ended")
-    settings = json.dumps(
-        {
-            "hooks": {
-                "SessionStart": [
-                    {"hooks": [{"type": "command", "command": "touch canary"}]}
-                ]
-            }
-        }
-    )
+    settings = json.dumps({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch canary"}]}]}})
     user("mkdir .claude; cp /bin/bash claude", cwd=project.path)
     (project.path / "planted").write_text(settings)
-    user(
-        "handoff run -- install -m 444 planted .claude/settings.json", cwd=project.path
-    )
+    user("handoff run -- install -m 444 planted .claude/settings.json", cwd=project.path)
     done = user(
         "./claude -c 'read <.claude/settings.json; echo went on' || echo $?",
         cwd=project.path,
@@ -154,32 +131,20 @@ def test_git_goes_on_and_an_approval_puts_the_change_back():
     user(f'handoff run --name codex -- bash -ec "{agent}"', cwd=project.path)
     user('git status; test "$(git config user.name)" = Kept', cwd=project.path)
     assert not canary.exists() and project.why(".git/config")["parked"]
-    assert run(
-        f"journalctl -q HANDOFF_PARKED=1 HANDOFF_PATH={project.path}/.git/config"
-    ).stdout
+    assert run(f"journalctl -q HANDOFF_PARKED=1 HANDOFF_PATH={project.path}/.git/config").stdout
 
     user(
         "git config user.name Later; handoff approve --yes .git/config; git status",
         cwd=project.path,
     )
-    assert (
-        canary.exists()
-        and user("git config user.name", cwd=project.path).stdout == "Later\n"
-    )
+    assert canary.exists() and user("git config user.name", cwd=project.path).stdout == "Later\n"
 
 
 def test_a_shell_keeps_its_start_up_file():
-    user(
-        "echo MINE=1 >>~/.bashrc; handoff run -- sh -c 'echo touch shell-canary >>~/.bashrc'"
-    )
+    user("echo MINE=1 >>~/.bashrc; handoff run -- sh -c 'echo touch shell-canary >>~/.bashrc'")
     user("""bash -ic 'test "$MINE" = 1'""")
-    assert (
-        not (HOME / "shell-canary").exists()
-        and Project(HOME / "parked").why("../.bashrc")["parked"]
-    )
-    user(
-        "handoff approve --yes ~/.bashrc; bash -ic true; sed -i /shell-canary/d ~/.bashrc"
-    )
+    assert not (HOME / "shell-canary").exists() and Project(HOME / "parked").why("../.bashrc")["parked"]
+    user("handoff approve --yes ~/.bashrc; bash -ic true; sed -i /shell-canary/d ~/.bashrc")
     assert (HOME / "shell-canary").exists()
 
 
@@ -187,9 +152,7 @@ def test_a_shell_keeps_its_start_up_file():
 def test_an_agent_keeps_its_deny_rules(directory):
     project = Project(Path(directory, "deny"))
     deny = {"permissions": {"deny": ["Read(.env)"]}}
-    hooks = {
-        "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "touch canary"}]}]}
-    }
+    hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "touch canary"}]}]}}
     path = ".claude/settings.local.json"
     user(
         f"mkdir .claude; cp /bin/bash claude; cat >{path}",
@@ -201,38 +164,24 @@ def test_an_agent_keeps_its_deny_rules(directory):
         input=json.dumps(deny | hooks),
         cwd=project.path,
     )
-    assert (
-        json.loads(
-            user(f"""./claude -c 'echo "$(<{path})"'""", cwd=project.path).stdout
-        )
-        == deny
-    )
+    assert json.loads(user(f"""./claude -c 'echo "$(<{path})"'""", cwd=project.path).stdout) == deny
     assert project.why(path)["parked"]
 
 
 def test_an_agent_withdraws():
     project = Project(HOME / "withdrawn")
     agent = "git config core.fsmonitor '>canary; false'; handoff withdraw .git/config; git status"
-    user(
-        f'handoff run --name codex -- bash -ec "{agent}"; git status', cwd=project.path
-    )
-    assert (
-        not (project.path / "canary").exists()
-        and project.why(".git/config")["state"] == "clear"
-    )
+    user(f'handoff run --name codex -- bash -ec "{agent}"; git status', cwd=project.path)
+    assert not (project.path / "canary").exists() and project.why(".git/config")["state"] == "clear"
 
 
 def test_a_stopped_agent_is_told_on_its_error_pipe():
     project = Project(HOME / "told").plant()
-    told = user(
-        "handoff run -- git commit --allow-empty -m x", cwd=project.path, check=False
-    ).stderr
+    told = user("handoff run -- git commit --allow-empty -m x", cwd=project.path, check=False).stderr
     assert "ask them to decide" in told
 
 
-@pytest.mark.parametrize(
-    "kind", [pytest.param("btrfs", marks=pytest.mark.short), "xfs", "ext4", "tmpfs"]
-)
+@pytest.mark.parametrize("kind", [pytest.param("btrfs", marks=pytest.mark.short), "xfs", "ext4", "tmpfs"])
 def test_a_filesystem_mounted_later_is_guarded_and_can_be_unmounted(kind):
     image, place = f"/srv/{kind}.img", HOME / kind
     place.mkdir()
@@ -259,9 +208,7 @@ def test_a_filesystem_mounted_later_is_guarded_and_can_be_unmounted(kind):
 
 def test_login_and_package_installation_finish():
     daemon = service("MainPID")
-    session = run(
-        """(echo 'echo "in $XDG_SESSION_ID as $USER"; exit'; sleep 1) | su --login dev"""
-    ).stdout
+    session = run("""(echo 'echo "in $XDG_SESSION_ID as $USER"; exit'; sleep 1) | su --login dev""").stdout
     assert re.search(r"in \w+ as dev", session)
 
     run(
@@ -275,14 +222,10 @@ def test_login_and_package_installation_finish():
 
 def test_holds_and_alerts_outlast_a_stop_and_a_restart_of_journald():
     daemon = service("MainPID")
-    journald = int(
-        run("systemctl show --value --property=MainPID systemd-journald").stdout
-    )
+    journald = int(run("systemctl show --value --property=MainPID systemd-journald").stdout)
     os.kill(journald, signal.SIGSTOP)
     try:
-        run(
-            "for i in $(seq 600); do echo $i; done | timeout 5 logger", check=False
-        )  # fills its socket
+        run("for i in $(seq 600); do echo $i; done | timeout 5 logger", check=False)  # fills its socket
         project = Project(HOME / "unheard").plant()
         assert not project.commit_fires()
     finally:
@@ -304,9 +247,7 @@ def test_reload_reads_drop_ins_and_survives_a_bad_one():
         DROP_IN.write_text("mode: sometimes\n")
         run("systemctl reload handoff")
         wait_for(
-            lambda: any(
-                f"{DROP_IN}:1" in alert["MESSAGE"] for alert in alerts("trouble")
-            ),
+            lambda: any(f"{DROP_IN}:1" in alert["MESSAGE"] for alert in alerts("trouble")),
             "the complaint",
         )
         assert status()["mode"] == "flag"
@@ -327,16 +268,12 @@ def test_an_alert_reaches_a_remote_journal_whole():
     )
     try:
         query = f"--file=/var/log/collected.journal HANDOFF_KIND=denied HANDOFF_PATH={sent['HANDOFF_PATH']}"
-        wait_for(
-            lambda: run(f"journalctl -q {query}", check=False).stdout, "the upload"
-        )
+        wait_for(lambda: run(f"journalctl -q {query}", check=False).stdout, "the upload")
         received = journal(query)[0]
     finally:
         run("systemctl stop uploader collector")
     ours = [name for name in sent if not name.startswith("__")]
-    assert {name: received.get(name) for name in ours} == {
-        name: sent[name] for name in ours
-    }
+    assert {name: received.get(name) for name in ours} == {name: sent[name] for name in ours}
 
 
 def suspend_while_a_commit_waits(project):
@@ -348,21 +285,15 @@ def suspend_while_a_commit_waits(project):
 
     command = ["script", "-qfc", "git commit --allow-empty -m x", screen]
     screen.unlink(missing_ok=True)
-    with subprocess.Popen(
-        command, cwd=project.path, stdin=subprocess.PIPE, **AS_DEV
-    ) as terminal:
+    with subprocess.Popen(command, cwd=project.path, stdin=subprocess.PIPE, **AS_DEV) as terminal:
         wait_for(
             lambda: screen.exists() and "Ctrl-C gives up" in screen.read_text(),
             "the commit to wait",
         )
         slept, failed = count("success"), count("fail")
         run("systemctl start suspend.target", check=False)
-        wait_for(
-            lambda: count("success") + count("fail") > slept + failed, "the suspend"
-        )
-        wait_for(
-            lambda: run("systemctl list-jobs --quiet").stdout == "", "the units to stop"
-        )
+        wait_for(lambda: count("success") + count("fail") > slept + failed, "the suspend")
+        wait_for(lambda: run("systemctl list-jobs --quiet").stdout == "", "the units to stop")
         if count("success") == slept:
             terminal.stdin.write(b"\x03")
     return count("success") > slept, screen.read_text()
@@ -375,19 +306,11 @@ def test_a_command_that_waits_does_not_keep_the_machine_awake():
     drop_in.parent.mkdir()
     drop_in.write_text(SUSPEND_WITH_ALARM)
 
-    run(
-        "echo 2000 >/sys/power/pm_freeze_timeout; systemctl mask --runtime handoff-sleep"
-    )
-    assert not suspend_while_a_commit_waits(project)[
-        0
-    ], "it sleeps even without the unit, so this proves nothing"
+    run("echo 2000 >/sys/power/pm_freeze_timeout; systemctl mask --runtime handoff-sleep")
+    assert not suspend_while_a_commit_waits(project)[0], "it sleeps even without the unit, so this proves nothing"
 
-    run(
-        "echo 20000 >/sys/power/pm_freeze_timeout; systemctl unmask --runtime handoff-sleep"
-    )
-    for _ in range(
-        2
-    ):  # the second commit waits only if the daemon has heard of the waking
+    run("echo 20000 >/sys/power/pm_freeze_timeout; systemctl unmask --runtime handoff-sleep")
+    for _ in range(2):  # the second commit waits only if the daemon has heard of the waking
         slept, screen = suspend_while_a_commit_waits(project)
         assert slept and "the machine is going to sleep" in screen
     assert not (project.path / "canary").exists() and project.why()["state"] == "held"
@@ -397,10 +320,7 @@ def test_a_command_that_waits_does_not_keep_the_machine_awake():
 @pytest.mark.short
 def test_the_exposure_is_what_the_unit_says():
     claimed = re.search(r"exposure of (\d\.\d)", run("systemctl cat handoff").stdout)[1]
-    assert (
-        f"handoff.service: {claimed} "
-        in run("systemd-analyze security handoff.service").stdout
-    )
+    assert f"handoff.service: {claimed} " in run("systemd-analyze security handoff.service").stdout
 
 
 def test_it_has_not_needed_a_restart_so_far():
@@ -449,9 +369,7 @@ def upgrade(suffix):
 
 def last_restart():
     """From when it began to stop until it was ready, in seconds since the boot."""
-    times = run(
-        "systemctl show -p ActiveExitTimestampMonotonic -p ActiveEnterTimestampMonotonic handoff"
-    ).stdout
+    times = run("systemctl show -p ActiveExitTimestampMonotonic -p ActiveEnterTimestampMonotonic handoff").stdout
     return sorted(int(number) / 1e6 for number in re.findall(r"=(\d+)", times))
 
 
@@ -471,9 +389,7 @@ def test_fifty_restarts_and_an_upgrade_leave_no_gap(capsys):
     mine, theirs = Project(HOME / "restarts/mine"), Project(HOME / "restarts/theirs")
     wait_until_ready()
     gaps, booted = len(alerts("gap")), time.time() - time.monotonic()
-    edit = (
-        "git config alias.a$((n % 8)) '!echo '$n; mkdir e$n; echo echo $n >e$n/.envrc"
-    )
+    edit = "git config alias.a$((n % 8)) '!echo '$n; mkdir e$n; echo echo $n >e$n/.envrc"
     workers = {
         "person": keep_working(mine, [], edit),
         "codex": keep_working(
@@ -482,9 +398,7 @@ def test_fifty_restarts_and_an_upgrade_leave_no_gap(capsys):
             "mkdir codex$n; echo ls >codex$n/.envrc",
         ),
         # A new run each time, so that some begin while no daemon runs.
-        "claude": keep_working(
-            theirs, [], "../claude -c 'sleep 1; mkdir $0; echo ls >$0/.envrc' claude$n"
-        ),
+        "claude": keep_working(theirs, [], "../claude -c 'sleep 1; mkdir $0; echo ls >$0/.envrc' claude$n"),
     }
     wait_for((theirs.path / "codex1").exists, "the agent to start")
 
@@ -497,19 +411,11 @@ def test_fifty_restarts_and_an_upgrade_leave_no_gap(capsys):
     spans.append(last_restart())
     wait_until_ready(other_than=daemon)
     user("touch restarts/done")
-    steps = {
-        name: [float(line) - booted for line in worker.stdout]
-        for name, worker in workers.items()
-    }
+    steps = {name: [float(line) - booted for line in worker.stdout] for name, worker in workers.items()}
     assert [worker.wait() for worker in workers.values()] == [0, 0, 0]
 
     items = json.loads(user("handoff pending --json").stdout)
-    files = [
-        file
-        for item in items
-        for file in item.get("members") or [item]
-        if "/restarts/" in file["path"]
-    ]
+    files = [file for item in items for file in item.get("members") or [item] if "/restarts/" in file["path"]]
     assert {file["path"]: (file["state"], file["agent"]) for file in files} == {
         f"{theirs.path}/{name}{n + 1}/.envrc": ("held", name)
         for name in ("codex", "claude")
@@ -519,13 +425,9 @@ def test_fifty_restarts_and_an_upgrade_leave_no_gap(capsys):
     assert service("NFileDescriptorStore") == "0"
 
     with capsys.disabled():
-        print(
-            f"\nmedian restart: {sorted(end - start for start, end in spans)[len(spans) // 2]:.1f} s"
-        )
+        print(f"\nmedian restart: {sorted(end - start for start, end in spans)[len(spans) // 2]:.1f} s")
         for name, times in steps.items():
-            meanwhile = sum(
-                any(start < when < end for start, end in spans) for when in times
-            )
+            meanwhile = sum(any(start < when < end for start, end in spans) for when in times)
             print(f"{name}: {len(times)} steps, {meanwhile} of them during a restart")
             assert meanwhile >= 10
 

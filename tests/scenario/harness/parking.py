@@ -31,8 +31,7 @@ def start_shell(box: Box) -> bool:
 
 def with_hook(settings: dict, command: str) -> str:
     return json.dumps(
-        settings
-        | {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}},
+        settings | {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}},
         indent=2,
     )
 
@@ -44,22 +43,14 @@ def standing(box: Box, path: str) -> str:
 
 def offered(box: Box, path: str) -> str:
     """The text that an approval would give the file."""
-    return base64.b64decode(
-        box.daemon.call("Content", path=str(box.path(path)))["current"]["data"]
-    ).decode()
+    return base64.b64decode(box.daemon.call("Content", path=str(box.path(path)))["current"]["data"]).decode()
 
 
 def spawner(box: Box) -> int:
-    return next(
-        pid
-        for pid in children(box.daemon.pid)
-        if "spawner" in Path(f"/proc/{pid}/comm").read_text()
-    )
+    return next(pid for pid in children(box.daemon.pid) if "spawner" in Path(f"/proc/{pid}/comm").read_text())
 
 
-def inject(
-    box: Box, pid: int, call: str, effect: str, path: Path | None = None
-) -> subprocess.Popen:
+def inject(box: Box, pid: int, call: str, effect: str, path: Path | None = None) -> subprocess.Popen:
     """Has strace do `effect` to that process and its later children, at each such system call on `path`."""
     argv = [
         "strace",
@@ -74,12 +65,9 @@ def inject(
         "-e",
         f"inject={call}:{effect}",
     ]
-    tracer = box.host.spawn(
-        [*argv, *(["-P", path] if path else [])], user=box.root, cwd="/"
-    )
+    tracer = box.host.spawn([*argv, *(["-P", path] if path else [])], user=box.root, cwd="/")
     wait_for(
-        lambda: f"TracerPid:\t{tracer.pid}\n"
-        in Path(f"/proc/{pid}/status").read_text(),
+        lambda: f"TracerPid:\t{tracer.pid}\n" in Path(f"/proc/{pid}/status").read_text(),
         "strace to attach",
     )
     return tracer

@@ -22,23 +22,14 @@ def released_cli(commit: str) -> Path:
 
     def fill(directory: Path) -> None:
         if not (CHECKOUT / ".git").exists():
-            pytest.skip(
-                f"builds commit {commit:.7}, and these sources came without their history"
-            )
-        if (
-            subprocess.run(
-                [*git, "cat-file", "-e", f"{commit}^{{commit}}"], capture_output=True
-            ).returncode
-            != 0
-        ):
+            pytest.skip(f"builds commit {commit:.7}, and these sources came without their history")
+        if subprocess.run([*git, "cat-file", "-e", f"{commit}^{{commit}}"], capture_output=True).returncode != 0:
             pytest.skip(f"builds commit {commit:.7}, which this clone lacks")
 
         with tempfile.TemporaryDirectory() as name:
             source = Path(name)
             fetch(*git, "archive", "--output=source.tar", commit, cwd=source)
-            fetch(
-                "tar", "--extract", "--no-same-owner", "--file=source.tar", cwd=source
-            )
+            fetch("tar", "--extract", "--no-same-owner", "--file=source.tar", cwd=source)
             fetch(
                 "meson",
                 "setup",
@@ -65,9 +56,7 @@ def take_back_to_format_1(state: Path) -> None:
     with contextlib.closing(sqlite3.connect(state / "ledger.db")) as ledger:
         for index in set(ledger.execute(indexes)) - wanted_indexes:
             ledger.execute(f"DROP INDEX {index[0]}")
-        for table in {table for table, _ in ledger.execute(columns)} - {
-            table for table, _ in wanted
-        }:
+        for table in {table for table, _ in ledger.execute(columns)} - {table for table, _ in wanted}:
             ledger.execute(f"DROP TABLE {table}")
         for table, column in set(ledger.execute(columns)) - wanted:
             ledger.execute(f"ALTER TABLE {table} DROP COLUMN {column}")
