@@ -1,7 +1,7 @@
 #include "check/git-objects.h"
 
 #include <fcntl.h>
-#include <nettle/nettle-meta.h>
+#include <nettle/sha1.h>
 #include <nettle/sha2.h>
 #include <stdio.h>
 
@@ -41,17 +41,8 @@ typedef struct Search {
         usec_t stored; /* the oldest of the host's that do */
 } Search;
 
-static ObjectName name_blob(const struct nettle_hash *hash, const Buffer *content) {
-        struct sha256_ctx context; /* the larger of the two */
-        ObjectName name = {.size = hash->digest_size};
-        char header[32];
-        int n = snprintf(header, sizeof header, "blob %zu", content->size);
-
-        hash->init(&context);
-        hash->update(&context, (size_t) n + 1, (const uint8_t *) header);
-        hash->update(&context, content->size, (const uint8_t *) buffer_string(content));
-        hash->digest(&context, name.size, name.bytes.bytes);
-        return name;
+static ObjectName name_blob(size_t size, const Buffer *content) {
+        return (ObjectName){digest_of_blob(buffer_string(content), content->size, size), size};
 }
 
 /* Gives an O_PATH descriptor for where `name` in `dir` leads. */
@@ -172,11 +163,11 @@ static void search_name(Search *search, const Buffer *content) {
                 if (content->data[i] != '\r' || content->data[i + 1] != '\n')
                         buffer_putc(&stored, content->data[i]);
 
-        search->names[search->count++] = name_blob(&nettle_sha1, content);
-        search->names[search->count++] = name_blob(&nettle_sha256, content);
+        search->names[search->count++] = name_blob(SHA1_DIGEST_SIZE, content);
+        search->names[search->count++] = name_blob(SHA256_DIGEST_SIZE, content);
         if (stored.size != content->size) {
-                search->names[search->count++] = name_blob(&nettle_sha1, &stored);
-                search->names[search->count++] = name_blob(&nettle_sha256, &stored);
+                search->names[search->count++] = name_blob(SHA1_DIGEST_SIZE, &stored);
+                search->names[search->count++] = name_blob(SHA256_DIGEST_SIZE, &stored);
         }
 }
 

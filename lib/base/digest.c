@@ -1,7 +1,9 @@
 #include "base/digest.h"
 
 #include <nettle/base16.h>
+#include <nettle/nettle-meta.h>
 #include <nettle/sha2.h>
+#include <stdio.h>
 
 #include "base/cleanup.h"
 
@@ -14,6 +16,20 @@ Digest digest_of(const void *data, size_t size) {
                 sha256_update(&context, size, data);
         sha256_digest(&context, DIGEST_SIZE, digest.bytes);
         return digest;
+}
+
+Digest digest_of_blob(const void *data, size_t size, size_t name_size) {
+        const struct nettle_hash *hash = name_size == DIGEST_SIZE ? &nettle_sha256 : &nettle_sha1;
+        struct sha256_ctx context; /* the larger of the two */
+        Digest name = {0};
+        char header[32];
+        int length = snprintf(header, sizeof header, "blob %zu", size);
+
+        hash->init(&context);
+        hash->update(&context, (size_t) length + 1, (const uint8_t *) header);
+        hash->update(&context, size, data);
+        hash->digest(&context, hash->digest_size, name.bytes);
+        return name;
 }
 
 bool digest_equal(const Digest *a, const Digest *b) {

@@ -13,6 +13,8 @@ typedef struct Digest {
 } Digest;
 
 Digest digest_of(const void *data, size_t size);
+/* The name that git gives to these bytes, in the first `name_size` bytes: 20 for SHA-1, and 32 for SHA-256. */
+Digest digest_of_blob(const void *data, size_t size, size_t name_size);
 bool digest_equal(const Digest *a, const Digest *b);
 /* All zeroes stands for "no content". */
 bool digest_is_set(const Digest *digest);

@@ -1,12 +1,11 @@
 #include "revert/git-index.h"
 
 #include <fcntl.h>
-#include <nettle/nettle-meta.h>
 #include <nettle/sha1.h>
 #include <nettle/sha2.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
+#include "base/digest.h"
 #include "base/io.h"
 #include "base/path.h"
 
@@ -110,20 +109,9 @@ Tracking git_index_tracks_name(StringView index, const char *name) {
 }
 
 static bool entry_names_blob(const Index *index, StringView content) {
-        const struct nettle_hash *hash = index->hash_size == SHA1_DIGEST_SIZE ? &nettle_sha1 : &nettle_sha256;
-        union {
-                struct sha1_ctx sha1;
-                struct sha256_ctx sha256;
-        } state;
-        uint8_t name[SHA256_DIGEST_SIZE];
-        char header[32];
-        int length = snprintf(header, sizeof header, "blob %zu", content.size);
+        Digest name = digest_of_blob(content.data, content.size, index->hash_size);
 
-        hash->init(&state);
-        hash->update(&state, (size_t) length + 1, (const uint8_t *) header);
-        hash->update(&state, content.size, (const uint8_t *) content.data);
-        hash->digest(&state, index->hash_size, name);
-        return memcmp(name, index->entry + STAT_SIZE, index->hash_size) == 0;
+        return memcmp(name.bytes, index->entry + STAT_SIZE, index->hash_size) == 0;
 }
 
 Tracking git_index_has_content(StringView text, const char *name, StringView content, usec_t modified) {
