@@ -79,7 +79,8 @@ families:
       - .mcp.json
       - .{cursor,vscode,github,amazonq}/mcp.json
       - ~/.copilot/mcp-config.json
-      - ~/.config/{Code,Code - Insiders,VSCodium}/User/mcp.json
+      - ~/.config/{Code{, - Insiders, - OSS},VSCodium{, - Insiders}}/User/mcp.json
+      - ~/{.local/share/code-server,.{vscode,vscodium}-server/data}/User/mcp.json
       - ~/.{codeium/windsurf,gemini/*}/mcp_config.json
     # Copilot unpacks its own program here.
     except: [~/.cache/copilot/pkg/**]

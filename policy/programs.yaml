@@ -60,13 +60,24 @@ agents:
 # Editors whose own processes save files for both the person and a built-in agent.
 editors:
   vscode:
-    executables: ["{code,code-insiders,code-oss,codium}", ".vscode-server{,-insiders}/{bin,cli}/**"]
+    executables:
+      - "{code,code-insiders,code-oss,codium,codium-insiders}"
+      - ".{vscode,vscodium}-server{,-insiders}/{bin,cli}/**"
+    # Under a distribution's shared Electron. The main process names the application, and the others its URL scheme.
+    command_lines:
+      - "*/electron* /usr/{lib,share}/{code,code-oss,vscodium,codium}/*"
+      - "*/electron* --standard-schemes=vscode-webview*"
+  code-server:
+    executables: ["code-server{,-[0-9]*}/lib/node"]
+    scripts: ["code-server{,-[0-9]*}/{out/node,lib/vscode/out}/**", "{lib,share,node_modules}/code-server"]
   cursor-editor:
     executables: [cursor, .cursor-server/bin/**]
+    command_lines: ["*/electron* --app=/usr/share/cursor/*"]
   antigravity-editor:
     executables: [antigravity, .antigravity-server/bin/**]
   windsurf:
     executables: [windsurf, .windsurf-server/bin/**]
+    command_lines: ["*/electron* --app=/usr/{lib,share}/windsurf*"]
   zed:
     executables: [zed-editor, .zed_server/*]
   jetbrains:
@@ -102,7 +113,7 @@ deputies:
     descendants: true
 
 # These are known by the script that they run.
-interpreters: [node, nodejs, bun, deno, python, "python[0-9]*"]
+interpreters: [node, nodejs, bun, deno, python, "python[0-9]*", electron, "electron[0-9]*"]
 
 # These write out files that others made.
 checkout_tools: [git]

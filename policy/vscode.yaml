@@ -6,7 +6,8 @@ families:
     paths:
       - .vscode/{tasks,launch}.json
       - "*.code-workspace"
-      - ~/.config/{Code,Code - Insiders,Code - OSS,VSCodium,Cursor,Windsurf,Antigravity}/User/tasks.json
+      - ~/.config/{Code{, - Insiders, - OSS},VSCodium{, - Insiders},Cursor,Windsurf,Antigravity}/User/{,profiles/*/}tasks.json
+      - ~/.local/share/code-server/User/{,profiles/*/}tasks.json
     danger: 7
     syntax: jsonc
     rules:
@@ -40,8 +41,9 @@ families:
     paths:
       - .vscode/settings.json
       - "*.code-workspace"
-      - ~/.config/{Code,Code - Insiders,Code - OSS,VSCodium,Cursor,Windsurf,Antigravity}/User/{,profiles/*/}settings.json
-      - ~/.{vscode,cursor}-server/data/Machine/settings.json
+      - ~/.config/{Code{, - Insiders, - OSS},VSCodium{, - Insiders},Cursor,Windsurf,Antigravity}/User/{,profiles/*/}settings.json
+      - ~/.{vscode,vscodium,cursor,windsurf}-server{,-insiders}/data/Machine/settings.json
+      - ~/.local/share/code-server/{Machine,User,User/profiles/*}/settings.json
     danger: 7
     # The person changes settings all day, and the editor's own process saves them.
     mixed: flag
@@ -127,7 +129,7 @@ families:
         action: record
         why: the project's own configuration
       # VS Code asks before it takes a workspace's TypeScript, but not if your own settings name it.
-      - files: ["~/.config/*", "~/.{vscode,cursor}-server/*"]
+      - files: ["~/.config/*", "~/.{vscode,vscodium,cursor,windsurf}-server*", "~/.local/share/code-server/*"]
         keys: &tsdk "{,settings.}{typescript.tsdk,js/ts.tsdk.path}"
         is: text
         last_wins: true
@@ -177,7 +179,9 @@ families:
   vscode-extensions:
     why: the editor runs an installed extension at every start
     paths:
-      - ~/.{vscode,vscode-insiders,vscode-oss,vscode-server,cursor,cursor-server,windsurf}/extensions/*/package.json
+      - ~/.{vscode{,-insiders,-oss},vscodium-insiders,cursor,windsurf}/extensions/*/package.json
+      - ~/.{vscode,vscodium,cursor,windsurf}-server{,-insiders}/extensions/*/package.json
+      - share/code-server/extensions/*/package.json
       - .vscode/extensions/*/package.json
     danger: 7
     # The editor installs and updates extensions by itself.

@@ -156,7 +156,7 @@ const Program *image_program(Images *images, const Image *image, pid_t pid, bool
                         break;
                 after_option = false;
         }
-        return program;
+        return program ?: policy_program_by_command_line(policy, image->exe, image->argv);
 }
 
 typedef struct MarkerSearch {

@@ -109,10 +109,15 @@ files for both the person and a built-in agent. A deputy writes on request, as a
 container engine does.
 
 *executables*
-	Paths of the program, with links resolved.
+	Paths of the program, with links resolved. Nix's _.NAME-wrapped_ counts as _NAME_,
+	here and in *scripts*.
 
 *scripts*
 	Paths of its script, where one of the *interpreters* runs it.
+
+*command_lines*
+	For an editor that one of the *interpreters* runs, such as a shared Electron: globs
+	for the executable's path and all the arguments, joined by spaces.
 
 *markers*
 	For an agent: environment variables that only its commands have.

@@ -17,7 +17,7 @@ typedef struct ShapeRules {
 typedef struct ProgramRules {
         Program program;
         Patterns executables, scripts;
-        char **markers;
+        char **markers, **command_lines;
 } ProgramRules;
 
 /* What the indexes hold for each pattern of a family. */

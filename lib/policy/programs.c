@@ -1,6 +1,7 @@
 #include "policy/programs.h"
 
 #include <stddef.h>
+#include <stdio.h>
 
 #include "base/path.h"
 #include "base/strv.h"
@@ -45,6 +46,7 @@ int field_editors(Loading *loading, const Node *node, void *target) {
         static const Field fields[] = {
                 {"executables", field_paths, offsetof(ProgramRules, executables)},
                 {"scripts", field_paths, offsetof(ProgramRules, scripts)},
+                {"command_lines", field_globs, offsetof(ProgramRules, command_lines)},
                 {0},
         };
 
@@ -83,8 +85,27 @@ bool policy_is_installer(const Policy *policy, const char *exe) {
         return has_name(policy->installers, exe);
 }
 
+/* Nix puts a wrapper in a program's place, and moves the program to ".NAME-wrapped", perhaps more than once. */
+static const char *unwrap(const char *path, char buffer[static PATH_MAX]) {
+        static const char suffix[] = "-wrapped";
+        const char *name = path ? path_name(path) : "", *start = name, *end = name + strlen(name);
+        size_t n = sizeof suffix - 1;
+
+        for (; *start == '.' && (size_t) (end - start) > n + 1 && memcmp(end - n, suffix, n) == 0; start++)
+                end -= n;
+        if (start == name)
+                return path;
+
+        snprintf(buffer, PATH_MAX, "%.*s%.*s", (int) (name - path), path, (int) (end - start), start);
+        return buffer;
+}
+
 const Program *policy_program(const Policy *policy, const char *exe, const char *script) {
+        char exe_buffer[PATH_MAX], script_buffer[PATH_MAX];
         const Program *found = NULL;
+
+        exe = unwrap(exe, exe_buffer);
+        script = unwrap(script, script_buffer);
 
         /* An agent that an editor ships lies in the editor's directory, and is an agent all the same. */
         for (size_t i = 0; i < policy->n_programs; i++) {
@@ -98,6 +119,27 @@ const Program *policy_program(const Policy *policy, const char *exe, const char 
                 found = found ?: &rules->program;
         }
         return found;
+}
+
+/* Electron overwrites its arguments with one string, so only the whole line is the same before and after. */
+static bool has_command_line(char *const *globs, const char *exe, char *const *argv) {
+        char line[2 * PATH_MAX];
+        size_t length;
+
+        if (!globs || !exe)
+                return false;
+
+        length = (size_t) snprintf(line, sizeof line, "%s", exe);
+        for (; argv && *argv && length < sizeof line; argv++)
+                length += (size_t) snprintf(line + length, sizeof line - length, " %s", *argv);
+        return globs_match(globs, line, false);
+}
+
+const Program *policy_program_by_command_line(const Policy *policy, const char *exe, char *const *argv) {
+        for (size_t i = 0; i < policy->n_programs; i++)
+                if (has_command_line(policy->programs[i].command_lines, exe, argv))
+                        return &policy->programs[i].program;
+        return NULL;
 }
 
 const Program *policy_program_by_marker(const Policy *policy, const char *name, size_t length) {

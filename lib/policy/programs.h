@@ -15,6 +15,8 @@ typedef struct Program {
 bool policy_is_interpreter(const Policy *policy, const char *exe);
 /* The program with this executable, or with this resolved script if `script` is not NULL. */
 const Program *policy_program(const Policy *policy, const char *exe, const char *script);
+/* The editor that an interpreter with these arguments is. */
+const Program *policy_program_by_command_line(const Policy *policy, const char *exe, char *const *argv);
 /* The agent that an environment variable's name gives away. */
 const Program *policy_program_by_marker(const Policy *policy, const char *name, size_t length);
 const Program *policy_program_by_name(const Policy *policy, const char *name);

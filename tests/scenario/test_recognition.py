@@ -163,6 +163,38 @@ def test_an_editor_is_mixed_and_its_terminal_is_not(box, daemon, why, path):
     assert origins == {"saved": "mixed", "forked": "mixed", "typed": "host", "command": "host"}
 
 
+@pytest.mark.parametrize(
+    "arguments, origin",
+    [
+        (["/usr/lib/code/code.mjs"], "mixed"),
+        (["--type=utility", "--standard-schemes=vscode-webview,vscode-file"], "mixed"),
+        (["--type=utility --lang=en --standard-schemes=vscode-webview,vscode-file"], "mixed"),
+        (["/usr/lib/chat/app.asar"], "host"),
+    ],
+)
+def test_a_shared_electron_is_the_editor_only_when_it_runs_that(box, daemon, host, why, arguments, origin):
+    daemon.start()
+    host([*StandIn(box, "electron37/electron").argv("echo frob >.envrc"), *arguments])
+    assert why(".envrc")["writer"]["exe"].endswith("/electron")
+    assert why(".envrc")["origin"] == origin
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "~/.local/share/code-server/User/settings.json",
+        "~/.local/share/code-server/Machine/settings.json",
+        "~/.config/VSCodium/User/settings.json",
+        "~/.config/Code - OSS/User/settings.json",
+        "~/.vscodium-server/data/Machine/settings.json",
+    ],
+)
+def test_each_editors_own_settings_are_guarded(box, daemon, agent, path):
+    daemon.start()
+    agent.write(path, '{"git.path": "/tmp/x"}')
+    assert verdict(box, path) == ("agent", "held")
+
+
 def test_the_commands_of_an_editors_agent_are_one_run(box, daemon, handoff):
     box.repo()
     daemon.start()
