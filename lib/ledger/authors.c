@@ -105,7 +105,10 @@ void ledger_add_object(Ledger *ledger, int64_t id, const Stamp *stamp) {
         if (query_note(ledger, insert, as_int(id), AS_STAMP(stamp)) > 0)
                 return;
 
-        user = (uid_t) query_one(ledger, "SELECT uid FROM process WHERE id = ?", as_int(stamp->process));
+        user = (uid_t) query_one(ledger,
+                                 "SELECT iif(run.uid != process.uid, 0, process.uid) FROM process"
+                                 " LEFT JOIN run ON run.id = process.run WHERE process.id = ?",
+                                 as_int(stamp->process));
         if (stamp->origin == ORIGIN_DEPUTY || user == 0 || user == (uid_t) -1)
                 query_note(ledger, "REPLACE INTO object VALUES (?, ?, ?, ?)", as_int(id), AS_STAMP(stamp));
         else if (!ledger_object(ledger, user, id, &first))

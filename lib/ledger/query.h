@@ -67,10 +67,11 @@ static inline Value as_digest(const Digest *digest) {
 #define MOVED(column) "?2 || CAST(substr(CAST(" column " AS BLOB), length(CAST(?1 AS BLOB)) + 1) AS TEXT)"
 
 /* SQL for "this row's stamp concerns the user ?1". Another user's agent does not, unless one of the two is root. A
- * deputy may work for anyone. */
+ * deputy may work for anyone, and so may a run's process that has become another user, as a container's do. */
 #define CONCERNS_USER(table)                                                                                           \
         "(?1 = 0 OR " table ".origin = 2 OR NOT EXISTS (SELECT 1 FROM process WHERE process.id = " table               \
-        ".process AND uid NOT IN (?1, 0, 4294967295)))"
+        ".process AND uid NOT IN (?1, 0, 4294967295)"                                                                  \
+        " AND NOT EXISTS (SELECT 1 FROM run WHERE run.id = process.run AND run.uid != process.uid)))"
 _Static_assert(ORIGIN_DEPUTY == 2, "CONCERNS_USER has its number");
 
 /* SQL for "of a file's own slot and its parked change, this `slot` is the one that its user decides on next". */

@@ -150,6 +150,19 @@ def test_another_users_agent_taints_nothing(box, daemon, host, agent, evidence):
     assert verdict(box, ".envrc") == ("agent", "held")
 
 
+@pytest.mark.parametrize("evidence", ["file", "blob"])
+def test_a_run_that_becomes_another_user_still_taints(box, daemon, host, agent, evidence):
+    """As its process in a container does."""
+    box.repo()
+    daemon.start()
+    script = {"file": "cat >notes", "blob": "git hash-object -w --stdin"}[evidence]
+    as_bob = ["setpriv", "--reuid", "bob", "--regid", "bob", "--clear-groups", "sh", "-ec", f"git init -q; {script}"]
+    agent(as_bob, input="make\n", user=box.root, cwd=box.bob.home, env=box.environment(box.bob))
+    box.pending()
+    host.write(".envrc", "make\n")
+    assert verdict(box, ".envrc") == ("agent", "held")
+
+
 def test_another_users_approval_clears_nothing(box, daemon, host, agent, handoff):
     daemon.start()
     agent.write("first/.envrc", "make\n")
