@@ -1,14 +1,21 @@
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/log.h"
 #include "help.h"
 #include "protocol/varlink.h"
 #include "verb-table.h"
 
+/* Toolbox and distrobox show the host's root here. */
+#define HOST_SOCKET "/run/host" VARLINK_SOCKET_DEFAULT
+
 static const char *default_socket(void) {
         const char *path = getenv("HANDOFF_SOCKET");
 
-        return path && *path ? path : VARLINK_SOCKET_DEFAULT;
+        if (path && *path)
+                return path;
+        return access(VARLINK_SOCKET_DEFAULT, F_OK) < 0 && access(HOST_SOCKET, F_OK) == 0 ? HOST_SOCKET
+                                                                                          : VARLINK_SOCKET_DEFAULT;
 }
 
 static int find_verb(Invocation *invocation, const char *name) {

@@ -44,6 +44,7 @@ daemon_sources = files(
 
         'proc/connector.c',
         'proc/image.c',
+        'proc/lineage-containers.c',
         'proc/lineage-origin.c',
         'proc/lineage-replay.c',
         'proc/lineage-scan.c',

@@ -91,11 +91,15 @@ deputies:
   containerd:
     executables: [containerd, containerd-shim*]
     descendants: true
+    clients: [docker, docker-compose]
+    sockets: [docker.sock]
   podman:
     executables: [podman]
   conmon:
     executables: [conmon]
     descendants: true
+    clients: [podman]
+    sockets: [podman.sock]
   virtiofsd:
     executables: [virtiofsd]
   systemd:
@@ -111,6 +115,15 @@ deputies:
   at:
     executables: [atd]
     descendants: true
+
+# How to read the command line of one of those clients. Compose gives a terminal unasked.
+container_words:
+  groups: [container, compose]
+  run: [run]
+  exec: [exec]
+  start: [start, restart, up]
+  terminal: ["--tty{,=true}", "-{,[diP],[diP][diP]}t*", compose]
+  detach: ["--detach{,=true}", "-{,[itP],[itP][itP]}d*"]
 
 # These are known by the script that they run.
 interpreters: [node, nodejs, bun, deno, python, "python[0-9]*", electron, "electron[0-9]*"]

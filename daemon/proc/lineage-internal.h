@@ -1,11 +1,12 @@
 /* The parts of lineage:
  *
- *   lineage.c         takes in the connector's events, and answers lookups
- *   lineage-table.c   keeps processes and runs, and has runs.c save them
- *   lineage-origin.c  decides whose a process is: what a fork passes on, and what an exec changes
- *   lineage-scan.c    fills the table from /proc, wherever events were not seen
- *   lineage-state.c   saves the table at a stop, and restores it at the next start
- *   lineage-replay.c  takes in the events from between the two */
+ *   lineage.c             takes in the connector's events, and answers lookups
+ *   lineage-table.c       keeps processes and runs, and has runs.c save them
+ *   lineage-origin.c      decides whose a process is: what a fork passes on, and what an exec changes
+ *   lineage-containers.c  finds out who asked for a process in a container
+ *   lineage-scan.c        fills the table from /proc, wherever events were not seen
+ *   lineage-state.c       saves the table at a stop, and restores it at the next start
+ *   lineage-replay.c      takes in the events from between the two */
 #pragma once
 
 #include <sys/queue.h>
@@ -13,6 +14,7 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "policy/action.h"
+#include "policy/containers.h"
 #include "policy/policy.h"
 #include "proc/connector.h"
 #include "proc/image.h"
@@ -47,6 +49,25 @@ typedef enum Exemption {
         EXEMPT_DAEMON, /* and all that descends from it */
 } Exemption;
 
+/* What a process has asked of a container engine. It ends at an exec. */
+typedef struct Request {
+        const char *engine;       /* from origin_keep_name(), if it is a client at all */
+        ContainerCommand command; /* its verb is CONTAINER_NOTHING once it has been answered */
+        bool direct;              /* it has started a monitor itself, so no server will */
+        bool unread;              /* the connector has reported an exec, whose arguments are yet to be read */
+} Request;
+
+/* Where a process stands below a container's monitor. A fork passes it on. */
+typedef struct Container {
+        const char *engine; /* from origin_keep_name(), or NULL if it is below none */
+        uint64_t outside;   /* the monitor's mount namespace */
+        pid_t client;       /* its nearest ancestor with a request, or 0 */
+        bool by_root;       /* the monitor is root's */
+        bool inside;        /* it has been seen to run a program in another namespace */
+        bool missed;        /* an exec went unseen since it was last known to be outside */
+        bool hosts;         /* the host, and nobody else, asked for its container */
+} Container;
+
 /* A process, through all its execs. A new field may need saving in lineage-state.c. */
 struct Task {
         Process process;
@@ -74,6 +95,8 @@ struct Task {
         bool adopted;        /* we found it in /proc, and did not see its fork */
         bool orphan;         /* ... and its parent may not be the one that forked it */
         bool spawner;        /* see RunEntry */
+        Request request;
+        Container container;
 
         uint64_t member_start; /* its exact start time once the owner has been told of it, else 0 */
         usec_t joined;
@@ -156,6 +179,16 @@ void origin_set_unknown(Task *task);
 void origin_set_program(Lineage *lineage, Task *task, const Program *program);
 /* A copy that lasts as long as the lineage. */
 const char *origin_keep_name(Lineage *lineage, const char *name);
+
+void container_inherit(Task *child, const Task *parent);
+/* For an exec that the connector reports, and not one that a scan of /proc assumes. */
+void container_note_exec(Task *task);
+/* For an exec whose program could not be read. */
+void container_note_miss(Task *task);
+/* After an exec, ahead of recognising the program: it may be the first in a container, and change its origin. */
+void container_enter(Lineage *lineage, Task *task);
+/* After recognising it: it may be a client or a monitor. */
+void container_recognise(Lineage *lineage, Task *task);
 
 /* Enters the daemon's ancestors and an earlier daemon's members, ahead of the first scan of /proc. */
 int proc_scan_begin(Lineage *lineage, const Member *members, size_t n_members);

@@ -42,6 +42,7 @@ void origin_inherit(Lineage *lineage, Task *child, Task *parent) {
         child->process.uid = parent->process.uid;
         child->unseen = UNSEEN_FORK;
         task_set_image(lineage, child, image_ref(parent->image));
+        container_inherit(child, parent);
         if (parent->run) {
                 task_join(lineage, child, parent->run);
                 return;
@@ -58,8 +59,11 @@ void origin_inherit(Lineage *lineage, Task *child, Task *parent) {
                 child->undecided = true;
         }
 
-        /* A process that is still in the queue may turn out to be the first agent, and this its CLONE_PARENT. */
-        table_queue(lineage, child, child->undecided || lineage->n_runs > 0 || !TAILQ_EMPTY(&lineage->queue));
+        /* A process that is still in the queue may turn out to be the first agent, and this its CLONE_PARENT. A program
+         * that puts itself in the background, as conmon does, may be left to see only in its child. */
+        table_queue(lineage, child,
+                    child->undecided || lineage->n_runs > 0 || !TAILQ_EMPTY(&lineage->queue) ||
+                            parent->unseen == UNSEEN_EXEC);
 }
 
 /* An editor's or a tmux server's origin is its own, and not that of the shell that it starts. */
@@ -245,10 +249,16 @@ void origin_look(Lineage *lineage, Task *task) {
                 return;
 
         task_set_image(lineage, task, image_read(&lineage->images, task->process.pid, task->run));
-        if (!task->image)
+        if (!task->image) {
+                if (execed)
+                        container_note_miss(task);
                 return;
+        }
 
         task->unseen = UNSEEN_NOTHING;
+        if (execed)
+                container_enter(lineage, task);
         if (!task->run)
                 recognise(lineage, task);
+        container_recognise(lineage, task);
 }

@@ -8,7 +8,9 @@
 #include "base/strv.h"
 
 #define RUN_FIELDS "[I o I i o o b i I]"
-#define TASK_FIELDS "[i I i o o o I i I i i i o I [b b b b b b b b]]"
+#define TASK_FIELDS "[i I i o o o I i I i i i o I [b b b b b b b b] o o]"
+#define REQUEST_FIELDS "[o i b b b b]"
+#define CONTAINER_FIELDS "[o I i b b b b]"
 
 DEFINE_CLEANUP(Lineage *, lineage_free)
 
@@ -35,6 +37,16 @@ static json_t *image_to_json(const Image *image, json_t *images) {
         return json_string(key);
 }
 
+static json_t *request_to_json(const Request *request) {
+        return json_pack(REQUEST_FIELDS, json_from_text(request->engine), request->command.verb,
+                         request->command.terminal, request->command.detached, request->direct, request->unread);
+}
+
+static json_t *container_to_json(const Container *container) {
+        return json_pack(CONTAINER_FIELDS, json_from_text(container->engine), (json_int_t) container->outside,
+                         container->client, container->by_root, container->inside, container->missed, container->hosts);
+}
+
 static json_t *task_to_json(const Task *task, json_t *images) {
         const Process *process = &task->process;
 
@@ -43,7 +55,8 @@ static json_t *task_to_json(const Task *task, json_t *images) {
                          json_from_strv(task->opened), (json_int_t) (task->run ? task->run->run.id : 0), task->parent,
                          (json_int_t) task->born, (int) task->threads, task->unseen, task->exemption,
                          json_from_text(task->manager), (json_int_t) task->member_start, task->lasting, task->manages,
-                         task->managed, task->undecided, task->adopted, task->orphan, task->spawner, task->exited);
+                         task->managed, task->undecided, task->adopted, task->orphan, task->spawner, task->exited,
+                         request_to_json(&task->request), container_to_json(&task->container));
 }
 
 json_t *lineage_save(const Lineage *lineage) {
@@ -134,16 +147,39 @@ static int restore_image(Lineage *lineage, Task *task, const char *key, const js
         return task->image ? map_put(made, key, strlen(key), task->image) : -ENOMEM;
 }
 
+static int restore_request(Lineage *lineage, json_t *value, Request *ret) {
+        int verb, terminal, detached, direct, unread;
+        json_t *engine;
+
+        if (json_unpack(value, REQUEST_FIELDS, &engine, &verb, &terminal, &detached, &direct, &unread) < 0)
+                return -EBADMSG;
+
+        *ret = (Request){.command = {(ContainerVerb) verb, terminal, detached}, .direct = direct, .unread = unread};
+        return read_name(lineage, engine, &ret->engine);
+}
+
+static int restore_container(Lineage *lineage, json_t *value, Container *ret) {
+        int client, by_root, inside, missed, hosts;
+        json_int_t outside;
+        json_t *engine;
+
+        if (json_unpack(value, CONTAINER_FIELDS, &engine, &outside, &client, &by_root, &inside, &missed, &hosts) < 0)
+                return -EBADMSG;
+
+        *ret = (Container){NULL, (uint64_t) outside, client, by_root, inside, missed, hosts};
+        return read_name(lineage, engine, &ret->engine);
+}
+
 static int restore_task(Lineage *lineage, json_t *value, const json_t *images, Map *made) {
         int pid, origin, parent, threads, unseen, exemption, lasting, manages, managed, undecided, adopted, orphan,
                 spawner, exited;
-        json_t *name, *image, *opened, *manager;
+        json_t *name, *image, *opened, *manager, *request, *container;
         json_int_t uid, run, born, member_start;
         Task *task;
 
         if (json_unpack(value, TASK_FIELDS, &pid, &uid, &origin, &name, &image, &opened, &run, &parent, &born, &threads,
                         &unseen, &exemption, &manager, &member_start, &lasting, &manages, &managed, &undecided,
-                        &adopted, &orphan, &spawner, &exited) < 0 ||
+                        &adopted, &orphan, &spawner, &exited, &request, &container) < 0 ||
             (run && !find_run(lineage, run)))
                 return -EBADMSG;
 
@@ -165,7 +201,8 @@ static int restore_task(Lineage *lineage, json_t *value, const json_t *images, M
         task->orphan = orphan;
         task->spawner = spawner;
         if (read_name(lineage, name, &task->process.name) < 0 || read_name(lineage, manager, &task->manager) < 0 ||
-            read_strv(opened, &task->opened) < 0)
+            read_strv(opened, &task->opened) < 0 || restore_request(lineage, request, &task->request) < 0 ||
+            restore_container(lineage, container, &task->container) < 0)
                 return -EBADMSG;
 
         if (run)

@@ -133,9 +133,10 @@ static void on_event(Lineage *lineage, const ProcEvent *event) {
         if (!task)
                 return;
 
-        if (event->kind == PROC_EXECED)
+        if (event->kind == PROC_EXECED) {
                 origin_exec(lineage, task);
-        else if (event->kind == PROC_CHANGED_USER)
+                container_note_exec(task);
+        } else if (event->kind == PROC_CHANGED_USER)
                 task->process.uid = event->uid;
         else
                 on_exit_of_thread(lineage, task);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/cleanup.h"
 #include "base/io.h"
@@ -145,6 +146,17 @@ int procfs_cgroup(pid_t pid, char **ret) {
         int r = procfs_read(pid, "cgroup", (size_t) 16 * PATH_MAX, &text);
 
         return r < 0 ? r : procfs_parse_cgroup(buffer_string(&text), ret);
+}
+
+int procfs_mount_namespace(pid_t pid, uint64_t *ret) {
+        char path[PROC_PATH_MAX];
+        struct stat st;
+
+        if (stat(proc_path(pid, "ns/mnt", path), &st) < 0)
+                return proc_error();
+
+        *ret = st.st_ino;
+        return 0;
 }
 
 static int compare_age(const void *first, const void *second) {

@@ -33,6 +33,8 @@ int procfs_stat(pid_t pid, ProcStat *ret);
 int procfs_status(pid_t tid, pid_t *ret_pid, uid_t *ret_uid);
 /* Its place in the hierarchy that systemd keeps, as in "/user.slice/user-1000.slice/session-2.scope". */
 int procfs_cgroup(pid_t pid, char **ret);
+/* A number that two live processes share if they are in the same mount namespace. */
+int procfs_mount_namespace(pid_t pid, uint64_t *ret);
 /* Every process, the oldest first. */
 int procfs_list(ProcStat **ret, size_t *ret_count);
 

@@ -18,6 +18,8 @@ static void log_report(Connections *connections, const SocketReport *report) {
         if (name->start <= name->end && name->end <= SOCKET_NAME_MAX)
                 memcpy(path, name->bytes + name->start, name->end - name->start);
         audit_connected(connections->audit, process, path, report->refused);
+        if (!report->refused)
+                lineage_note_connection(connections->lineage, process->pid, path);
 }
 
 /* Repeats of an alert are folded into the last, so each one gives both totals. */

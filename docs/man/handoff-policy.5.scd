@@ -132,6 +132,16 @@ container engine does.
 *units*
 	For a service manager: globs for the units whose processes are deputies.
 
+*clients*, *sockets*
+	For a deputy that starts containers: globs for the names of the programs that
+	ask it to, and for the names of its sockets. A shell that the person asks for
+	through such a client is no deputy.
+
+*container_words* says how to read those clients' command lines, with lists of globs:
+the verbs that *run* one new container, *exec* one process in a container or *start*
+any number; the *groups* that may stand before a verb; and the words that ask for a
+*terminal* or to *detach*.
+
 Three top-level lists hold globs for an executable's name: *interpreters*;
 *checkout_tools*, which write out files that others made; *copy_tools* and
 *installers*, whose work is reviewed as one item; and *viewers*, which may

@@ -27,7 +27,8 @@ printed with control and bidirectional characters made visible.
 
 *--socket* _path_
 	The daemon's socket, before or after the command. The default is
-	*HANDOFF_SOCKET*, or else _/run/handoff/control_.
+	*HANDOFF_SOCKET*, or else _/run/handoff/control_, which in toolbox and
+	distrobox is found under _/run/host_.
 
 *--json*
 	Print JSON. Fields may be added in later releases, and none is taken away.
@@ -45,8 +46,8 @@ printed with control and bidirectional characters made visible.
 
 ## Deciding
 
-A process in a run cannot decide. Neither can a container, an editor with a
-built-in agent, or another user except root.
+A process in a run cannot decide. Neither can an editor with a built-in agent,
+another user except root, or a container, apart from a shell that you opened in it.
 
 *review* [*--under* _dir_] [*--run* _run_]
 	Go through what is pending: first what a command is waiting for, then this

@@ -17,8 +17,13 @@ typedef struct ShapeRules {
 typedef struct ProgramRules {
         Program program;
         Patterns executables, scripts;
-        char **markers, **command_lines;
+        char **markers, **command_lines, **sockets;
 } ProgramRules;
+
+/* Globs for the words on a container client's command line. */
+typedef struct ContainerWords {
+        char **groups, **run, **exec, **start, **terminal, **detach;
+} ContainerWords;
 
 /* What the indexes hold for each pattern of a family. */
 typedef struct Place {
@@ -47,6 +52,7 @@ struct Policy {
         ProgramRules *programs;
         size_t n_programs;
         char **interpreters, **checkout_tools, **copy_tools, **installers, **viewers;
+        ContainerWords container_words;
 
         ShellTools shell;
         PlainRules plain;
@@ -71,6 +77,7 @@ const ShapeRules *policy_shape(const Policy *policy, const char *name);
 
 int field_watch(Loading *loading, const Node *node, void *target); /* char ** */
 int field_homes(Loading *loading, const Node *node, void *target); /* Patterns */
+int field_container_words(Loading *loading, const Node *node, void *target);
 
 /* FieldReaders whose target is the policy. */
 int field_shapes(Loading *loading, const Node *node, void *target);

@@ -1,6 +1,7 @@
 lib_sources += files(
         'action.c',
         'arena.c',
+        'containers.c',
         'family.c',
         'field.c',
         'glob.c',

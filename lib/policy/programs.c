@@ -59,6 +59,8 @@ int field_deputies(Loading *loading, const Node *node, void *target) {
                 {"scripts", field_paths, offsetof(ProgramRules, scripts)},
                 {"descendants", field_bool, offsetof(ProgramRules, program.descendants)},
                 {"units", field_globs, offsetof(ProgramRules, program.units)},
+                {"clients", field_globs, offsetof(ProgramRules, program.clients)},
+                {"sockets", field_globs, offsetof(ProgramRules, sockets)},
                 {0},
         };
 

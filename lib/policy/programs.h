@@ -8,6 +8,7 @@ typedef struct Program {
         Origin origin;    /* ORIGIN_AGENT, ORIGIN_MIXED or ORIGIN_DEPUTY */
         bool descendants; /* a deputy whose descendants are deputies too */
         char **units;     /* a service manager: its children are deputies in units that match these globs */
+        char **clients;   /* a container's monitor: globs for the names of the programs that ask for one */
         char **state;     /* an agent's own files, which `run --sandbox` leaves writable, with "~" left in */
 } Program;
 

@@ -144,6 +144,7 @@ static const Field policy_fields[] = {
         {"agents", field_agents, 0},
         {"editors", field_editors, 0},
         {"deputies", field_deputies, 0},
+        {"container_words", field_container_words, offsetof(Policy, container_words)},
         {"interpreters", field_globs, offsetof(Policy, interpreters)},
         {"checkout_tools", field_globs, offsetof(Policy, checkout_tools)},
         {"copy_tools", field_globs, offsetof(Policy, copy_tools)},

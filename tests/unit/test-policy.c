@@ -5,6 +5,7 @@
 #include "base/io.h"
 #include "base/strv.h"
 #include "inspection.h"
+#include "policy/containers.h"
 #include "policy/programs.h"
 
 #define FAMILY(keys) "families:\n  t:\n    why: w\n    " keys
@@ -178,6 +179,45 @@ START_TEST(drop_ins_are_read_in_order) {
 }
 END_TEST
 
+START_TEST(container_commands_are_read) {
+        static const struct {
+                char *argv[12];
+                ContainerCommand expected;
+        } cases[] = {
+                {{"docker", "run", "-it", "debian"}, {CONTAINER_RUN, true}},
+                {{"docker", "container", "run", "--rm", "-v", "/a:/d", "-ti", "debian"}, {CONTAINER_RUN, true}},
+                {{"podman", "--log-level", "error", "exec", "--detach-keys", "", "--tty", "box"},
+                 {CONTAINER_EXEC, true}},
+                {{"docker-compose", "compose", "exec", "app", "bash"}, {CONTAINER_EXEC, true}},
+                {{"docker", "exec", "-it", "box", "ls", "-d"}, {CONTAINER_EXEC, true}},
+                {{"docker", "exec", "box", "ls", "-t"}, {CONTAINER_EXEC}},
+                {{"docker", "run", "-i", "--name", "compose", "server"}, {CONTAINER_RUN}},
+                {{"docker", "run", "--tty=false", "--init", "debian"}, {CONTAINER_RUN}},
+                {{"docker", "run", "-dit", "server"}, {CONTAINER_RUN, true, true}},
+                {{"docker", "run", "-itd", "server"}, {CONTAINER_RUN, true, true}},
+                {{"docker", "run", "-t", "-p", "80:80", "--detach", "server"}, {CONTAINER_RUN, true, true}},
+                {{"podman", "start", "box"}, {CONTAINER_START}},
+                {{"podman", "system", "service"}, {CONTAINER_NOTHING}},
+                {{"docker", "build", "-t", "run", "."}, {CONTAINER_NOTHING}},
+                {{NULL}, {CONTAINER_NOTHING}},
+        };
+        _cleanup_(policy_freep) Policy *policy = policy_with("");
+
+        for (size_t i = 0; i < ELEMENTSOF(cases); i++) {
+                ContainerCommand found = policy_container_command(policy, cases[i].argv), expected = cases[i].expected;
+
+                ck_assert_msg(found.verb == expected.verb && found.terminal == expected.terminal &&
+                                      found.detached == expected.detached,
+                              "case %zu", i);
+        }
+
+        ck_assert_int_eq(policy_container_command(policy, NULL).verb, CONTAINER_NOTHING);
+        ck_assert_str_eq(policy_engine_by_client(policy, "/usr/bin/podman")->name, "conmon");
+        ck_assert_str_eq(policy_engine_by_socket(policy, "/run/docker.sock")->name, "containerd");
+        ck_assert(!policy_engine_by_client(policy, "/usr/bin/dockerd") && !policy_engine_by_socket(policy, "/run/bus"));
+}
+END_TEST
+
 START_TEST(programs_are_known) {
         static const char *const cases[][3] = {
                 {"/home/a/.local/share/claude/versions/2.1.0", NULL, "claude"},
@@ -252,5 +292,6 @@ void unit_add(TCase *tests) {
         tcase_add_test(tests, a_huge_policy_is_refused);
         tcase_add_test(tests, drop_ins_are_read_in_order);
         tcase_add_test(tests, programs_are_known);
+        tcase_add_test(tests, container_commands_are_read);
         tcase_add_test(tests, a_loader_is_no_viewer);
 }
