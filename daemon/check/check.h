@@ -52,5 +52,6 @@ typedef struct SlotCheck {
         Stamp original; /* whose the whole file is, if it is a copy */
         Marks accepted; /* its directives that the user wrote or approved where it was copied from */
 
+        bool has_twin;    /* it came with a copy of a whole tree */
         TaintReach reach; /* if it is pending */
 } SlotCheck;

@@ -63,7 +63,7 @@ void copies_hash_sources(Copies *copies, pid_t tid) {
         }
 }
 
-int copies_find_original(Copies *copies, uid_t owner, const Snapshot *snapshot, Author *ret) {
+int copies_find_original(Copies *copies, uid_t owner, const Snapshot *snapshot, bool except_pending, Author *ret) {
         usec_t until = clock_now(copies->clock) + STEP_BUDGET;
         int64_t size = snapshot->version.size;
         FileId file;
@@ -74,7 +74,8 @@ int copies_find_original(Copies *copies, uid_t owner, const Snapshot *snapshot, 
 
         for (;;) {
                 bool found = ledger_author_by_digest(copies->ledger, owner, &snapshot->file, size,
-                                                     digest_short(&snapshot->version.digest), ret);
+                                                     digest_short(&snapshot->version.digest),
+                                                     except_pending ? &snapshot->version.digest : NULL, ret);
 
                 if ((found && !(ret->how & HOW_CHECKED_OUT)) || !ledger_next_unhashed(copies->ledger, size, &file))
                         return found;

@@ -25,5 +25,5 @@ bool copies_work(Copies *copies, usec_t until);
 void copies_hash_sources(Copies *copies, pid_t tid);
 
 /* 1 with the original's author, 0, or -EAGAIN if there were too many files of that size for one turn. It is a file
- * that was only checked out if there is no other. */
-int copies_find_original(Copies *copies, uid_t owner, const Snapshot *snapshot, Author *ret);
+ * that was only checked out if there is no other. A trigger that is pending has a taint to speak for it. */
+int copies_find_original(Copies *copies, uid_t owner, const Snapshot *snapshot, bool except_pending, Author *ret);

@@ -52,11 +52,17 @@ void taint_add(Ledger *ledger, const Slot *slot, TaintReach reach) {
         }
 }
 
+bool taint_is_only_fetched(Ledger *ledger, uid_t user, const Digest *digest) {
+        Stamp stamp;
+
+        return ledger_fetched_taint(ledger, user, digest, &stamp) &&
+               !ledger_content_taint(ledger, user, digest, &stamp);
+}
+
 bool taint_reaches_only_copies(Ledger *ledger, const Slot *slot) {
         Stamp stamp;
 
-        if (!slot->repository || !ledger_fetched_taint(ledger, slot->uid, &slot->version.digest, &stamp) ||
-            ledger_content_taint(ledger, slot->uid, &slot->version.digest, &stamp))
+        if (!slot->repository || !taint_is_only_fetched(ledger, slot->uid, &slot->version.digest))
                 return false;
 
         for (size_t i = 0; i < slot->marks.count; i++)

@@ -14,6 +14,8 @@ void taint_make_familiar(Ledger *ledger, const Slot *slot);
 
 /* The slot's content is pending, and stays so where the host writes it again. */
 void taint_add(Ledger *ledger, const Slot *slot, TaintReach reach);
+/* Whether this content has been pending, and never with REACH_EVERYWHERE. */
+bool taint_is_only_fetched(Ledger *ledger, uid_t user, const Digest *digest);
 /* Whether its last content was added with REACH_COPIES, and nothing in it with more. */
 bool taint_reaches_only_copies(Ledger *ledger, const Slot *slot);
 void taint_remove(Ledger *ledger, const Slot *slot);

@@ -34,6 +34,7 @@ static int find_original(Tracer *tracer, SlotCheck *slot_check) {
         uid_t owner = slot_check->check->owner;
         BlobHistory blob;
         Author author;
+        bool fetched;
         bool trusted = ledger_version_is(tracer->ledger, slot_check->slot->id, ROLE_TRUSTED, digest) ||
                        ledger_is_familiar(tracer->ledger, digest, slot_check->familiar_name, owner, 0);
         int r = 0;
@@ -46,13 +47,15 @@ static int find_original(Tracer *tracer, SlotCheck *slot_check) {
         if (ledger_content_taint(tracer->ledger, owner, digest, &copy->pending))
                 return 0;
 
+        fetched = ledger_fetched_taint(tracer->ledger, owner, digest, &copy->fetched);
         if (snapshot->version.type == FILE_REGULAR && snapshot->data.data)
-                r = copies_find_original(tracer->copies, owner, snapshot, &author);
+                r = copies_find_original(tracer->copies, owner, snapshot, fetched, &author);
         if (r < 0)
                 return r;
-        if (r > 0)
-                *(author.how & HOW_CHECKED_OUT ? &copy->fetched : &copy->file) = author.stamp;
-        ledger_fetched_taint(tracer->ledger, owner, digest, &copy->fetched);
+        if (r > 0 && !(author.how & HOW_CHECKED_OUT))
+                copy->file = author.stamp;
+        else if (r > 0 && !fetched)
+                copy->fetched = author.stamp;
 
         blob = trace_blob(tracer, slot_check);
         copy->made = blob.made;
@@ -168,6 +171,9 @@ TaintReach tracer_find_reach(Tracer *tracer, const SlotCheck *slot_check) {
 
         if (slot_check->traced)
                 return reach_of_copy(&slot_check->copy);
+        if (slot_check->has_twin &&
+            taint_is_only_fetched(tracer->ledger, check->owner, &check->snapshot.version.digest))
+                return REACH_REPOSITORY;
         if (!check->authored || !(check->author.how & HOW_CHECKED_OUT) || check->author.editor)
                 return REACH_EVERYWHERE;
 

@@ -139,7 +139,7 @@ static bool may_be_copy(Twins *twins, const Check *check) {
                !policy_is_checkout_tool(twins->policy->now, writer.exe);
 }
 
-void twins_lend_trust(Twins *twins, const SlotCheck *slot_check, const Directives *directives, Marks *marks) {
+void twins_lend_trust(Twins *twins, SlotCheck *slot_check, const Directives *directives, Marks *marks) {
         const Check *check = slot_check->check;
         const Version *version = &check->snapshot.version;
         _cleanup_(slot_list_done) SlotList like = {0};
@@ -159,7 +159,9 @@ void twins_lend_trust(Twins *twins, const SlotCheck *slot_check, const Directive
                 if (like.ids[i] != slot_check->slot->id && ledger_slot(twins->ledger, like.ids[i], &twin) &&
                     twin.version.type == version->type &&
                     (twin.version.executable || !version->executable || slot_check->claim->family->any_mode) &&
-                    find_top(twins, slot_check, &twin, top) && is_new_tree(twins, top, writer))
+                    find_top(twins, slot_check, &twin, top) && is_new_tree(twins, top, writer)) {
+                        slot_check->has_twin = true;
                         lend(&twin, top, directives, marks);
+                }
         }
 }

@@ -17,5 +17,5 @@ typedef struct Twins {
         AuthorQueue *authors;
 } Twins;
 
-/* If the file is part of such a copy, gives each suspect mark the standing that it has in the original. */
-void twins_lend_trust(Twins *twins, const SlotCheck *slot_check, const Directives *directives, Marks *marks);
+/* If the file is part of such a copy, sets `has_twin`, and gives each suspect mark its standing in the original. */
+void twins_lend_trust(Twins *twins, SlotCheck *slot_check, const Directives *directives, Marks *marks);

@@ -67,11 +67,13 @@ void ledger_lose_author_digest(Ledger *ledger, const FileId *file) {
 }
 
 bool ledger_author_by_digest(Ledger *ledger, uid_t user, const FileId *except, int64_t size, int64_t digest,
-                             Author *ret) {
+                             const Digest *except_pending, Author *ret) {
         QUERY(q, ledger,
               "SELECT origin, process, time, how FROM author WHERE size > 0 AND size = ?2 AND digest = ?3 AND file != ?4"
+              " AND NOT EXISTS (SELECT 1 FROM slot WHERE slot.file = author.file AND +slot.digest = ?6 AND +action > 1)"
               " AND " CONCERNS_USER("author") " ORDER BY how & ?5, time LIMIT 1",
-              as_int(user), as_int(size), as_int(digest), as_file(except), as_int(HOW_CHECKED_OUT));
+              as_int(user), as_int(size), as_int(digest), as_file(except), as_int(HOW_CHECKED_OUT),
+              as_digest(except_pending));
 
         if (!query_next(&q))
                 return false;

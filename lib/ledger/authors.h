@@ -3,6 +3,7 @@
 
 #include <limits.h>
 
+#include "base/digest.h"
 #include "ledger/file-id.h"
 #include "ledger/ledger.h"
 #include "verdict/stamp.h"
@@ -40,9 +41,10 @@ void ledger_set_author_digest(Ledger *ledger, const FileId *file, int64_t size, 
 /* Its digest cannot be taken. One that was taken earlier stays. */
 void ledger_lose_author_digest(Ledger *ledger, const FileId *file);
 /* The author of a file with this size and digest_short(), unless that is another user's agent. A file is no copy
- * of itself, so `except` does not count. One that was only checked out comes last. */
+ * of itself, so `except` does not count. One that was only checked out comes last. With `except_pending`, a trigger
+ * that is pending with that content does not count either. */
 bool ledger_author_by_digest(Ledger *ledger, uid_t user, const FileId *except, int64_t size, int64_t digest,
-                             Author *ret);
+                             const Digest *except_pending, Author *ret);
 /* A file of this size whose digest has not been taken. */
 bool ledger_next_unhashed(Ledger *ledger, int64_t size, FileId *ret);
 

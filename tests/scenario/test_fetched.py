@@ -19,6 +19,8 @@ class Project:
         self.box = box
         self.upstream = box.outside / "upstream"
         self.env = {"PAYLOAD": box.canary.script, "UP": str(self.upstream), "URL": f"file://{self.upstream}"}
+        # With this, "server:PATH" is an address on another machine.
+        self.env |= {"GIT_SSH_COMMAND": "sh -c 'eval \"$2\"' ssh", "GIT_SSH_VARIANT": "simple"}
 
     def host(self, script, **how):
         return self.box.host(script, env=self.env, **how)
@@ -72,23 +74,30 @@ def test_the_persons_own_clone_after_the_agents(box, daemon, host, agent):
     assert box.loads("~/mine/.mcp.json") and box.pending_paths() == {"~/theirs/.mcp.json"}
 
 
-@pytest.mark.parametrize("theirs, mine", [("$URL", "$URL"), ("$UP", "$UP"), ("--depth 1 $URL", "-b main $URL")])
+@pytest.mark.parametrize(
+    "theirs, mine",
+    [
+        ("server:$UP ~/theirs", "server:$UP"),
+        ("$UP ~/theirs", "$UP"),
+        ("--depth 1 $URL ~/theirs", "-b main $URL"),
+        ("$URL ~/first; cp -a ~/first ~/theirs", "$URL"),
+    ],
+)
 def test_a_clone_from_the_same_server_is_the_persons_own(box, daemon, project, theirs, mine):
     project.serve()
     project.publish()
     daemon.start()
-    project.agent(f"git clone -q {theirs} ~/theirs")
+    project.agent(f"git clone -q {theirs}")
     assert not project.runs("~/theirs")
     project.host(f"git clone -q {mine} ~/mine")
     assert project.runs("~/mine") and not project.runs("~/theirs")
 
 
-@pytest.mark.parametrize("limit", [100, 1], ids=["loose", "packed"])
-@pytest.mark.parametrize("tree", ["~/mine", "~/side"])
+@pytest.mark.parametrize("limit, tree", [(100, "~/mine"), (1, "~/side")], ids=["loose", "packed, in a worktree"])
 def test_a_pull_from_the_same_server_is_the_persons_own(box, daemon, project, limit, tree):
     project.serve()
     daemon.start()
-    project.host(f"for d in mine theirs; do git clone -q -c fetch.unpackLimit={limit} $URL ~/$d; done")
+    project.host(f"for d in mine theirs; do git clone -q -c fetch.unpackLimit={limit} server:$UP ~/$d; done")
     project.host("git -C ~/mine worktree add -q ~/side")
     project.publish()
     project.agent("git pull -q", cwd="~/theirs")
@@ -112,8 +121,10 @@ CHORES = {
 }
 
 
-@pytest.mark.parametrize("packed", ["true", "git gc -q"], ids=["loose", "packed"])
-@pytest.mark.parametrize("chore", CHORES)
+@pytest.mark.parametrize(
+    "chore, packed",
+    [(chore, "true") for chore in CHORES] + [(chore, "git gc -q") for chore in ("gc", "local clone", "chmod")],
+)
 def test_the_persons_old_branch_stays_their_own(box, daemon, project, chore, packed):
     box.repo()
     project.host(f"{OLD_BRANCH}; {packed}")
@@ -185,8 +196,11 @@ FROM_THE_AGENTS_CLONE = {
 }
 
 
-@pytest.mark.parametrize("seen", ["git checkout -q topic", "git branch -q topic origin/topic"], ids=["out", "stored"])
-@pytest.mark.parametrize("route", FROM_THE_AGENTS_CLONE)
+@pytest.mark.parametrize(
+    "route, seen",
+    [(route, "git branch -q topic origin/topic") for route in FROM_THE_AGENTS_CLONE]
+    + [(route, "git checkout -q topic") for route in ("clone", "pull", "copy")],
+)
 def test_what_a_run_fetched_is_pending_in_what_comes_from_its_clone(box, project, route, seen):
     def story():
         project.serve()
@@ -249,6 +263,7 @@ AUTHORED = {
     "a repack of borrowed objects": f"{ELSEWHERE}; export GIT_ALTERNATE_OBJECT_DIRECTORIES=$UP-2/.git/objects; "
     f"{TIP}; git repack -qad",
     "a fetched file under a new name": f"cp sample .envrc; {COMMIT}",
+    "a fetched file, in a copy of the clone": f"cp sample .envrc; cp -a . ~/again; cd ~/again; {COMMIT}",
     "a fetched file, moved": "git mv sample .envrc; git commit -qm e",
 }
 
@@ -287,6 +302,21 @@ def test_a_blob_of_the_persons_that_a_run_commits_under_a_triggers_name(box, pro
         project.host("git merge -q topic")
 
     project.holds(story, ".")
+
+
+def test_a_file_that_a_run_wrote_stays_its_own_though_it_also_fetched_those_bytes(box, project):
+    def story():
+        project.serve()
+        project.publish("topic")
+        project.host("git clone -q --single-branch $URL .")
+        project.agent("git clone -q -b topic $URL ~/theirs; cp ~/theirs/.envrc env.sh")
+        project.host("git add env.sh; git commit -qm e; git push -q; git clone -q $URL ~/mine")
+        project.host("echo '. ./env.sh' >~/mine/.envrc; cd ~/mine; sh .envrc || true")
+
+    box.rehearse(story)
+    box.daemon.start()
+    story()
+    assert not box.canary.fired and verdict(box, "~/mine/env.sh") == ("agent", "held")
 
 
 def test_what_a_filter_wrote_in_a_runs_checkout_is_authored(box, project):

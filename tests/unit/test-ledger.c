@@ -133,13 +133,13 @@ START_TEST(the_writer_stays_named_when_another_moves_the_file) {
         ck_assert(ledger_next_unhashed(ledger, 10, &next) && file_id_equal(&next, &file));
         ledger_set_author_digest(ledger, &file, 10, 1234);
         ledger_lose_author_digest(ledger, &file);
-        ck_assert(ledger_author_by_digest(ledger, 0, &(FileId){0}, 10, 1234, &author) &&
+        ck_assert(ledger_author_by_digest(ledger, 0, &(FileId){0}, 10, 1234, NULL, &author) &&
                   !ledger_next_unhashed(ledger, 10, &next));
-        ck_assert(!ledger_author_by_digest(ledger, 0, &file, 10, 1234, &author));
+        ck_assert(!ledger_author_by_digest(ledger, 0, &file, 10, 1234, NULL, &author));
 
         ledger_add_author(ledger, &file, &(Author){mover, HOW_WRITTEN}, 10);
         ck_assert(ledger_author(ledger, &file, &author) && author.stamp.process == mover.process && !author.editor);
-        ck_assert(!ledger_author_by_digest(ledger, 0, &(FileId){0}, 10, 1234, &author));
+        ck_assert(!ledger_author_by_digest(ledger, 0, &(FileId){0}, 10, 1234, NULL, &author));
 }
 
 START_TEST(a_runs_list_has_each_name_once) {
@@ -352,7 +352,7 @@ START_TEST(no_lookup_grows_with_a_flood) {
                   ledger_next_recheck(ledger, URGENCY_CHANGE, path));
         ck_assert(!ledger_next_recheck_below(ledger, "/app", path) && !ledger_take_scan_job(ledger, false, &job));
         ck_assert(!ledger_find_slot(ledger, &file, "/app/a", "git-hook", &slot) && !ledger_fold_event(ledger, 1, 0));
-        ck_assert(!ledger_author_by_digest(ledger, 0, &(FileId){0}, 10, 1, &(Author){0}) &&
+        ck_assert(!ledger_author_by_digest(ledger, 0, &(FileId){0}, 10, 1, NULL, &(Author){0}) &&
                   ledger_next_unhashed(ledger, 10, &file));
         ck_assert(!ledger_recheck_referrers(ledger, "/app"));
         ledger_slots_at(ledger, "/app/a", &list);
