@@ -64,6 +64,7 @@ static bool add_path_from(Fetch *fetch, const char *dir, const char *address) {
 }
 
 static void add_address(Fetch *fetch, const char *address) {
+        char **roots = fetch->repository.roots;
         bool found;
 
         if (startswith(address, "file://"))
@@ -74,10 +75,9 @@ static void add_address(Fetch *fetch, const char *address) {
         }
 
         /* A relative path starts at the top of whichever working tree git ran in. */
-        found = add_path_from(fetch, fetch->repository.roots ? *fetch->repository.roots : fetch->repository.common_dir,
-                              address);
-        for (size_t i = 1; *address != '/' && i < strv_length(fetch->repository.roots); i++)
-                found |= add_path_from(fetch, fetch->repository.roots[i], address);
+        found = (*address == '/' || !roots) && add_path_from(fetch, fetch->repository.common_dir, address);
+        STRV_FOREACH(root, *address == '/' ? NULL : roots)
+                found |= add_path_from(fetch, *root, address);
         if (!found)
                 ledger_add_source(fetch->ledger, fetch->key, SOURCE_OPAQUE, 0);
 }
