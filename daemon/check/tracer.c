@@ -64,7 +64,7 @@ static int find_original(Tracer *tracer, SlotCheck *slot_check) {
         copy->stored = blob.stored;
         copy->fetched_itself = blob.stored && blob.stored <= sources->last_fetch && !sources->opaque;
 
-        if (copy->by_checkout && !stamp_is_suspect(&copy->fetched))
+        if (copy_may_be_from_git(copy) && !stamp_is_suspect(&copy->fetched))
                 copy->fetched = blob.fetched;
         return 0;
 }
@@ -113,7 +113,7 @@ static void trace_file(Tracer *tracer, SlotCheck *slot_check) {
                 .merge_since =
                         slot_check->tree ? ledger_discount_unseen(tracer->ledger, check->drained - MERGE_MEMORY) : 0,
         };
-        if (slot_check->copy.by_checkout)
+        if (slot_check->tree && copy_may_be_from_git(&slot_check->copy))
                 git_sources_find(tracer->ledger, slot_check->tree, &slot_check->sources);
 
         slot_check->copied =

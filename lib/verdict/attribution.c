@@ -111,9 +111,15 @@ static bool copy_of_file(const CopyEvidence *e, Stamp *ret) {
         return is_copy_of(e, &e->file, ret);
 }
 
+/* No writer is known of a script that was there before a reference made it a trigger. */
+bool copy_may_be_from_git(const CopyEvidence *e) {
+        return e->by_checkout || !e->host_was_seen;
+}
+
 /* What git writes out of a blob that the host had first is no copy of theirs. */
 static bool came_first(const CopyEvidence *e, const Stamp *stamp) {
-        return stamp_is_suspect(stamp) && !(e->by_checkout && e->stored && e->stored + GAP_SLACK < stamp->time);
+        return stamp_is_suspect(stamp) &&
+               !(copy_may_be_from_git(e) && e->stored && e->stored + GAP_SLACK < stamp->time);
 }
 
 static bool copy_of_object(const CopyEvidence *e, Stamp *ret) {
@@ -122,11 +128,12 @@ static bool copy_of_object(const CopyEvidence *e, Stamp *ret) {
 }
 
 static bool pulled(const CopyEvidence *e, Stamp *ret) {
-        return e->by_checkout && came_first(e, &e->pulled) && name_suspect(&e->pulled, ret);
+        return copy_may_be_from_git(e) && came_first(e, &e->pulled) && name_suspect(&e->pulled, ret);
 }
 
 static bool copy_of_fetched(const CopyEvidence *e, Stamp *ret) {
-        return !(e->by_checkout && e->fetched_itself) && came_first(e, &e->fetched) && is_copy_of(e, &e->fetched, ret);
+        return !(copy_may_be_from_git(e) && e->fetched_itself) && came_first(e, &e->fetched) &&
+               is_copy_of(e, &e->fetched, ret);
 }
 
 static bool checked_out(const CopyEvidence *e, Stamp *ret) {

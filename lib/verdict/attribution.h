@@ -69,6 +69,8 @@ typedef struct CopyEvidence {
         usec_t merge_since; /* ... which counts only if it is later than this */
 } CopyEvidence;
 
+/* Only then does it matter how the repository came by the bytes. */
+bool copy_may_be_from_git(const CopyEvidence *evidence);
 /* False if the directive is the host's own. */
 bool attribute_copy(const CopyEvidence *evidence, Stamp *ret);
 

@@ -106,6 +106,18 @@ def test_a_pull_from_the_same_server_is_the_persons_own(box, daemon, project, li
     assert project.runs(tree)
 
 
+@pytest.mark.parametrize("source, origin, state", [("$URL", "host", "clear"), ("~/theirs", "agent", "held")])
+def test_a_script_that_becomes_a_trigger_after_the_clone(box, daemon, project, source, origin, state):
+    project.serve()
+    project.host(f"cd $UP; {BY_PLUMBING.replace('.envrc', 'lint.sh')}; git commit -qm lint")
+    daemon.start()
+    project.agent("git clone -q $URL ~/theirs")
+    project.host(f"git clone -q --no-local {source} ~/mine")
+    box.host.write(f"~/mine/{HOOK}", "#!/bin/sh\nsh lint.sh\n", mode=0o755)
+    commit(box, cwd="~/mine")
+    assert box.canary.fired == (origin == "host") and verdict(box, "~/mine/lint.sh") == (origin, state)
+
+
 OLD_BRANCH = f"git checkout -qb old; {BY_PLUMBING}; git commit -qm e; git checkout -qf main"
 CHORES = {
     "gc": "git gc -q",

@@ -157,15 +157,18 @@ static const CopyCase copies[] = {
         {RULE_COPY_OF_OBJECT, OBJECT, {.object = BY(OBJECT), .ctime = NOW, GOT_LATER, .fetched_itself = true}},
         {RULE_COPY_OF_OBJECT, NOBODY, {.object = BY(OBJECT), .ctime = NOW, HAD_FIRST}},
         {RULE_COPY_OF_OBJECT, MADE, {.made = BY(MADE), .ctime = NOW, GOT_LATER, .fetched_itself = true}},
-        {RULE_COPY_OF_OBJECT, MADE, {.made = BY(MADE), .ctime = NOW, .stored = 1}},
+        {RULE_COPY_OF_OBJECT, MADE, {.made = BY(MADE), .host_was_seen = true, .stored = 1}},
+        {RULE_COPY_OF_OBJECT, NOBODY, {.made = BY(MADE), .ctime = NOW, .stored = 1}},
         {RULE_COPY_OF_OBJECT, NOBODY, {.made = BY(MADE), .ctime = NOW, HAD_FIRST}},
 
         {RULE_PULLED, PULLED, {.pulled = BY(PULLED), GOT_LATER, .fetched_itself = true}},
         {RULE_PULLED, NOBODY, {.pulled = BY(PULLED), HAD_FIRST}},
-        {RULE_PULLED, NOBODY, {.pulled = BY(PULLED)}},
+        {RULE_PULLED, PULLED, {.pulled = BY(PULLED)}},
+        {RULE_PULLED, NOBODY, {.pulled = BY(PULLED), .host_was_seen = true}},
 
         {RULE_COPY_OF_FETCHED, FETCHED, {.fetched = BY(FETCHED), .ctime = NOW, GOT_LATER}},
-        {RULE_COPY_OF_FETCHED, FETCHED, {.fetched = BY(FETCHED), .ctime = NOW, .stored = 1, .fetched_itself = true}},
+        {RULE_COPY_OF_FETCHED, FETCHED, {.fetched = BY(FETCHED), .host_was_seen = true, .fetched_itself = true}},
+        {RULE_COPY_OF_FETCHED, NOBODY, {.fetched = BY(FETCHED), .ctime = NOW, .fetched_itself = true}},
         {RULE_COPY_OF_FETCHED, NOBODY, {.fetched = BY(FETCHED), .ctime = NOW, GOT_LATER, .fetched_itself = true}},
         {RULE_COPY_OF_FETCHED, NOBODY, {.fetched = BY(FETCHED), .ctime = NOW, HAD_FIRST}},
 
