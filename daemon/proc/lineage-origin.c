@@ -173,15 +173,16 @@ static RunEntry *join_by_marker(Lineage *lineage, Task *task, const char *agent)
 
 /* Returns whether it is an agent. */
 static bool recognise_agent(Lineage *lineage, Task *task, const Program *program) {
+        bool by_name = program && program->origin == ORIGIN_AGENT;
         RunEntry *run;
 
-        if (program && program->origin == ORIGIN_AGENT)
-                run = run_start(lineage, task, program->name, task->process.argv);
-        else if ((program = image_marker(task->process.pid, lineage->policy)))
-                run = join_by_marker(lineage, task, program->name);
-        else
+        if (!by_name && !(program = image_marker(task->process.pid, lineage->policy)))
                 return false;
 
+        /* /proc runs ahead of the events, so the change of user that came before this program may be unread. */
+        (void) procfs_status(task->process.pid, NULL, &task->process.uid);
+        run = by_name ? run_start(lineage, task, program->name, task->process.argv)
+                      : join_by_marker(lineage, task, program->name);
         if (!run)
                 origin_set_unknown(task);
         return true;

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness import GUEST, require, wait_for
-from harness.stories import HOOK, TASKS, Session, StandIn, commit, hear, plant, tasks, tell, verdict
+from harness.stories import HOOK, TASKS, Session, StandIn, commit, frozen, hear, plant, tasks, tell, verdict
 
 EXECUTABLES = {
     ".local/share/claude/versions/2.1.0": "claude",
@@ -54,6 +54,16 @@ def test_each_agent_is_known_by_its_executable(box, daemon):
     daemon.start()
     found = {path: writes(box, StandIn(box, path), f"note{i}")["agent"] for i, path in enumerate(EXECUTABLES)}
     assert found == EXECUTABLES
+
+
+def test_a_run_belongs_to_the_user_that_root_started_it_as(box, daemon, host, handoff):
+    """/proc already shows the agent when the daemon has yet to read of the change of user."""
+    claude, uid = StandIn(box, "bin/claude").exe, box.alice.uid
+    daemon.start()
+    with frozen(box):
+        script = f"/bin/true; exec setpriv --reuid {uid} --regid {uid} --clear-groups {claude} -c 'echo up; read'"
+        hear(host.spawn(script, user=box.root), "up")
+    assert [run["agent"] for run in handoff.json("runs")] == ["claude"]
 
 
 def test_each_agent_is_known_by_its_marker(box, daemon, host):
