@@ -43,10 +43,12 @@ static int list_directives(Output *out, Client *client, json_t *item, size_t las
 }
 
 static void show_diff_heading(Output *out, const Content *content) {
+        bool is_forgotten = reply_is(reply_get(content->file, "cause"), "kind", "lost-ledger");
+        const char *alone = is_forgotten ? "has no earlier version on record" : "is new here";
         const char *what = content->undo ? "is yours, but nothing loaded it this way before"
                            : reply_flag(content->parked, "conflict")
                                    ? "with the parked change, against the file as it was then"
-                           : content->trusted.type == VERSION_ABSENT ? "is new here"
+                           : content->trusted.type == VERSION_ABSENT ? alone
                            : content->planted.type == VERSION_ABSENT ? "against the last trusted version"
                                                                      : "against the last trusted version, later edits "
                                                                        "of yours included";

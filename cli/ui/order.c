@@ -6,6 +6,7 @@
 #include "client/content.h"
 #include "client/item.h"
 #include "common/oom.h"
+#include "revert/git-index.h"
 
 enum {
         RANK_WAITED_FOR,
@@ -70,11 +71,21 @@ int order_items(json_t *items) {
         return sort_by_rank(items, rank_item, project);
 }
 
+/* In doubt it is not, and so comes early. */
+static bool is_in_git(Client *client, const json_t *file) {
+        _cleanup_(content_done) Content content = {0};
+
+        return content_fetch(client, file, &content) >= 0 && content.current.kept &&
+               git_index_has_file(content.path, version_text(&content.current)) == TRACKING_YES;
+}
+
 static unsigned rank_member(json_t *file, void *client) {
         if (reply_flag(file, "waiting"))
                 return RANK_WAITED_FOR;
         if (file_is_flag(file))
                 return RANK_FLAG;
+        if (file_is_of_gap(file))
+                return is_in_git(client, file) ? RANK_USUAL : RANK_EARLY;
         return file_is_installed_command(file) ? RANK_USUAL : RANK_EARLY;
 }
 

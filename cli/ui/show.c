@@ -116,6 +116,8 @@ void show_heading(Output *out, json_t *item) {
                 cause_show(out, item);
                 output_newline(out);
         }
+        if (file_is_of_gap(item) && item_count(item) > 1)
+                output_line(out, "  files that git does not have, or that differ from its copy, come first");
         /* Its times say all that is known. */
         if (file_is_of_gap(item))
                 return;

@@ -152,8 +152,8 @@ static bool is_root(const char *dir) {
         return path_join(dir, ".git", path) >= 0 && lstat(path, &st) == 0;
 }
 
-Tracking git_index_tracks_path(const char *path) {
-        _cleanup_(buffer_done) Buffer index = {0};
+/* TRACKING_YES if it has read the index of the working tree that `path` is in. */
+static Tracking read_index(const char *path, Buffer *index, const char **ret_name) {
         char root[PATH_MAX], file[PATH_MAX];
         int r;
 
@@ -165,8 +165,31 @@ Tracking git_index_tracks_path(const char *path) {
 
         r = find_index(root, file);
         if (r >= 0)
-                r = io_read_file(AT_FDCWD, file, GIT_INDEX_SIZE_MAX, &index);
+                r = io_read_file(AT_FDCWD, file, GIT_INDEX_SIZE_MAX, index);
         if (r < 0)
                 return r == -ENOENT || r == -ENOTDIR ? TRACKING_NO : TRACKING_UNKNOWN;
-        return git_index_tracks_name(string_view_of(&index), path_below(path, root));
+
+        *ret_name = path_below(path, root);
+        return TRACKING_YES;
+}
+
+Tracking git_index_tracks_path(const char *path) {
+        _cleanup_(buffer_done) Buffer index = {0};
+        const char *name;
+        Tracking found = read_index(path, &index, &name);
+
+        return found == TRACKING_YES ? git_index_tracks_name(string_view_of(&index), name) : found;
+}
+
+Tracking git_index_has_file(const char *path, StringView content) {
+        _cleanup_(buffer_done) Buffer index = {0};
+        const char *name;
+        struct stat st;
+        Tracking found = read_index(path, &index, &name);
+
+        if (found != TRACKING_YES)
+                return found;
+        if (lstat(path, &st) < 0)
+                return TRACKING_UNKNOWN;
+        return git_index_has_content(string_view_of(&index), name, content, clock_from_timespec(&st.st_mtim));
 }

@@ -14,6 +14,8 @@ typedef enum Tracking {
 
 /* `path` is absolute. */
 Tracking git_index_tracks_path(const char *path);
+/* Whether git has the file at that path as it is. The caller gives its content, since it may be held. */
+Tracking git_index_has_file(const char *path, StringView content);
 /* `index` is hostile. `name` starts at the top of the working tree. */
 Tracking git_index_tracks_name(StringView index, const char *name);
 /* Whether it has that name with this content, which is that of a file with the mtime `modified`. */

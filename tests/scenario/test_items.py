@@ -278,10 +278,14 @@ def test_each_gap_is_one_decision_with_its_times(box, host, agent, daemon, hando
 
 
 def test_one_review_brings_the_person_back_from_a_lost_ledger(box, host, agent, daemon, pending, canary, upstream):
+    require("git-lfs", "pre-commit")
     for n in range(8):
-        host(f"git clone -q file://{upstream} ~/p{n}")
+        host(f"git clone -q -c core.autocrlf={str(n == 6).lower()} file://{upstream} ~/p{n}")
+    host("cd ~/p1; git lfs install; python3 -m venv --without-pip .venv; git config alias.up '!git pull'")
+    host("cd ~/p2; echo 'repos: []' >.pre-commit-config.yaml; git add .; git commit -qm c; pre-commit install")
     host.write("~/.bashrc", "source ~/.mine\n")
     host.write("~/p3/.envrc", "uncommitted edit\n", append=True)
+    host.write("~/p7/new/.mcp.json", MCP.replace("docs-server", "untracked-server"))
     plant(box)
     agent("cd ~/p5; echo 'committed plant' >>.envrc; git commit -qam tidy")
     daemon.stop()
@@ -292,8 +296,15 @@ def test_one_review_brings_the_person_back_from_a_lost_ledger(box, host, agent, 
     (item,) = pending()
     assert kinds([item]) == ["lost-ledger"] and not commit(box) and not canary.fired
     shown = box.handoff("review").stdout
-    assert "lost its records" in shown and shown.count("make serve") == 8
-    assert canary.command in shown and "committed plant" in shown
+    assert "is new here" not in shown, "nobody knows that"
+    assert "lost its records" in shown and shown.count("make serve") == shown.count("docs-server") == 8
+    assert all(text in shown for text in (canary.command, "committed plant", "uncommitted edit", "!git pull"))
+
+    listed = re.findall(r"^  (\S+)\n  ! ", shown, re.MULTILINE)
+    # The stub of pre-commit is stock only beside a configuration that is known to be the person's.
+    uncommitted = {f"app/{HOOK}", f"p2/{HOOK}", f"p1/{CONFIG}", ".bashrc", "p3/.envrc", "p7/new/.mcp.json"}
+    committed = {f"p{n}/{name}" for n in range(8) for name in HELD} - uncommitted
+    assert set(listed[: len(uncommitted)]) == uncommitted and set(listed[len(uncommitted) :]) == committed
 
     terminal = review(box)
     terminal.press("a")
