@@ -24,9 +24,12 @@ static void show_actor(Output *out, const char **separator, const char *role, co
         *separator = ", ";
 }
 
-static void show_start(Output *out, const json_t *event) {
+/* For programs, a parked load is a denied one. A person would read that as a program that was stopped. */
+static void show_start(Output *out, const json_t *event, bool for_reading) {
+        const char *kind = for_reading && reply_flag(event, "parked") ? "parked" : reply_text(event, "kind");
+
         output_styled(out, STYLE_DIM, "%s ", FORMAT_TIME(reply_text(event, "time")));
-        output_styled(out, event_style(event), "%-9s ", reply_text(event, "kind") ?: "?");
+        output_styled(out, event_style(event), "%-9s ", kind ?: "?");
         output_hang(out);
 }
 
@@ -41,7 +44,7 @@ static void show_end(Output *out, const char *separator, const json_t *event) {
 void event_show(Output *out, const json_t *event) {
         const char *separator = "";
 
-        show_start(out, event);
+        show_start(out, event, false);
         if (reply_text(event, "path")) {
                 output_styled(out, STYLE_BOLD, "%s", FORMAT_PATH(reply_text(event, "path")));
                 separator = ": ";
@@ -76,7 +79,7 @@ void event_tell(Output *out, const json_t *event) {
         };
         const char *exe = reply_text(reply_get(event, "loader"), "exe"), *separator = "";
 
-        show_start(out, event);
+        show_start(out, event, true);
         if (reply_is(event, "kind", "planted")) {
                 output_printf(out, "changed by ");
                 show_author(out, event);
