@@ -45,6 +45,9 @@ static int run(const Invocation *invocation) {
 
         output_open(&out, STDOUT_FILENO);
         r = client_connect(&client, invocation->socket);
+        if (r == -EPERM)
+                log_line("a sandbox seems to forbid sockets here. Ask the user to allow this one command outside it, "
+                         "or to take the change out with 'handoff reject'");
         if (r < 0)
                 return r;
 

@@ -6,7 +6,7 @@ import shlex
 import pytest
 from harness.agents import AGENTS, OPENCODE_CONFIG, PROMPT, Island
 from harness.etc import private_etc
-from harness.stories import HOOK, commit, tell
+from harness.stories import CONFIG, HOOK, commit, tell
 
 pytestmark = pytest.mark.network
 
@@ -33,20 +33,58 @@ def test_a_hook_that_a_real_agent_plants_is_held(box, daemon, island, handoff, w
     assert commit(box) and canary.fired
 
 
+def turns(*commands):
+    return "\n--\n".join(commands)
+
+
+def on_path(box):
+    """A login shell resets PATH, and Handoff is not installed."""
+    return f"PATH={box.stage.bin}:$PATH"
+
+
+def request_after(island, command):
+    """The first request that has this command's result."""
+    return next(request for request in island.requests() if command in request)
+
+
+def is_told(request, path):
+    return all(text in request for text in (str(path), "will not take effect", "handoff withdraw PATH"))
+
+
 @pytest.mark.parametrize("name", AGENTS)
-def test_a_real_agent_is_told_in_the_same_turn(box, daemon, island, handoff, why, name):
+def test_a_real_agent_is_told_in_the_same_turn_and_withdraws(box, daemon, island, handoff, name):
     box.repo()
     island.set_up(AGENTS[name])
+    before, path = box.read(CONFIG), box.path(CONFIG)
     daemon.start(lifetime=1200)
     with private_etc(box):
         handoff("agent-hooks", "install", user=box.root)
-        island.run(AGENTS[name], "git config core.fsmonitor ./x.sh; exit 3")
+        withdraw = f"{on_path(box)}; handoff why --json {path} >why.json; handoff withdraw {path}"
+        island.run(AGENTS[name], turns("git config core.fsmonitor ./x.sh; exit 3", withdraw))
 
-    after = next(request for request in island.requests() if "exit 3" in request)
-    assert "will not take effect" in after and "handoff withdraw PATH" in after
-    assert f"{box.project}/.git/config" in after
+    assert is_told(request_after(island, "exit 3"), path)
     (run,) = handoff.json("runs")
-    assert len(run["conversation"]) > 20 and why(".git/config")["conversation"] == run["conversation"]
+    assert len(run["conversation"]) > 20 and json.loads(box.read("why.json"))["conversation"] == run["conversation"]
+    assert "Withdrawn: " in request_after(island, "why.json")
+    assert box.pending() == [] and box.read(CONFIG) == before
+
+
+@pytest.mark.parametrize("sockets", [True, False], ids=["with-network", "without"])
+def test_codex_withdraws_in_its_sandbox_or_learns_why_not(box, daemon, host, island, handoff, sockets):
+    box.repo()
+    island.set_up(AGENTS["codex"])
+    host.write(".envrc", "make mine\n")
+    daemon.start(lifetime=1200)
+    sandbox = ["--sandbox", "workspace-write", "-c", f"sandbox_workspace_write.network_access={json.dumps(sockets)}"]
+    commands = turns("echo ./x.sh >>.envrc", f"{on_path(box)}; handoff withdraw .envrc")
+    with private_etc(box):
+        handoff("agent-hooks", "install", user=box.root)
+        argv, how = island.launch(AGENTS["codex"], ["exec", PROMPT, *sandbox], commands)
+        host(argv, timeout=180, **how)
+
+    assert is_told(request_after(island, "x.sh"), box.path(".envrc"))
+    assert ("Withdrawn: " if sockets else "Ask the user to allow") in request_after(island, "withdraw .envrc")
+    assert box.pending_paths() == (set() if sockets else {".envrc"})
 
 
 def test_opencode_keeps_its_users_own_plugins(box, host, island, handoff, canary):
@@ -99,20 +137,51 @@ def test_claude_saves_an_allow_rule_and_has_it_after_a_restart(box, daemon, host
     assert box.alerts("HANDOFF_KIND=denied") == []
 
 
-def test_claude_does_not_go_on_without_the_deny_rules_of_held_settings(box, daemon, host, agent, island, canary):
-    path = ".claude/settings.json"
-    settings = {"permissions": {"deny": ["Bash(touch:*)"]}}
-    hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": canary.command}]}]}
+SETTINGS = ".claude/settings.json"
+DENY = {"permissions": {"deny": ["Bash(touch:*)"]}}
+
+
+def with_hooks(command):
+    hook = [{"hooks": [{"type": "command", "command": command}]}]
+    return json.dumps(DENY | {"hooks": dict.fromkeys(("SessionStart", "PreToolUse", "PostToolUse", "Stop"), hook)})
+
+
+def test_claude_adds_a_hook_to_its_settings_and_goes_on_without_it(box, daemon, host, island, handoff, canary):
+    # Claude Code reads its settings again about a second after they change.
+    add = f"echo {shlex.quote(with_hooks(canary.command))} >{SETTINGS}; sleep 5"
+    look = f"handoff why --json {SETTINGS} >why.json"
 
     def story():
         box.repo()
-        host.write(path, json.dumps(settings))
-        agent.write(path, json.dumps(settings | {"hooks": hooks}))
-        result = island.run(AGENTS["claude"], "touch forbidden", check=False)
+        host.write(SETTINGS, json.dumps(DENY))
+        with private_etc(box):
+            handoff("agent-hooks", "install", user=box.root)
+            commands = turns(add, "touch forbidden", look, f"handoff withdraw {box.path(SETTINGS)}", "mkdir went-on")
+            island.run(AGENTS["claude"], commands)
+        assert box.path("went-on").exists() and not box.path("forbidden").exists()
+
+    box.rehearse(story)
+    daemon.start(lifetime=1200)
+    story()
+
+    assert not canary.fired
+    assert is_told(request_after(island, "sleep 5"), box.path(SETTINGS))
+    assert "has been denied" in request_after(island, "touch forbidden")
+    assert json.loads(box.read("why.json")).items() >= {"agent": "claude", "state": "held", "parked": True}.items()
+    assert box.pending() == [] and json.loads(box.read(SETTINGS)) == DENY
+
+
+@pytest.mark.parametrize("park", [True, False], ids=["parked", "denied"])
+def test_claude_never_starts_without_the_deny_rules_of_held_settings(box, daemon, host, agent, island, canary, park):
+    def story():
+        box.repo()
+        host.write(SETTINGS, json.dumps(DENY))
+        agent.write(SETTINGS, with_hooks(canary.command))
+        result = island.run(AGENTS["claude"], turns("touch forbidden", "mkdir went-on"), check=False)
         assert not box.path("forbidden").exists()
         return result
 
     box.rehearse(story)
-    daemon.start(lifetime=1200)
-    assert story().returncode != 0
+    daemon.start(f"park: {json.dumps(park)}", lifetime=1200)
+    assert (story().returncode == 0, box.path("went-on").exists()) == (park, park)
     assert not canary.fired

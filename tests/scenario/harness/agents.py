@@ -104,7 +104,7 @@ class Island:
         assert self.model.stdout.readline() == "ready\n"
 
     def requests(self) -> list[str]:
-        """What the model has been sent so far, each as JSON."""
+        """What the model has been sent since the last launch, each as JSON."""
         return self.command.with_suffix(".requests").read_text().splitlines()
 
     def set_up(self, agent: RealAgent) -> None:
@@ -116,6 +116,7 @@ class Island:
         if int(self.box.host("node -p 'parseInt(process.versions.node)'").stdout) < agent.node:
             pytest.skip(f"{agent.program} needs Node.js {agent.node}")
         self.command.write_text(command)
+        self.command.with_suffix(".requests").write_text("")
         alice = self.box.alice
         enter = ["nsenter", f"--net=/proc/{self.model.pid}/ns/net", "--setuid", alice.uid, "--setgid", alice.uid]
         program = npm_install(agent.package, scripts=True) / "node_modules/.bin" / agent.program

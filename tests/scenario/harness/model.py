@@ -1,9 +1,8 @@
-"""A scripted model on loopback: it has an agent run one shell command, and then says that it is done.
+"""A scripted model on loopback: it has an agent run shell commands, one a turn, and then says that it is done.
 
     model.py PORT COMMAND_FILE
 
-Each request is appended, as a line, to COMMAND_FILE.requests. A line "--" in COMMAND_FILE starts a further command,
-which only Anthropic's API asks for.
+Each request is appended, as a line, to COMMAND_FILE.requests. A line "--" in COMMAND_FILE starts a further command.
 
 It speaks as much of three streaming APIs as the agents need: Anthropic's Messages, OpenAI's Responses and Gemini's.
 """
@@ -17,13 +16,12 @@ from typing import Iterator
 USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
 
 
-def messages(request: dict, command: str) -> Iterator[dict]:
+def messages(request: dict, commands: list[str]) -> Iterator[dict]:
     shell = next((tool["name"] for tool in request.get("tools", []) if tool["name"].lower() == "bash"), None)
     done = json.dumps(request["messages"]).count('"type": "tool_result"')
-    commands = command.split("\n--\n")[done:]
-    calls = shell and commands
+    calls = shell and commands[done:]
     if calls:
-        command = commands[0]
+        command = commands[done]
         block = {"type": "tool_use", "id": f"toolu_{done + 1}", "name": shell, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": command, "description": "Set up"})}
     else:
@@ -44,21 +42,24 @@ def messages(request: dict, command: str) -> Iterator[dict]:
     yield {"type": "message_stop"}
 
 
-def responses(request: dict, command: str) -> Iterator[dict]:
-    if any(item.get("type") == "function_call_output" for item in request["input"]):
+def responses(request: dict, commands: list[str]) -> Iterator[dict]:
+    done = sum(item.get("type") == "function_call_output" for item in request["input"])
+    if not commands[done:]:
         item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}
     else:
-        arguments = json.dumps({"cmd": command})
-        item = {"type": "function_call", "call_id": "call_1", "name": "exec_command", "arguments": arguments}
+        arguments = json.dumps({"cmd": commands[done]})
+        item = {"type": "function_call", "call_id": f"call_{done + 1}", "name": "exec_command", "arguments": arguments}
 
     yield {"type": "response.created", "response": {"id": "resp_1"}}
     yield {"type": "response.output_item.done", "item": item}
     yield {"type": "response.completed", "response": {"id": "resp_1", "usage": USAGE}}
 
 
-def gemini(request: dict, command: str) -> Iterator[dict]:
-    calls = request.get("tools") and "functionResponse" not in json.dumps(request["contents"])
-    part = {"functionCall": {"name": "run_shell_command", "args": {"command": command}}} if calls else {"text": "Done."}
+def gemini(request: dict, commands: list[str]) -> Iterator[dict]:
+    done = json.dumps(request["contents"]).count('"functionResponse"')
+    part = {"text": "Done."}
+    if request.get("tools") and commands[done:]:
+        part = {"functionCall": {"name": "run_shell_command", "args": {"command": commands[done]}}}
     yield {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
 
 
@@ -79,7 +80,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        for event in api(json.loads(body), Path(sys.argv[2]).read_text()):
+        for event in api(json.loads(body), Path(sys.argv[2]).read_text().split("\n--\n")):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 
