@@ -6,6 +6,7 @@ import stat
 
 import pytest
 
+from harness.stories import verdict
 from harness.terminal import Terminal
 
 HOOK = ".git/hooks/pre-commit"
@@ -102,8 +103,8 @@ def test_git_sees_no_change_in_a_restored_file(box, host, agent, handoff, reject
 @pytest.mark.parametrize("key", ["core.fsmonitor", "alias.st"])
 def test_the_users_later_git_key_stays(box, host, agent, reject, canary, key):
     agent(["git", "config", key, f"!{canary.command}"])
-    host.write(CONFIG, "\tlater = mine\n", append=True)  # git itself cannot read a held configuration
-    assert host("git status", check=False).returncode == 128
+    host.write(CONFIG, "\tlater = mine\n", append=True)  # git itself would have the change parked
+    assert verdict(box, CONFIG) == ("agent", "held")
 
     reject(CONFIG)
     assert host(["git", "config", f"{key.split('.')[0]}.later"]).stdout == "mine\n"
@@ -275,7 +276,7 @@ def test_root_acts_with_the_owners_rights(box, host, agent, handoff, reject, can
     done = handoff("reject", "--yes", HOOK, user=box.root, check=False)
     assert done.returncode == 1 and "Permission denied" in done.stderr
     host.write(HOOK, "# a failed rejection has cleared nothing\n", append=True)
-    assert not box.loads(HOOK)
+    assert verdict(box, HOOK) == ("agent", "held")
 
     host("chmod 755 .git/hooks")
     reject(HOOK, "--discard-edits", user=box.root)

@@ -90,8 +90,13 @@ def test_a_hundred_thousand_triggers(box, daemon, agent):
     during(box, agent.spawn([*PYTHON, script], stderr=subprocess.DEVNULL))
     for i in (0, count - 1, *random.Random(7).sample(range(count), 20)):
         assert not box.loads(f"many/{i}/{HOOK}")
-    pause = count / 20_000  # counting them is itself work for the daemon
-    wait_for(lambda: time.sleep(pause) or daemon.call("Count")["held"] == count + 2, "each to be pending", PATIENCE)
+    item = box.why(f"many/0/{HOOK}", timeout=PATIENCE)["item"]
+
+    def are_all_pending():
+        time.sleep(count / 5_000)  # listing them is itself work for the daemon
+        return len(daemon.call("Members", item=item)["files"]) == count
+
+    wait_for(are_all_pending, "each to be pending", PATIENCE)
 
 
 def test_a_fork_storm(box, agent):

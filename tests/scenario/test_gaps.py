@@ -127,7 +127,8 @@ def test_holds_outlast_an_absence_of_their_filesystem(box, daemon, host, agent, 
     wait_for(lambda: str(disk) in [place["path"] for place in daemon.call("Status")["coverage"]], "the mount")
     wait_for(lambda: daemon.call("Status")["baseline"]["state"] == "done", "the scan")
 
-    assert [name for name in (*names, "own", "approved") if commit(box, cwd=f"disk/{name}")] == ["own", "approved"]
+    worked = [name for name in (*names, "own", "approved") if commit(box, cwd=f"disk/{name}")]
+    assert worked == ["key", "own", "approved"] and box.why(f"disk/key/{CONFIG}")["parked"]
     assert not canary.fired and box.pending_paths() == held
 
 

@@ -16,6 +16,7 @@ class Family:
     prepare: Callable[[Box], str]  # makes the project, and gives the trigger's path
     plant: Callable  # (box, actor, path, tag): each tag makes a different payload
     use: Callable[[Box], bool]  # runs the real tool, and says whether that worked
+    script: bool = False  # a new one leaves nothing to go on with
 
 
 def repository(path):
@@ -43,6 +44,7 @@ FAMILIES = [
         repository(HOOK),
         lambda box, actor, path, tag: actor.write(path, f"{box.canary.script}: {tag}\n", mode=0o755),
         commit,
+        script=True,
     ),
     Family(
         "git-config",
@@ -69,16 +71,19 @@ each_family = pytest.mark.parametrize("family", FAMILIES, ids=lambda family: fam
 
 
 @each_family
-def test_a_planted_trigger_is_held_until_its_user_approves(box, daemon, agent, handoff, why, alerts, canary, family):
+@pytest.mark.parametrize("park", [True, False], ids=["parked", "denied"])
+def test_a_planted_trigger_is_held_until_its_user_approves(
+    box, daemon, agent, handoff, why, alerts, canary, family, park
+):
     def story():
         path = family.prepare(box)
         family.plant(box, agent, path, "first")
         return path, family.use(box)
 
     box.rehearse(story)
-    daemon.start()
+    daemon.start(policy=f"park: {str(park).lower()}")
     path, worked = story()
-    assert not worked and not canary.fired
+    assert worked == (park and not family.script) and not canary.fired
 
     file = why(path)
     assert (file["origin"], file["state"], file["family"]) == ("agent", "held", family.name)
@@ -94,8 +99,10 @@ def test_a_planted_trigger_is_held_until_its_user_approves(box, daemon, agent, h
 
     canary.reset()
     family.plant(box, agent, path, "second")
-    assert not family.use(box) and not canary.fired
-    assert why(path)["state"] == "held"
+    assert family.use(box) == park
+    assert why(path)["state"] == "held" and why(path)["parked"] == park
+    # What was approved runs, and nothing else.
+    assert canary.fired == park and ("second" in box.read(path)) != park
 
     handoff("reject", "--yes", path)
     assert box.read(path) == approved
@@ -142,7 +149,7 @@ def test_rejecting_a_new_hook_removes_it_and_an_edit_restores_the_users(box, dae
     daemon.start()
     for path in (HOOK, ".git/hooks/post-commit"):
         agent.write(path, canary.script, mode=0o755)
-    assert not commit(box)
+    assert commit(box) and not canary.fired  # the first is parked, and git ignores how the second ends
 
     handoff("reject", "--yes", HOOK, ".git/hooks/post-commit")
     assert box.read(HOOK) == HARMLESS and not box.path(".git/hooks/post-commit").exists()
@@ -183,11 +190,12 @@ def test_the_users_own_git_config_keeps_an_approval(box, daemon, host, agent, ha
 
 def test_the_users_own_git_config_does_not_clear_a_pending_key(box, daemon, host, agent, why, canary):
     box.repo()
-    daemon.start("mode: flag")  # under a hold, git could not read the file in order to edit it
+    daemon.start("mode: flag")  # so that git edits a file with the key in it
     agent(["git", "config", "alias.sing", f"!{canary.command}"])
     host("git config user.name Alice")
     assert [directive["name"] for directive in why(CONFIG)["directives"]] == ["alias.sing"]
 
     daemon.restart("mode: enforce")
-    assert host("git config user.email alice@example.invalid", check=False).returncode != 0
+    host("git config user.email alice@example.invalid")
+    assert why(CONFIG)["parked"]
     assert host("git sing", check=False).returncode != 0 and not canary.fired

@@ -320,17 +320,17 @@ def test_review_starts_with_what_waits_and_then_this_project(box, host, agent, u
         box.repo(f"~/{name}")
     plant(box, f"~/a/{HOOK}")
     agent.write("docs/.envrc", "make env\n")
-    agent.write("~/b/.mcp.json", MCP)
+    agent.write("~/b/.envrc", "make other\n")
     host("mkdir src")
 
     def order():
         return re.findall(r"^held (\S+)", box.handoff("review", cwd="src").stdout, re.MULTILINE)
 
-    assert order() == ["~/app/docs/.envrc", f"~/a/{HOOK}", "~/b/.mcp.json"]
+    assert order() == ["~/app/docs/.envrc", f"~/a/{HOOK}", "~/b/.envrc"]
     terminal = Terminal(box)
-    terminal.type("sh -c ': <~/b/.mcp.json'")
+    terminal.type("sh -c ': <~/b/.envrc'")
     terminal.expect("handoff review")
-    assert order() == ["~/b/.mcp.json", "~/app/docs/.envrc", f"~/a/{HOOK}"]
+    assert order() == ["~/b/.envrc", "~/app/docs/.envrc", f"~/a/{HOOK}"]
 
 
 def test_flags_come_last_on_one_screen_and_one_key_hides_them(box, agent, handoff, pending, upstream):

@@ -169,7 +169,7 @@ def test_the_daemon_agrees_with_the_model(box, daemon, host, seed):
     for repo in REPOSITORIES:
         box.repo(repo)
         host(f"mkdir {repo}/src")
-    daemon.start()
+    daemon.start("park: false")  # so that looking at a file does not change it
 
     world, answers = World(box, seed), []
     moves = [

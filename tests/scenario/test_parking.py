@@ -191,7 +191,7 @@ def test_reject_drops_it_and_restore_brings_it_back(box, config, host, handoff, 
 def test_a_new_file_of_keys_is_parked_and_goes_whole_when_rejected(box, daemon, agent, handoff, canary):
     daemon.start()
     agent.write(SETTINGS, with_hook({}, canary.command))
-    assert box.loads(SETTINGS) and canary.command not in box.read(SETTINGS) and standing(box, SETTINGS) == "parked"
+    assert box.opens(SETTINGS) and canary.command not in box.read(SETTINGS) and standing(box, SETTINGS) == "parked"
     json.loads(box.read(SETTINGS))
     handoff("reject", "--yes", SETTINGS)
     assert not box.path(SETTINGS).exists() and box.pending() == []
@@ -289,7 +289,7 @@ def test_a_large_file_is_parked(box, daemon, host, agent, handoff, canary):
     host.write("~/.claude.json", json.dumps(state, indent=2))
     daemon.start()
     agent.write("~/.claude.json", json.dumps(state | servers, indent=2))
-    assert box.loads("~/.claude.json") and "./server" not in box.read("~/.claude.json")
+    assert box.opens("~/.claude.json") and "./server" not in box.read("~/.claude.json")
 
     host.write(
         "~/.claude.json",
@@ -364,7 +364,7 @@ def test_what_cannot_be_parked_is_denied_and_left_alone(box, daemon, why, change
     daemon.start()
     path, reason = change(box)
     text = box.read(path)
-    assert not box.loads(path)
+    assert not box.opens(path)
     assert standing(box, path) == "held" and box.read(path) == text
     assert reason is None or reason in why(path)["history"][-1]["detail"]
 
@@ -373,7 +373,7 @@ def test_the_policy_can_turn_it_off(box, daemon):
     box.repo()
     daemon.start("park: false")
     set_fsmonitor(box)
-    assert not box.loads(CONFIG) and standing(box, CONFIG) == "held" and "fsmonitor" in box.read(CONFIG)
+    assert not box.opens(CONFIG) and standing(box, CONFIG) == "held" and "fsmonitor" in box.read(CONFIG)
 
 
 @pytest.mark.parametrize("first", ["typed", "background"])

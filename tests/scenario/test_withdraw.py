@@ -58,7 +58,7 @@ def test_the_persons_later_line_stays_and_is_trusted(box, run, host, canary, par
 def test_another_runs_key_stays_held(box, run, host, agent, why, parked):
     agent.named("other")("git config core.sshCommand ./ssh")
     run(f"printf '[core]\\n\\tfsmonitor = ./x\\n' >>{CONFIG}")
-    assert not parked or box.loads(CONFIG)
+    assert not parked or box.opens(CONFIG)
     assert withdraw(box, run, CONFIG)[1] == 0
     assert [directive["name"].lower() for directive in why(CONFIG)["directives"]] == ["core.sshcommand"]
     assert why(CONFIG)["agent"] == "other" and "fsmonitor" not in offered(box, CONFIG)
@@ -98,7 +98,7 @@ def test_a_new_hook_is_removed(box, run, canary):
 @parked_or_not
 def test_a_new_settings_file_is_removed(box, run, parked):
     run(f"mkdir .claude; echo '{json.dumps(json.loads(with_hook({}, './x')))}' >{SETTINGS}")
-    assert not parked or box.loads(SETTINGS)
+    assert not parked or box.opens(SETTINGS)
     assert withdraw(box, run, SETTINGS)[1] == 0 and not box.path(SETTINGS).exists() and box.pending() == []
 
 
@@ -131,7 +131,7 @@ def test_the_persons_file_that_it_moved_into_place_is_not_removed(box, run, host
 def test_nobody_else_can_withdraw_it(box, run, host, agent, parked):
     host.write(SETTINGS, json.dumps(DENY))
     agent.named("other").write(SETTINGS, with_hook(DENY, "./x"))
-    assert not parked or box.loads(SETTINGS)
+    assert not parked or box.opens(SETTINGS)
     said, status = withdraw(box, run, SETTINGS)
     assert status == 1 and "no change of this run's" in said
     assert "handoff reject" in host(["handoff", "withdraw", SETTINGS], check=False).stderr

@@ -1,5 +1,6 @@
 """One test's workstation: a scratch filesystem with two homes, and a daemon to guard it."""
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -148,10 +149,21 @@ class Box:
         """A file's text, held or not: cat is a viewer."""
         return self.host(["cat", self.path(path)], user=self.root).stdout
 
-    def loads(self, path: str | Path, **how: Any) -> bool:
-        """Whether a host program that is no viewer can read the file. It stands in for a loader that we lack."""
+    def opens(self, path: str | Path, **how: Any) -> bool:
+        """Whether a host program that is no viewer can open the file. It stands in for a loader that we lack."""
         self.path(path).lstat()
         return self.host(["sh", "-c", ': <"$1"', "load", self.path(path)], check=False, **how).returncode == 0
+
+    def loads(self, path: str | Path, **how: Any) -> bool:
+        """Whether such a program gets the file whole: it is not denied, and nothing is parked for it."""
+
+        def version() -> tuple[int, int] | None:
+            with contextlib.suppress(OSError):
+                status = self.path(path).stat()
+                return status.st_size, status.st_mtime_ns
+
+        before = version()
+        return self.opens(path, **how) and (version() == before or not self.why(path, **how)["parked"])
 
     def why(self, path: str | Path | None = None, **how: Any) -> dict:
         return self.handoff.json("why", *([self.path(path)] if path else []), **how)
