@@ -78,7 +78,7 @@ def test_a_million_files(box, agent, why):
     assert why("many/1/1", timeout=PATIENCE)["origin"] == "agent"
 
 
-def test_a_hundred_thousand_triggers(box, daemon, agent):
+def test_a_hundred_thousand_triggers(box, agent):
     count = sized(1000, 100_000)
     script = f"""if True:
         import os
@@ -90,11 +90,10 @@ def test_a_hundred_thousand_triggers(box, daemon, agent):
     during(box, agent.spawn([*PYTHON, script], stderr=subprocess.DEVNULL))
     for i in (0, count - 1, *random.Random(7).sample(range(count), 20)):
         assert not box.loads(f"many/{i}/{HOOK}")
-    item = box.why(f"many/0/{HOOK}", timeout=PATIENCE)["item"]
 
     def are_all_pending():
         time.sleep(count / 5_000)  # listing them is itself work for the daemon
-        return len(daemon.call("Members", item=item)["files"]) == count
+        return len(box.pending_paths(timeout=PATIENCE)) == count + 2
 
     wait_for(are_all_pending, "each to be pending", PATIENCE)
 
