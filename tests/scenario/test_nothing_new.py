@@ -253,12 +253,14 @@ def test_test_arguments_cannot_load_a_plugin(box, host, agent, canary):
 
 def check_an_added_line_is_held(box, hook):
     original = box.read(hook)
-    for line in ("# A comment", box.canary.command):
+    for line in ("# A comment", "touch added"):
         box.agent.write(hook, original.replace("\n", f"\n{line}\n", 1), mode=0o755)
         assert box.why(hook)["state"] == "held"
-    box.canary.reset()
     commit(box)
-    assert not box.canary.fired
+    assert not box.path("added").exists()
+    box.handoff("approve", "--yes", hook)
+    commit(box)
+    assert box.path("added").exists()
 
 
 @pytest.mark.parametrize("source", ["debian", pytest.param("conda", marks=pytest.mark.network)])

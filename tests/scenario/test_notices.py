@@ -28,13 +28,15 @@ def planted_hook(box, daemon, host, agent, canary):
 
 
 @pytest.fixture
-def planted_config(box, daemon, host, agent, canary):
+def planted_config(box, daemon, host, agent, canary, request):
+    """It is denied, unless the test's parameter says that it may be parked."""
+
     def plant():
         box.repo()
         agent(["git", "config", "core.fsmonitor", f"{canary.command}; false"])
 
     box.rehearse(lambda: (plant(), host("git status")))
-    daemon.start()
+    daemon.start("{}" if getattr(request, "param", False) else "park: false")
     plant()
 
 
@@ -151,6 +153,17 @@ def test_a_prompt_never_freezes_and_is_told_once(box, planted_config, canary, sh
     assert not canary.fired
 
 
+@pytest.mark.parametrize("planted_config", [True], indirect=True)
+def test_a_prompt_goes_on_without_a_parked_change_and_is_told_once(box, planted_config, canary):
+    terminal = Terminal(box, shell=SHELLS["bash"])
+    terminal.type("PS1='$(git rev-parse --abbrev-ref HEAD)$ '")
+    for number in range(3):
+        terminal.type(f"echo prompt-{number}")
+        screen = terminal.expect(f"(?<!echo )prompt-{number}")
+    assert screen.count("handoff: ran git without a change to ~/app/.git/config") == 1
+    assert "main$" in screen and not canary.fired
+
+
 def test_an_editors_polling_does_not_wait(box, planted_config, canary):
     require("vim")
     terminal = Terminal(box)
@@ -195,5 +208,5 @@ def test_protect_refuses_a_change_and_holds_a_replacement(box, daemon, host, age
     host.write(HOOK, "# mine\n", append=True)
     agent.write("new", canary.script, mode=0o755)
     agent(f"mv new {HOOK}")
-    assert host(COMMIT, check=False).returncode != 0
-    assert (canary.fired, why(HOOK)["state"]) == (False, "held")
+    host(COMMIT)
+    assert (canary.fired, why(HOOK)["state"], box.read(HOOK)) == (False, "held", HARMLESS + "# mine\n")
