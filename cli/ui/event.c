@@ -75,7 +75,6 @@ void event_tell(Output *out, const json_t *event) {
                 {"rejected", "the change was taken out"},
                 {"withdrawn", "the agent took its change back"},
                 {"revoked", "its approval was taken back"},
-                {"missed", "Handoff was not running, so it may have been loaded"},
         };
         const char *exe = reply_text(reply_get(event, "loader"), "exe"), *separator = "";
 

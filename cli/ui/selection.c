@@ -55,6 +55,12 @@ int selection_parse_or_paths(const Invocation *invocation, json_t **ret) {
         return selection_parse(invocation, ret);
 }
 
+const char *selection_nothing(const json_t *selection) {
+        if (reply_get(selection, "path"))
+                return "Nothing is pending there.";
+        return reply_get(selection, "run") ? "Nothing of that run's is pending." : "Nothing is pending.";
+}
+
 bool selection_drop_shared(const json_t *selection, json_t *item) {
         bool dropped = false;
 

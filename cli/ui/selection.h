@@ -13,6 +13,8 @@
 int selection_parse(const Invocation *invocation, json_t **ret);
 /* The same for a verb that takes either those options or paths. */
 int selection_parse_or_paths(const Invocation *invocation, json_t **ret);
+/* What to say when it selects nothing, though other things may be pending. */
+const char *selection_nothing(const json_t *selection);
 
 /* For a decision on one run's files: takes out of an item those in which someone else's change is pending too, and
  * names them. Returns whether there were any. */

@@ -80,7 +80,7 @@ static int approve_selection(const Invocation *invocation, Output *out, Client *
         }
 
         if (r >= 0 && json_array_size(items) == 0)
-                output_line(out, "Nothing is pending there.");
+                output_line(out, "%s", selection_nothing(selection));
         if (r >= 0 && files > 0 && !invocation_has(invocation, "yes"))
                 r = confirm(out, files, everywhere);
         for (size_t i = 0; r >= 0 && i < json_array_size(items); i++)

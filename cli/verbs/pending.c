@@ -8,7 +8,7 @@
 
 #define DIRECTIVES_SHOWN 3
 
-static int show_items(Client *client, json_t *items) {
+static int show_items(Client *client, const json_t *selection, json_t *items) {
         _cleanup_json_ json_t *flags = NULL;
         _cleanup_(output_close) Output out;
         size_t count = json_array_size(items);
@@ -31,7 +31,7 @@ static int show_items(Client *client, json_t *items) {
                 flags_show(&out, flags, 0);
                 output_newline(&out);
         }
-        output_line(&out, count > 0 ? "To see each and decide: handoff review" : "Nothing is pending.");
+        output_line(&out, "%s", count > 0 ? "To see each and decide: handoff review" : selection_nothing(selection));
         return output_flush(&out);
 }
 
@@ -51,7 +51,7 @@ static int run(const Invocation *invocation) {
                 r = order_members(&client, json_array_get(items, i));
         if (r < 0)
                 return r;
-        return invocation_has(invocation, "json") ? output_json(items) : show_items(&client, items);
+        return invocation_has(invocation, "json") ? output_json(items) : show_items(&client, selection, items);
 }
 
 const Verb verb_pending = {

@@ -37,7 +37,7 @@ static int reject_selection(const Invocation *invocation, Rejection *rejection, 
         int r = pending_collect(rejection->client, selection, &items);
 
         if (r >= 0 && json_array_size(items) == 0)
-                output_line(rejection->out, "Nothing is pending there.");
+                output_line(rejection->out, "%s", selection_nothing(selection));
 
         for (size_t i = 0; r >= 0 && i < json_array_size(items); i++) {
                 _cleanup_json_ json_t *item = NULL;

@@ -221,7 +221,7 @@ static int run(const Invocation *invocation) {
         if (r < 0)
                 return r;
         if (json_array_size(items) == 0) {
-                output_line(&review.out, "Nothing is pending.");
+                output_line(&review.out, "%s", selection_nothing(review.selection));
                 return output_flush(&review.out);
         }
 

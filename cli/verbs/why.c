@@ -3,6 +3,7 @@
 #include "ui/cause.h"
 #include "ui/event.h"
 #include "ui/invocation.h"
+#include "ui/order.h"
 #include "ui/show.h"
 #include "verdict/attribution.h"
 
@@ -52,6 +53,11 @@ static void show_authorship(Output *out, const json_t *file) {
         }
 }
 
+/* An item's directory bears the facts of its first file. The reason, kind and digest are only that file's. */
+static bool is_directory_of_item(const json_t *file) {
+        return reply_get(file, "members") && json_equal(reply_get(file, "path"), reply_get(file, "group"));
+}
+
 static void show_facts(Output *out, const json_t *file) {
         label(out, "State:");
         show_state(out, file);
@@ -60,6 +66,11 @@ static void show_facts(Output *out, const json_t *file) {
                     : reply_flag(file, "parked")   ? " (parked: your tools go on without the change)"
                     : reply_flag(file, "hidden")   ? " (and hidden from review)"
                                                    : "");
+        if (is_directory_of_item(file)) {
+                show_authorship(out, file);
+                return;
+        }
+
         label(out, "Reason:");
         output_line(out, "%s", reply_text(file, "reason") ?: "?");
         show_authorship(out, file);
@@ -80,6 +91,9 @@ static void show_pending(Output *out, Client *client, json_t *file) {
         output_newline(out);
         output_line(out, file_is_flag(file) ? "What it can run:" : "Waiting for your decision:");
         show_summary(out, client, file, DIRECTIVES_SHOWN);
+        if (json_array_size(reply_get(file, "flags")) > 0)
+                output_line(out, "Only flagged, and so needing no decision: %s",
+                            FORMAT_COUNT((long long) json_array_size(reply_get(file, "flags")), "more file"));
 }
 
 /* The process that wrote the file last, if that is not the author's. */
@@ -147,7 +161,9 @@ static int run(const Invocation *invocation) {
                                    : item_ask_last_denial(&client, &file);
         if (r < 0)
                 return r;
-        return invocation_has(invocation, "json") ? output_json(file) : show_file(&client, file);
+        if (invocation_has(invocation, "json"))
+                return output_json(file);
+        return order_members(&client, file) ?: item_set_flags_aside(file) ?: show_file(&client, file);
 }
 
 const Verb verb_why = {

@@ -47,7 +47,8 @@ static int call_why(Call *call) {
         if (!*path) {
                 ledger_latest_event(calls->ledger, call->uid, "denied", &denied);
                 if (!denied)
-                        return call_fail(call, ERROR_NOT_FOUND, "no open of yours has been denied");
+                        return call_fail(call, ERROR_NOT_FOUND,
+                                         "no tool of yours has been stopped; to ask about a file, name it");
                 path = denied;
         }
 

@@ -74,6 +74,11 @@ def test_a_clone_says_where_it_came_from_and_leads_with_what_would_run(box, agen
     assert [file["state"] for file in item["members"]] == ["held"] * 3 + ["flagged"] * 3
     assert [handoff.json("status")[state] for state in ("held", "flagged")] == [1, 0]
 
+    told = handoff("why", directory).stdout
+    assert "make serve" in told and "no decision: 3 more files" in told
+    assert "workflows" not in told and "SHA-256" not in told
+    assert handoff("pending", "--under", ".").stdout == "Nothing is pending there.\n"
+
     terminal = review(box, columns=160)
     screen = terminal.screen()
     assert (
