@@ -72,6 +72,17 @@ families:
       - ~/{.emacs.d,.config/emacs}/**/*.{el,elc}
     danger: 7
     loaders: [vi, vim, vim.*, nvim, emacs, emacs-*]
+    except: ["/{usr,lib,etc,proc,sys,dev}/**"]
+    mentions:
+      - &sourced
+        text: [source, "so ", "so! ", luafile, dofile, "(load"]
+        words: ["~/?*", "/[a-z]*/?*"]
+        to: $value
+        tilde: true
+        globs: true
+        as: editor-rc
+      # Often a variable is set to the path first.
+      - {<<: *sourced, text: [], words: ["~/*{.vim,vimrc*,.lua,.el}"]}
 
   editor-project-rc:
     why: Vim, Neovim or Emacs runs this file in its directory, if you have allowed such files

@@ -18,7 +18,8 @@ families:
     plain: ["*"]
     cwd: roots
     mentions: &managers
-      - {text: [pre_commit, pre-commit run, prek], to: ./, from: roots, as: pre-commit-hook}
+      - {text: [pre_commit, pre-commit run], to: ./, from: roots, as: pre-commit-hook}
+      - {text: [prek], to: ./, from: roots, as: prek-hook}
       - {text: [lefthook], to: [./, .config/], from: roots, as: lefthook-hook}
       - {text: [lint-staged], to: ./, from: roots, as: lint-staged-hook}
 
@@ -60,15 +61,20 @@ families:
         why: only labels the hook or picks its files
       - keys: repos.*.hooks.*
         named_by: id
-        with: [repo, rev, default_language_version]
+        with: [repo, rev, default_language_version, default_env]
         runs: {command: entry, args: args}
         why: pre-commit fetches this hook and runs it on every commit
-  pre-commit-hook:
+  pre-commit-hook: &pre-commit-hook
     <<: *pre-commit
     paths: []
     action: hold
     own_run: true
     danger: 8
+  prek-hook:
+    <<: *pre-commit-hook
+    why: prek runs the tools that this file names
+    nested: true
+    cwd: file
 
   lefthook: &lefthook
     why: lefthook runs the commands in this file
@@ -101,7 +107,10 @@ families:
   lint-staged: &lint-staged
     why: lint-staged runs the commands in this file before a commit
     any_mode: true
-    paths: &files [package.json, ".lintstagedrc{,.json,.yaml,.yml,.js,.mjs,.cjs}", "lint-staged.config.{js,mjs,cjs,ts}"]
+    paths: &files
+      - package.{json,yaml,yml}
+      - .lintstagedrc{,.json,.yaml,.yml}
+      - "{.lintstagedrc,lint-staged.config}.{,c,m}{js,ts}"
     names: *files
     project_only: true
     action: flag
@@ -118,6 +127,8 @@ families:
   lint-staged-hook:
     <<: *lint-staged
     paths: []
+    nested: true
+    cwd: file
     action: hold
     own_run: true
     danger: 8

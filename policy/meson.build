@@ -12,6 +12,7 @@ policy_files = files(
         'editors.yaml',
         'agents.yaml',
         'session.yaml',
+        'variables.yaml',
         'build.yaml',
         'stock.yaml',
 )

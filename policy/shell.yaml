@@ -28,7 +28,7 @@ shell:
       versioned: python
       verbs: run
       with_value: [-W, -X, -r, --require, --import]
-      no_script: ["-", -c, -m, -e, -p, --eval, --print]
+      no_script: ["-", -c, -m, -e, -p, --eval, --print, --test]
 
   # direnv's functions that load a file.
   functions:
@@ -36,11 +36,30 @@ shell:
     - {names: [source_up, source_up_if_exists], does: source, default: ../.envrc, only_default: true}
     - {names: [dotenv, dotenv_if_exists], does: read, default: .env}
 
+  # These find the files that they run by themselves.
+  loaders:
+    - &package
+      names: [npm, pnpm, yarn, bun]
+      verbs: [run, run-script]
+      directory: [--prefix, -C, --dir, --cwd]
+      files: package.json
+      takes: key
+      as: package-script
+    - {<<: *package, verbs: []}
+    - {<<: *package, names: node, verbs: --run}
+    - {<<: *package, names: [npm-run-all, run-s, run-p], verbs: [], takes: keys}
+    - &nix {names: use, verbs: nix, files: [shell.nix, default.nix], as: nix-shell}
+    - {<<: *nix, names: use_nix, verbs: []}
+    - &flake {names: use, verbs: flake, files: [flake.nix, flake.lock], as: nix-shell}
+    - {<<: *flake, names: use_flake, verbs: []}
+
   # Scripts build paths from what these print.
   outputs:
     - {names: git, with: [rev-parse, --show-toplevel], prints: root}
     - {names: dirname, prints: parent}
     - {names: [realpath, readlink], prints: path}
+    - {names: ls, prints: names}
+    - {names: find, prints: files}
 
   # The session, an editor or an agent sets these.
   variables:

@@ -18,6 +18,7 @@ typedef struct Job {
         char *path, *base, *referrer;
         char *link; /* by which its loader opens it, or NULL */
         const Family *family;
+        char *pick; /* the one key that counts, or NULL */
 } Job;
 
 typedef struct Scan {
@@ -54,6 +55,7 @@ static void scan_done(Scan *scan) {
                 free(scan->jobs[i].base);
                 free(scan->jobs[i].referrer);
                 free(scan->jobs[i].link);
+                free(scan->jobs[i].pick);
         }
         free(scan->jobs);
         map_done(&scan->seen);
@@ -72,10 +74,10 @@ static int see(Scan *scan, const char *kind, const char *path) {
 }
 
 static int add_job(Scan *scan, const Family *family, const char *path, const char *base, const char *referrer,
-                   const char *link) {
+                   const char *link, const char *pick) {
         _cleanup_(buffer_done) Buffer kind = {0};
         Job *job;
-        int r = buffer_printf(&kind, "%s %s", family->name, link ?: "") ?: see(scan, kind.data, path);
+        int r = buffer_printf(&kind, "%s#%s %s", family->name, pick ?: "", link ?: "") ?: see(scan, kind.data, path);
 
         if (r <= 0)
                 return r;
@@ -84,9 +86,15 @@ static int add_job(Scan *scan, const Family *family, const char *path, const cha
         if (!job)
                 return -ENOMEM;
 
-        *job = (Job){strdup(path), strdup(base), referrer ? strdup(referrer) : NULL, link ? strdup(link) : NULL,
-                     family};
-        return job->path && job->base && (job->referrer || !referrer) && (job->link || !link) ? 0 : -ENOMEM;
+        *job = (Job){strdup(path),
+                     strdup(base),
+                     referrer ? strdup(referrer) : NULL,
+                     link ? strdup(link) : NULL,
+                     family,
+                     pick ? strdup(pick) : NULL};
+        return job->path && job->base && (job->referrer || !referrer) && (job->link || !link) && (job->pick || !pick)
+                       ? 0
+                       : -ENOMEM;
 }
 
 /* Takes what a directive says, and leaves the directive empty. */
@@ -116,7 +124,7 @@ static int add_directory_jobs(Scan *scan, const Job *from, const Family *family,
         while (r >= 0 && listing && (entry = readdir(listing)))
                 if (family_takes_name(family, entry->d_name) && path_join(dir, entry->d_name, path) >= 0 &&
                     !S_ISDIR(match_probe_stat(path, NULL)))
-                        r = add_job(scan, family, path, from->base, from->path, NULL);
+                        r = add_job(scan, family, path, from->base, from->path, NULL, NULL);
         return r;
 }
 
@@ -132,7 +140,8 @@ static const char *as_link(const char *path, char ret[static PATH_MAX]) {
 
 /* Returns 1 if the reference leads out of the tree, to something that is not expected there. */
 static int follow(Scan *scan, const Job *from, const Reference *reference) {
-        const Family *family = policy_family(scan->policy, reference->family);
+        const char *pick;
+        const Family *family = policy_referred_family(scan->policy, reference->family, &pick);
         char path[PATH_MAX], link[PATH_MAX];
 
         if (!realpath(reference->path, path))
@@ -144,7 +153,7 @@ static int follow(Scan *scan, const Job *from, const Reference *reference) {
         if (S_ISDIR(match_probe_stat(path, NULL)))
                 return 0;
         return add_job(scan, family, path, from->base, from->path,
-                       as_link(from->path, link) ?: as_link(reference->path, link));
+                       as_link(from->path, link) ?: as_link(reference->path, link), pick);
 }
 
 /* Whoever scans a directory in node_modules means it, so only the part below the top counts. */
@@ -215,6 +224,8 @@ static int run_job(Scan *scan, Job job) {
         _cleanup_(directives_done) Directives directives = {0};
         int r = inspect_job(scan, &job, &directives);
 
+        if (job.pick)
+                inspect_keep_picked(job.family, (char *[]){job.pick, NULL}, &directives);
         for (size_t i = 0; r >= 0 && i < directives.count; i++)
                 r = report(scan, &job, &directives.items[i]);
         return r;
@@ -238,7 +249,7 @@ static int visit_file(Scan *scan, const char *path, size_t link) {
         for (size_t i = 0; r >= 0 && i < count; i++)
                 if (matches[i].family->action >= ACTION_FLAG && (link == 0 || matches[i].base_length < link))
                         r = add_job(scan, matches[i].family, path, path_prefix(path, matches[i].base_length, base),
-                                    NULL, NULL);
+                                    NULL, NULL, NULL);
         return r;
 }
 

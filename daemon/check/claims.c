@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/cleanup.h"
 #include "base/path.h"
+#include "base/strv.h"
 #include "fs/route.h"
 #include "gate/trigger-filter.h"
 #include "policy/match.h"
@@ -13,6 +14,7 @@ void claims_done(Claims *claims) {
                 free(claims->items[i].base);
                 free(claims->items[i].shape_dir);
                 free(claims->items[i].context);
+                strv_free(claims->items[i].picks);
         }
         free(claims->items);
         *claims = (Claims){0};
@@ -63,6 +65,13 @@ static void claims_note_depth(Claims *claims, const Family *family, const Pointe
         for (size_t i = 0; i < claims->count; i++)
                 if (claims->items[i].family == family && pointer->depth < claims->items[i].depth)
                         claims->items[i].depth = pointer->depth;
+}
+
+static int claims_note_pick(Claims *claims, const Family *family, const char *pick) {
+        for (size_t i = 0; i < claims->count; i++)
+                if (claims->items[i].family == family)
+                        return strv_add(&claims->items[i].picks, pick ?: "*");
+        return 0;
 }
 
 static size_t common_directory(const char *a, const char *b) {
@@ -139,8 +148,9 @@ static int claim_from_pointer(Triggers *triggers, Claim *claim, const char *path
         return 0;
 }
 
-static int add_pointed(Triggers *triggers, const char *path, PointerKind kind, Claims *claims) {
-        size_t length = kind == POINTER_DIRECTORY ? path_parent_length(path) : strlen(path);
+/* By the pointers to the first `length` bytes of the path. */
+static int add_pointed_at(Triggers *triggers, const char *path, size_t length, PointerKind kind, Claims *claims) {
+        bool below = length < path_parent_length(path);
         _cleanup_(pointers_done) Pointers pointers = {0};
         char target[PATH_MAX];
 
@@ -150,21 +160,40 @@ static int add_pointed(Triggers *triggers, const char *path, PointerKind kind, C
         ledger_pointers_to(triggers->ledger, path_prefix(path, length, target), kind, SIZE_MAX, &pointers);
         for (size_t i = 0; i < pointers.count; i++) {
                 const Pointer *pointer = &pointers.items[i];
-                const Family *family = kind == POINTER_WAYPOINT ? &directory_link_family
-                                                                : policy_family(triggers->policy->now, pointer->family);
+                const char *pick = NULL;
+                const Family *family = kind == POINTER_WAYPOINT
+                                               ? &directory_link_family
+                                               : policy_referred_family(triggers->policy->now, pointer->family, &pick);
                 Claim *claim;
 
-                if (!family || (kind == POINTER_DIRECTORY && !family_takes_name(family, path_name(path))))
+                if (!family || (below && !family->nested) ||
+                    (kind == POINTER_DIRECTORY && !family_takes_name(family, path_name(path))))
                         continue;
 
                 if (claims_add(claims, family, &claim) < 0)
                         return -ENOMEM;
                 claims_note_link(claims, family, pointer);
                 claims_note_depth(claims, family, pointer);
-                if (claim && claim_from_pointer(triggers, claim, path, pointer) < 0)
+                if (claims_note_pick(claims, family, pick) < 0 ||
+                    (claim && claim_from_pointer(triggers, claim, path, pointer) < 0))
                         return -ENOMEM;
         }
         return 0;
+}
+
+static int add_pointed(Triggers *triggers, const char *path, PointerKind kind, Claims *claims) {
+        return add_pointed_at(triggers, path, kind == POINTER_DIRECTORY ? path_parent_length(path) : strlen(path), kind,
+                              claims);
+}
+
+/* Only for a file that a pattern names, since the gate asks about no other so far from a pointer. */
+static int add_nested(Triggers *triggers, const char *path, Claims *claims) {
+        char dir[PATH_MAX];
+        int r = 0;
+
+        for (path_parent(path, dir); r >= 0 && dir[1];)
+                r = add_pointed_at(triggers, path, strlen(path_parent(dir, dir)), POINTER_DIRECTORY, claims);
+        return r;
 }
 
 static int add_directory_link(Triggers *triggers, const char *path, Claims *claims) {
@@ -186,11 +215,14 @@ static int add_directory_link(Triggers *triggers, const char *path, Claims *clai
 int claims_find(Triggers *triggers, const char *path, FileType type, Claims *ret) {
         _cleanup_(pointers_done) Pointers aliases = {0};
         int r = add_matches(triggers, path, NULL, ret);
+        bool named = ret->count > 0;
 
         if (r >= 0)
                 r = add_pointed(triggers, path, POINTER_FILE, ret);
         if (r >= 0)
                 r = add_pointed(triggers, path, POINTER_DIRECTORY, ret);
+        if (r >= 0 && named)
+                r = add_nested(triggers, path, ret);
         if (r >= 0)
                 r = triggers_find_aliases(triggers, path, &aliases);
         if (r == -E2BIG)

@@ -28,6 +28,7 @@ typedef struct Claim {
         unsigned depth;
         Stamp pointed;
         Digest directive;
+        char **picks; /* the keys that they pick, with "*" for one that takes the whole file */
 
         /* A link that is not the host's leads here too. Its strings are not kept. */
         bool linked;

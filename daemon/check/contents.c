@@ -73,6 +73,8 @@ static int inspect_snapshot(Contents *contents, const SlotCheck *slot_check, Dir
                 .shadows = shadows_command(contents, slot_check),
                 .data = snapshot->data.data,
                 .size = snapshot->data.size,
+                .compiled =
+                        snapshot->version.type == FILE_REGULAR && !snapshot->data.data && snapshot_is_program(snapshot),
         };
 
         if (claim->family == &directory_link_family)
@@ -169,6 +171,8 @@ static bool runs_unwatched_program(Contents *contents, const Directive *directiv
 int contents_inspect(Contents *contents, SlotCheck *slot_check, Directives *ret) {
         int r = inspect_with_links(contents, slot_check, ret);
 
+        if (r == 0)
+                inspect_keep_picked(slot_check->claim->family, slot_check->claim->picks, ret);
         for (size_t i = 0; r == 0 && i < ret->count; i++)
                 if (ret->items[i].beside && (!is_beside_users_file(contents, &ret->items[i]) ||
                                              runs_unwatched_program(contents, &ret->items[i])))

@@ -219,6 +219,7 @@ static void recheck_file(References *references, const char *path) {
 }
 
 static void pointer_start(References *references, const Pointer *pointer) {
+        const Family *family = policy_family(references->policy->now, pointer->family);
         char dir[PATH_MAX];
 
         /* The gate must know the target before its directory starts to ask. */
@@ -234,6 +235,8 @@ static void pointer_start(References *references, const Pointer *pointer) {
                 recheck_file(references, pointer->target);
         else
                 ledger_add_scan_job(references->ledger, pointer->target, false, false);
+        if (family && family->nested)
+                ledger_recheck_slots_below(references->ledger, pointer->target);
 }
 
 void references_install(References *references, int64_t slot, const Pointers *pointers) {

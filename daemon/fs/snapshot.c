@@ -134,7 +134,7 @@ static int snapshot_read_bytes(Snapshot *snapshot) {
         return 0;
 }
 
-static bool snapshot_is_program(const Snapshot *snapshot) {
+bool snapshot_is_program(const Snapshot *snapshot) {
         char magic[SELFMAG];
 
         return pread(snapshot->fd, magic, SELFMAG, 0) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;

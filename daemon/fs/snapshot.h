@@ -33,6 +33,8 @@ typedef struct Snapshot {
 /* `fd` is an opener's descriptor, or -1 to take what is at the path. A directory counts as missing. */
 int snapshot_take(Volumes *volumes, const char *path, int fd, Snapshot *snapshot);
 void snapshot_done(Snapshot *snapshot);
+/* Whether it is compiled, once it has been read. */
+bool snapshot_is_program(const Snapshot *snapshot);
 /* Opens a regular file and takes its lease. Once that is granted, the last writer's close has been queued. */
 int snapshot_lease(Snapshot *snapshot);
 /* Whether the path still names what was taken. */

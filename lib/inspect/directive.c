@@ -13,14 +13,18 @@ static void reference_done(Reference *reference) {
         strv_free(reference->expected);
 }
 
+void directive_drop_references(Directive *directive) {
+        while (directive->n_references > 0)
+                reference_done(&directive->references[--directive->n_references]);
+        free(TAKE_PTR(directive->references));
+}
+
 void directive_done(Directive *directive) {
         free(directive->name);
         free(directive->value);
         free(directive->why);
         strv_free(directive->beside);
-        for (size_t i = 0; i < directive->n_references; i++)
-                reference_done(&directive->references[i]);
-        free(directive->references);
+        directive_drop_references(directive);
 }
 
 void directives_done(Directives *directives) {

@@ -13,7 +13,7 @@
 
 typedef struct Reference {
         char *path;     /* absolute, as spelled: it may hold links and "..", and need not exist */
-        char *family;   /* the target is checked as this */
+        char *family;   /* the target is checked as this; see policy_referred_family() */
         bool directory; /* the targets are the files in it that family_takes_name() accepts */
         /* Globs for a resolved target that is expected here, as a system Python is for bin/python. Pointing at
          * one is no act of the agent's: it goes by its own author or, if unwatched, has to be root's. */
@@ -50,6 +50,7 @@ void directives_done(Directives *directives);
 Directive *directives_add(Directives *directives);
 int directive_add_reference(Directive *directive, const char *path, const char *family, bool directory,
                             char *const *expected);
+void directive_drop_references(Directive *directive);
 
 /* Whether the reference's `expected` takes this resolved path. */
 bool reference_expects(const Reference *reference, const char *path);

@@ -2,11 +2,13 @@
 #include "inspect/inspect.h"
 
 #include <ctype.h>
+#include <elf.h>
 
 #include "base/path.h"
 #include "base/strv.h"
 #include "inspect/describe.h"
 #include "inspect/keyed.h"
+#include "inspect/mention.h"
 #include "inspect/plain.h"
 #include "inspect/refer.h"
 #include "inspect/stock.h"
@@ -21,6 +23,8 @@ static Action whole_action(const Subject *subject) {
 
         if (!rules)
                 return subject->family->action;
+        if (subject->compiled && rules->if_compiled < subject->family->action)
+                return rules->if_compiled;
         if (!subject->shadows)
                 return rules->unless_shadowing;
 
@@ -99,13 +103,6 @@ static bool is_shell(const Subject *subject) {
                globs_match(names, path_name(subject->path), false);
 }
 
-static bool contains(const Subject *subject, char *const *texts) {
-        STRV_FOREACH(text, texts)
-                if (memmem(subject->data, subject->size, *text, strlen(*text)))
-                        return true;
-        return false;
-}
-
 /* The id covers the whole script, so past a limit it loses only further references, and says so. */
 static int follow_script(const Subject *subject, Directives *list) {
         Directive *directive = &list->items[0];
@@ -113,9 +110,8 @@ static int follow_script(const Subject *subject, Directives *list) {
         Referrer referrer = {.subject = subject};
         int r = 0;
 
-        for (size_t i = 0; r >= 0 && i < referrals->count; i++)
-                if (directive->action > ACTION_FLAG && contains(subject, referrals->items[i].text))
-                        r = refer_by_template(&referrer, directive, &referrals->items[i], ".");
+        for (size_t i = 0; r >= 0 && directive->action > ACTION_FLAG && i < referrals->count; i++)
+                r = mention_follow(&referrer, directive, &referrals->items[i]);
         if (r >= 0 && is_shell(subject))
                 r = refer_to_scripts(&referrer, directive, subject->data, subject->size, NULL);
         if (r == -E2BIG)
@@ -130,11 +126,14 @@ static int inspect_script(const Subject *subject, Directives *list) {
         _cleanup_free_ char *summary = NULL;
         Digest id = digest_of(subject->data, subject->size);
         Action action = whole_action(subject);
-        char **needed = subject->family->rules->containing;
+        const FamilyRules *rules = subject->family->rules;
+        char **needed = rules->containing;
         unsigned line = 1;
         int r;
 
-        if (action == ACTION_RECORD || (needed && !contains(subject, needed)))
+        if (subject->size >= SELFMAG && memcmp(subject->data, ELFMAG, SELFMAG) == 0 && action > rules->if_compiled)
+                action = rules->if_compiled;
+        if (action == ACTION_RECORD || (needed && !mention_is_in((Span){subject->data, subject->size}, needed)))
                 return 0;
 
         if (is_binary(subject))
@@ -221,6 +220,30 @@ int inspect(const Stock *stock, const Subject *subject, Directives *ret) {
         if (r >= 0 && list.count > 0 && stock)
                 r = mark_stock(stock, subject, &list);
         return hand_over(r, &list, ret);
+}
+
+static bool is_picked(char *const *prefixes, char *const *picks, const char *name) {
+        STRV_FOREACH(prefix, prefixes) {
+                const char *key = startswith(name, *prefix);
+
+                STRV_FOREACH(pick, picks)
+                        if (key && (streq(*pick, key) || glob_match(*pick, key, strlen(key), false)))
+                                return true;
+        }
+        return false;
+}
+
+void inspect_keep_picked(const Family *family, char *const *picks, Directives *directives) {
+        char **prefixes = family->rules ? family->rules->picks : NULL;
+
+        for (size_t i = 0; prefixes && picks && i < directives->count; i++) {
+                Directive *directive = &directives->items[i];
+
+                if (!directive->whole && !directive->unguarded && !is_picked(prefixes, picks, directive->name)) {
+                        directive->action = ACTION_RECORD;
+                        directive_drop_references(directive);
+                }
+        }
 }
 
 int inspect_opaque(const Subject *subject, const Digest *digest, const char *cause, Directives *ret) {

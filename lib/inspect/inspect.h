@@ -17,12 +17,17 @@ typedef struct Subject {
         const char *data;
         size_t size;     /* at most SYNTAX_SIZE_MAX */
         bool more_roots; /* as in a Repository */
+        bool compiled;   /* it is a program that is too large to have `data` */
 } Subject;
 
 /* An empty file has no directive, and one that cannot be read has one, which is `whole`. Only directives that
  * are stronger than ACTION_RECORD or have references are returned. Fails only for lack of memory.
  * `stock` may be NULL. */
 int inspect(const Stock *stock, const Subject *subject, Directives *ret);
+
+/* In a family with `picks`, leaves only what the picked keys run. The other directives stay, as harmless ones, so that
+ * their authors are known once something picks them. */
+void inspect_keep_picked(const Family *family, char *const *picks, Directives *directives);
 
 /* The three below do not read `data`, and are safe outside the worker. Each gives one `whole` directive, whose
  * action is what a script at that path would get. */

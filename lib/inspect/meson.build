@@ -4,6 +4,7 @@ lib_sources += files(
         'directive.c',
         'inspect.c',
         'keyed.c',
+        'mention.c',
         'plain.c',
         'reach.c',
         'refer.c',

@@ -14,6 +14,7 @@ typedef struct Target {
         const Family *family;
         bool directory;
         char *const *expected;
+        const char *picked; /* the family's name with a key after it, or NULL */
 } Target;
 
 typedef struct ShellScan {
@@ -78,7 +79,7 @@ static bool has_reference(const Directive *directive, const char *path, const Ta
         for (size_t i = 0; i < directive->n_references; i++) {
                 const Reference *reference = &directive->references[i];
 
-                if (streq(reference->path, path) && streq(reference->family, target->family->name) &&
+                if (streq(reference->path, path) && streq(reference->family, target->picked ?: target->family->name) &&
                     reference->directory == target->directory)
                         return true;
         }
@@ -117,7 +118,8 @@ static int add(Referrer *referrer, Directive *directive, const char *dir, const 
                 return r;
 
         referrer->count++;
-        return directive_add_reference(directive, path, target->family->name, target->directory, expected);
+        return directive_add_reference(directive, path, target->picked ?: target->family->name, target->directory,
+                                       expected);
 }
 
 /* A file for the whole home acts in every repository, and so does one whose working trees are not all known. */
@@ -264,19 +266,31 @@ static int add_script(const ShellScan *scan, const char *start, const char *name
         return add_from_cwd(scan, streq(start, "cwd") ? scan->cwd : NULL, name, target);
 }
 
+/* A task that is only flagged holds nothing, and a loader's files have no milder family. */
+static Target find_target(const Family *from, Action action, const char *verb) {
+        const char *pick;
+        Target target = {0};
+
+        if (streq(verb, "read"))
+                target.family = family_for_variables(from, action);
+        else if (!strchr(verb, '#'))
+                target.family = family_for_scripts(from, action);
+        else if (action > ACTION_FLAG) {
+                target.family = policy_referred_family(from->rules->policy, verb, &pick);
+                target.picked = *pick ? verb : NULL;
+        }
+        return target;
+}
+
 static int on_shell_entry(const Entry *entry, void *userdata) {
         const ShellScan *scan = userdata;
-        Action action = scan->directive->action;
         char path[PATH_MAX];
-        Target target = {0};
+        Target target;
 
         if (entry->depth != 2 || entry->value_size == 0 || entry->value_size >= PATH_MAX)
                 return 0;
 
-        /* The project's own programs read a file of variables too, and a hold would stop them all. */
-        if (streq(entry->key[0].name, "read") && action > ACTION_FLAG)
-                action = ACTION_FLAG;
-        target.family = family_for_scripts(scan->referrer->subject->family, action);
+        target = find_target(scan->referrer->subject->family, scan->directive->action, entry->key[0].name);
         target.directory = strchr(path_name(entry->value), '*');
         path_prefix(entry->value, target.directory ? path_parent_length(entry->value) : entry->value_size, path);
 

@@ -5,6 +5,7 @@
 #include "base/strv.h"
 #include "policy/glob.h"
 #include "policy/internal.h"
+#include "syntax/span.h"
 
 #define DANGER_DEFAULT 5
 #define SCRIPTS_DEFAULT "script"
@@ -82,6 +83,9 @@ static const Field family_fields[] = {
         {"action", field_action, offsetof(Draft, family.action)},
         {"mixed", field_action, offsetof(Draft, family.mixed)},
         {"unless_shadowing", field_action, offsetof(Draft, rules.unless_shadowing)},
+        {"if_compiled", field_action, offsetof(Draft, rules.if_compiled)},
+        {"nested", field_bool, offsetof(Draft, family.nested)},
+        {"picks", field_list, offsetof(Draft, rules.picks)},
         {"own_run", field_bool, offsetof(Draft, family.own_run)},
         {"any_mode", field_bool, offsetof(Draft, family.any_mode)},
         {"holds_anchor", field_bool, offsetof(Draft, family.holds_anchor)},
@@ -103,6 +107,7 @@ static const Field family_fields[] = {
         {"cwd", field_from, offsetof(Draft, rules.cwd)},
         {"scripts", field_node, offsetof(Draft, rules.scripts)},
         {"milder", field_node, offsetof(Draft, rules.milder)},
+        {"variables", field_node, offsetof(Draft, rules.variables)},
         {"mentions", field_referrals, offsetof(Draft, rules.mentions)},
         {"links", field_by_name, offsetof(Draft, rules.links)},
         {0},
@@ -116,6 +121,8 @@ static void cap_actions(Family *family) {
                 family->mixed = family->action;
         if (rules->unless_shadowing > family->action)
                 rules->unless_shadowing = family->action;
+        if (rules->if_compiled > family->action)
+                rules->if_compiled = family->action;
         for (size_t i = 0; i < rules->rules.count; i++)
                 if (rules->rules.items[i].action > family->action)
                         rules->rules.items[i].action = family->action;
@@ -135,13 +142,16 @@ static int add_family(Loading *loading, const Node *key, const Node *value, void
                                  .mixed = ACTION_PROTECT,
                                  .danger = DANGER_DEFAULT,
                                  .rules = &draft->rules};
-        draft->rules = (FamilyRules){.policy = policy, .cwd = FROM_BASE, .unless_shadowing = ACTION_PROTECT};
+        draft->rules = (FamilyRules){
+                .policy = policy, .cwd = FROM_BASE, .unless_shadowing = ACTION_PROTECT, .if_compiled = ACTION_PROTECT};
         r = fields_read(loading, value, family_fields, draft);
         if (r < 0)
                 return r;
         if (!draft->family.why)
                 return loading_fail(loading, key, "there is no family \"%s\" to change, and a new one needs \"why\"",
                                     key->text);
+        if (strchr(key->text, '#'))
+                return loading_fail(loading, key, "a family's name may not hold \"#\"");
         if ((draft->rules.syntaxes.count > 0) != (draft->rules.rules.count > 0))
                 return loading_fail(loading, key, "family \"%s\" needs both \"syntax\" and \"rules\", or neither",
                                     key->text);
@@ -173,6 +183,8 @@ static int check_names(Loading *loading, FamilyRules *rules) {
 
         if (r >= 0)
                 r = check_family_name(loading, rules->policy, rules->milder);
+        if (r >= 0)
+                r = check_family_name(loading, rules->policy, rules->variables);
         if (r >= 0)
                 r = check_referrals(loading, rules->policy, &rules->mentions);
         for (size_t i = 0; r >= 0 && i < rules->rules.count; i++)
@@ -277,6 +289,16 @@ const Family *policy_family(const Policy *policy, const char *name) {
         return NULL;
 }
 
+const Family *policy_referred_family(const Policy *policy, const char *reference, const char **ret_pick) {
+        Span name = {reference, strcspn(reference, "#")};
+
+        *ret_pick = reference[name.size] ? reference + name.size + 1 : NULL;
+        for (size_t i = 0; i < policy->n_families; i++)
+                if (span_is(name, policy->families[i].name))
+                        return &policy->families[i];
+        return NULL;
+}
+
 const char *family_syntax(const Family *family, const char *path) {
         const ByName *syntax = by_name(&family->rules->syntaxes, path_name(path));
 
@@ -292,4 +314,14 @@ const Family *family_for_scripts(const Family *family, Action action) {
         if (action == ACTION_FLAG && scripts->rules->milder)
                 return policy_family(rules->policy, scripts->rules->milder->text);
         return scripts;
+}
+
+const Family *family_for_variables(const Family *family, Action action) {
+        const Family *scripts = family_for_scripts(family, action);
+
+        if (scripts && action > ACTION_FLAG && scripts->rules->variables)
+                return policy_family(family->rules->policy, scripts->rules->variables->text);
+
+        /* The project's own programs read such a file too, and a hold of all of it would stop them. */
+        return family_for_scripts(family, action > ACTION_FLAG ? ACTION_FLAG : action);
 }

@@ -32,10 +32,11 @@ struct FamilyRules {
 
         char **containing, **shell, **plain;
         From cwd;
-        const Node *scripts, *milder; /* the names of other families */
+        const Node *scripts, *milder, *variables; /* the names of other families */
         Referrals mentions;
         ByNames links;
-        Action unless_shadowing;
+        Action unless_shadowing, if_compiled;
+        char **picks; /* what comes before a picked key in the name of a directive */
 
         char **viewers, **loaders;
         ByNames approvers;
@@ -49,3 +50,5 @@ int field_families(Loading *loading, const Node *node, void *target);
 
 /* The family in which the scripts are checked that a directive with this action runs, or NULL if they are not. */
 const Family *family_for_scripts(const Family *family, Action action);
+/* The same for a file of variables that it loads. */
+const Family *family_for_variables(const Family *family, Action action);

@@ -29,6 +29,7 @@ typedef struct Family {
         bool any_mode;     /* its loader takes it whether or not it is executable */
         bool holds_anchor; /* while one is held, so is its shape's anchor */
         bool stops_agent;  /* an agent that is denied this file would go on without its guards, and has to be ended */
+        bool nested;       /* a reference to a directory also takes the triggers of these names further down */
         char **never_park; /* globs for the names of directives that a loader must not go on without */
         char *group;       /* families with one group name are reviewed together, or NULL */
         unsigned danger;   /* 0 to 9: review shows the highest first */
@@ -80,6 +81,8 @@ const Settings *policy_settings(const Policy *policy);
 bool policy_is_command(const Policy *policy, const char *name);
 const Family *policy_families(const Policy *policy, size_t *ret_count);
 const Family *policy_family(const Policy *policy, const char *name);
+/* For a reference, which names "FAMILY", or "FAMILY#KEY" if it picks one key of the file. */
+const Family *policy_referred_family(const Policy *policy, const char *reference, const char **ret_pick);
 /* NULL past the last. */
 const Shape *policy_shape_at(const Policy *policy, size_t index);
 /* The name for syntax_find() in which the family reads this file, or NULL if it takes it for a script. */

@@ -21,6 +21,7 @@ static int add_referral(Loading *loading, const Node *node, void *target) {
                 {"globs", field_bool, offsetof(Referral, globs)},
                 {"expected", field_globs, offsetof(Referral, expected)},
                 {"text", field_list, offsetof(Referral, text)},
+                {"words", field_globs, offsetof(Referral, words)},
                 {0},
         };
         Referrals *referrals = target;

@@ -16,7 +16,9 @@ typedef struct Referral {
         From from;
         bool tilde, globs;
         char **expected;
-        char **text; /* in a family's `mentions`: what a script has to contain */
+        char **text;  /* in a family's `mentions`: what a script has to contain */
+        char **words; /* there too: globs for the words that are the value, in a line that has a `text` if any is given
+                       */
 } Referral;
 
 typedef struct Referrals {

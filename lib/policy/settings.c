@@ -150,7 +150,7 @@ static const Field policy_fields[] = {
         {"copy_tools", field_globs, offsetof(Policy, copy_tools)},
         {"installers", field_globs, offsetof(Policy, installers)},
         {"viewers", field_globs, offsetof(Policy, viewers)},
-        {"shell", field_shell, offsetof(Policy, shell)},
+        {"shell", NULL, 0},
         {"shapes", field_shapes, 0},
         {"families", NULL, 0},
         {"plain", field_plain, offsetof(Policy, plain)},
@@ -161,10 +161,13 @@ static const Field policy_fields[] = {
 int policy_read(Loading *loading, const Node *tree, Policy *policy) {
         int r = fields_read(loading, tree, policy_fields, policy);
 
-        /* Families name shapes, so they come last. */
+        /* Families name shapes, and the shell's loaders name families. */
         for (size_t i = 0; r >= 0 && i < tree->count; i++)
                 if (streq(tree->items[i].key->text, "families"))
                         r = field_families(loading, tree->items[i].value, policy);
+        for (size_t i = 0; r >= 0 && i < tree->count; i++)
+                if (streq(tree->items[i].key->text, "shell"))
+                        r = field_shell(loading, tree->items[i].value, policy);
         return r < 0 ? r : policy_expand_watch(policy);
 }
 

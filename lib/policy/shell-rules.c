@@ -24,13 +24,24 @@ static int field_does(Loading *loading, const Node *node, void *target) {
 
 static int field_prints(Loading *loading, const Node *node, void *target) {
         static const char *const words[] = {
-                [SHELL_PRINTS_PATH] = "path", [SHELL_PRINTS_PARENT] = "parent", [SHELL_PRINTS_ROOT] = "root", NULL};
+                [SHELL_PRINTS_PATH] = "path",   [SHELL_PRINTS_PARENT] = "parent", [SHELL_PRINTS_ROOT] = "root",
+                [SHELL_PRINTS_NAMES] = "names", [SHELL_PRINTS_FILES] = "files",   NULL};
         int r = field_choice(loading, node, words);
 
         if (r < 0)
                 return r;
 
         *(ShellPrints *) target = (ShellPrints) r;
+        return 0;
+}
+
+static int field_takes(Loading *loading, const Node *node, void *target) {
+        int r = field_choice(loading, node, (const char *const[]){"path", "key", "keys", NULL});
+
+        if (r < 0)
+                return r;
+
+        *(ShellTakes *) target = (ShellTakes) r;
         return 0;
 }
 
@@ -84,6 +95,29 @@ static int add_function(Loading *loading, const Node *node, void *target) {
         return r < 0 ? r : require_names(loading, node, item->names);
 }
 
+static int add_loader(Loading *loading, const Node *node, void *target) {
+        static const Field fields[] = {
+                {"names", field_list, offsetof(ShellLoader, names)},
+                {"verbs", field_list, offsetof(ShellLoader, verbs)},
+                {"directory", field_list, offsetof(ShellLoader, directory)},
+                {"files", field_list, offsetof(ShellLoader, files)},
+                {"as", field_text, offsetof(ShellLoader, family)},
+                {"takes", field_takes, offsetof(ShellLoader, takes)},
+                {0},
+        };
+        Policy *policy = target;
+        ShellLoader *item = arena_push(loading->arena, &policy->shell.loaders, &policy->shell.n_loaders, sizeof *item);
+        int r = item ? fields_read(loading, node, fields, item) : -ENOMEM;
+
+        if (r < 0)
+                return r;
+        if (!item->files || !item->family)
+                return loading_fail(loading, node, "a loader needs \"files\", and \"as\", a family");
+        if (!policy_family(policy, item->family))
+                return loading_fail(loading, node, "unknown family \"%s\"", item->family);
+        return require_names(loading, node, item->names);
+}
+
 static int add_output(Loading *loading, const Node *node, void *target) {
         static const Field fields[] = {
                 {"names", field_list, offsetof(ShellOutput, names)},
@@ -132,6 +166,10 @@ static int field_functions(Loading *loading, const Node *node, void *target) {
         return field_each(loading, node, add_function, target);
 }
 
+static int field_loaders(Loading *loading, const Node *node, void *target) {
+        return field_each(loading, node, add_loader, target);
+}
+
 static int field_outputs(Loading *loading, const Node *node, void *target) {
         return field_each(loading, node, add_output, target);
 }
@@ -142,12 +180,13 @@ static int field_variables(Loading *loading, const Node *node, void *target) {
 
 int field_shell(Loading *loading, const Node *node, void *target) {
         static const Field fields[] = {
-                {"shells", field_list, offsetof(ShellTools, shells)},
-                {"wrappers", field_wrappers, 0},
-                {"interpreters", field_interpreters, 0},
-                {"functions", field_functions, 0},
-                {"outputs", field_outputs, 0},
-                {"variables", field_variables, 0},
+                {"shells", field_list, offsetof(Policy, shell.shells)},
+                {"wrappers", field_wrappers, offsetof(Policy, shell)},
+                {"interpreters", field_interpreters, offsetof(Policy, shell)},
+                {"functions", field_functions, offsetof(Policy, shell)},
+                {"loaders", field_loaders, 0},
+                {"outputs", field_outputs, offsetof(Policy, shell)},
+                {"variables", field_variables, offsetof(Policy, shell)},
                 {0},
         };
 

@@ -6,4 +6,4 @@
 
 const ShellTools *policy_shell_tools(const Policy *policy);
 
-int field_shell(Loading *loading, const Node *node, void *target); /* ShellTools */
+int field_shell(Loading *loading, const Node *node, void *target); /* Policy, whose families have been read */

@@ -215,26 +215,14 @@ static void change_directory(Shell *shell, const char *path) {
         shell_set(shell, span_of("PWD"), resolved.data);
 }
 
-static void add_choice(Buffer *choices, const char *word) {
-        const char *open = strchr(word, '{'), *close = open ? strchr(open, '}') : NULL;
-
-        for (const char *p = word; *p; p++)
-                if (close && p >= open && p <= close && byte_in(*p, "{,}"))
-                        buffer_puts(choices, *p == '{' ? MARK_OPEN : *p == ',' ? MARK_OR : MARK_CLOSE);
-                else
-                        buffer_putc(choices, *p);
-}
-
 static void follow_loop(Shell *shell, char **words) {
         _cleanup_(buffer_done) Buffer choices = {0};
 
         if (!words[1])
                 return;
 
-        for (char **word = words[2] ? words + 3 : words + 2; *word; word++) {
-                buffer_puts(&choices, choices.size == 0 ? MARK_OPEN : MARK_OR);
-                add_choice(&choices, *word);
-        }
+        for (char **word = words[2] ? words + 3 : words + 2; *word; word++)
+                shell_add_choice(&choices, *word);
         shell_check(shell, buffer_puts(&choices, choices.size == 0 ? MARK_UNKNOWN : MARK_CLOSE));
         shell_set(shell, span_of(words[1]), buffer_string(&choices));
 }
@@ -273,6 +261,87 @@ static bool follow_builtin(Shell *shell, char **words) {
         return true;
 }
 
+/* What a loader was asked to do. */
+typedef struct Load {
+        const char *directory;
+        char **operands; /* from the first on, with options among the rest */
+} Load;
+
+static const char *attached_value(char *const *options, const char *word) {
+        STRV_FOREACH(option, options) {
+                const char *rest = startswith(word, *option);
+
+                if (rest && *rest == '=')
+                        return rest + 1;
+        }
+        return NULL;
+}
+
+/* False if the verb is missing. */
+static bool read_load(const ShellLoader *loader, char **arguments, Load *ret) {
+        bool verb = strv_length(loader->verbs) == 0;
+
+        *ret = (Load){.directory = "."};
+        for (; *arguments && !streq(*arguments, "--"); arguments++)
+                if (!verb && strv_contains(loader->verbs, *arguments))
+                        verb = true;
+                else if (arguments[1] && strv_contains(loader->directory, *arguments))
+                        ret->directory = *++arguments;
+                else if (**arguments == '-')
+                        ret->directory = attached_value(loader->directory, *arguments) ?: ret->directory;
+                else if (!verb)
+                        return false;
+                else if (!ret->operands)
+                        ret->operands = arguments;
+        return verb;
+}
+
+static void report_load(Shell *shell, const ShellLoader *loader, const char *pick, Span directory, const char *file) {
+        _cleanup_(buffer_done) Buffer verb = {0}, path = {0};
+
+        if (strpbrk(pick, MARKS) || strlen(loader->family) + strlen(pick) >= NAME_MAX)
+                return;
+
+        shell_check(shell, buffer_printf(&verb, "%s#%s", loader->family, pick));
+        shell_check(shell,
+                    buffer_printf(&path, "%.*s%s%s", (int) directory.size, directory.data, *file ? "/" : "", file));
+        if (shell_spend(shell, path.size))
+                report_path(shell, buffer_string(&verb), buffer_string(&path));
+}
+
+static void follow_load(Shell *shell, const ShellLoader *loader, const Load *load) {
+        Span directory = span_of(load->directory);
+
+        /* After a "#" comes a part of the file, as in "use flake .#dev". */
+        if (loader->takes == SHELL_TAKES_PATH && load->operands) {
+                directory = (Span){*load->operands, strcspn(*load->operands, "#")};
+                directory = directory.size > 0 ? directory : span_of(".");
+                report_load(shell, loader, "", directory, "");
+        }
+
+        STRV_FOREACH(file, loader->files) {
+                if (loader->takes == SHELL_TAKES_PATH)
+                        report_load(shell, loader, "", directory, *file);
+                else
+                        STRV_FOREACH(operand, load->operands)
+                                if (**operand != '-' &&
+                                    (operand == load->operands || loader->takes == SHELL_TAKES_KEYS))
+                                        report_load(shell, loader, *operand, directory, *file);
+        }
+}
+
+static void follow_loader(Shell *shell, char **words) {
+        for (size_t i = 0; i < shell->tools->n_loaders; i++) {
+                const ShellLoader *loader = &shell->tools->loaders[i];
+                Load load;
+
+                if (strv_contains(loader->names, path_name(words[0])) && read_load(loader, words + 1, &load)) {
+                        follow_load(shell, loader, &load);
+                        return;
+                }
+        }
+}
+
 static const ShellOutput *find_output(const ShellTools *tools, const char *name, char **words) {
         for (size_t i = 0; i < tools->n_outputs; i++) {
                 bool fits = strv_contains(tools->outputs[i].names, name);
@@ -301,8 +370,14 @@ static void predict_output(Shell *shell, char **words, Buffer *output) {
                 buffer_puts(output, MARK_ROOT);
         else if (known && operand && known->prints == SHELL_PRINTS_PARENT)
                 shell_dirname(operand, output);
-        else if (known && operand)
+        else if (known && operand && known->prints == SHELL_PRINTS_PATH)
                 resolve(shell, operand, output);
+        else if (known && operand && shell->in_loop && strchr(operand, '*'))
+                buffer_puts(output, operand);
+        else if (known && operand && shell->in_loop && known->prints == SHELL_PRINTS_NAMES)
+                buffer_puts(output, "*");
+        else if (known && operand && shell->in_loop)
+                buffer_printf(output, "%s/*", operand);
 }
 
 void shell_command(Shell *shell, char **words, Buffer *output) {
@@ -314,6 +389,7 @@ void shell_command(Shell *shell, char **words, Buffer *output) {
                         return;
 
                 report_program(shell, words[0]);
+                follow_loader(shell, words);
                 inner = unwrap(shell, words);
                 if (inner)
                         continue;

@@ -15,7 +15,8 @@
 #define MARK_OPEN "\006" /* one of several texts, each after a MARK_OPEN or a MARK_OR, up to MARK_CLOSE */
 #define MARK_OR "\016"
 #define MARK_CLOSE "\017"
-#define MARKS MARK_SCRIPT MARK_HOME MARK_ROOT MARK_CWD MARK_UNKNOWN MARK_OPEN MARK_OR MARK_CLOSE
+#define MARK_ARRAY "\020" /* starts a variable's value, and is in no word */
+#define MARKS MARK_SCRIPT MARK_HOME MARK_ROOT MARK_CWD MARK_UNKNOWN MARK_OPEN MARK_OR MARK_CLOSE MARK_ARRAY
 
 #define SHELL_WORD_MAX ((size_t) 32 << 10)
 #define SHELL_WORDS_MAX 1024
@@ -30,6 +31,7 @@ typedef struct Shell {
         char **heredocs; /* the delimiters of those that start after this line */
         unsigned line;   /* of the command that is being looked at */
         unsigned nesting;
+        bool in_loop;          /* the word is one of a "for", where a list stands for each of its members in turn */
         size_t budget;         /* bytes that expansions may still produce, which keeps the reading linear */
         int error;             /* the first one, which ends the reading */
         const char *shortfall; /* the first limit that hid something. The reading goes on, and fails at its end. */
@@ -70,6 +72,9 @@ const char *shell_get(const Shell *shell, Span name);
 void shell_set(Shell *shell, Span name, const char *value);
 /* Appends the directory that holds `path`. */
 void shell_dirname(const char *path, Buffer *output);
+
+/* Appends a word of a loop or an array to the alternatives so far, which the caller closes. */
+void shell_add_choice(Buffer *choices, const char *word);
 
 /* Reports what a simple command runs, follows its effects, and puts what it would print in `output`. */
 void shell_command(Shell *shell, char **words, Buffer *output);

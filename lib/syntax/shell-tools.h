@@ -30,10 +30,28 @@ typedef struct ShellFunction {
         bool only_default;  /* an operand is not the file's path */
 } ShellFunction;
 
+typedef enum ShellTakes {
+        SHELL_TAKES_PATH, /* its first operand, if there is one, is another file or the files' directory */
+        SHELL_TAKES_KEY,  /* its first operand names what it runs of the file */
+        SHELL_TAKES_KEYS, /* each one does */
+} ShellTakes;
+
+/* Takes what it runs from files that it finds by itself. */
+typedef struct ShellLoader {
+        char **names;
+        char **verbs;     /* if there are any, one must come before the operands */
+        char **directory; /* the options whose value is where it looks */
+        char **files;
+        char *family;
+        ShellTakes takes;
+} ShellLoader;
+
 typedef enum ShellPrints {
         SHELL_PRINTS_PATH,   /* its operand, made absolute */
         SHELL_PRINTS_PARENT, /* its operand's directory */
         SHELL_PRINTS_ROOT,   /* the top of the project */
+        SHELL_PRINTS_NAMES,  /* the names in its operand, or the paths that a glob stands for */
+        SHELL_PRINTS_FILES,  /* the paths of the files in its operand */
 } ShellPrints;
 
 typedef struct ShellOutput {
@@ -53,7 +71,8 @@ typedef struct ShellTools {
         ShellWrapper *wrappers;
         ShellInterpreter *interpreters;
         ShellFunction *functions;
+        ShellLoader *loaders;
         ShellOutput *outputs;
         ShellVariable *variables;
-        size_t n_wrappers, n_interpreters, n_functions, n_outputs, n_variables;
+        size_t n_wrappers, n_interpreters, n_functions, n_loaders, n_outputs, n_variables;
 } ShellTools;

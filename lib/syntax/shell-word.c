@@ -41,6 +41,32 @@ void shell_dirname(const char *path, Buffer *output) {
                 buffer_putc(output, '.');
 }
 
+static void add_alternative(Buffer *choices, Span word) {
+        const char *open = memchr(word.data, '{', word.size), *end = word.data + word.size;
+        const char *close = open ? memchr(open, '}', (size_t) (end - open)) : NULL;
+
+        buffer_puts(choices, choices->size == 0 ? MARK_OPEN : MARK_OR);
+        for (const char *p = word.data; p < end; p++)
+                if (close && p >= open && p <= close && byte_in(*p, "{,}"))
+                        buffer_puts(choices, *p == '{' ? MARK_OPEN : *p == ',' ? MARK_OR : MARK_CLOSE);
+                else
+                        buffer_putc(choices, *p);
+}
+
+/* Whether it was quoted is no longer known, so a word with spaces counts both whole and split. */
+void shell_add_choice(Buffer *choices, const char *word) {
+        static const char spaces[] = " \t\n";
+
+        add_alternative(choices, span_of(word));
+        if (!strpbrk(word, spaces) || strstr(word, MARK_OPEN))
+                return;
+
+        for (size_t n; *(word += strspn(word, spaces)); word += n) {
+                n = strcspn(word, spaces);
+                add_alternative(choices, (Span){word, n});
+        }
+}
+
 static void add_literal(Buffer *word, int c) {
         if (c == 0 || byte_in(c, MARKS))
                 buffer_puts(word, MARK_UNKNOWN);
@@ -48,7 +74,10 @@ static void add_literal(Buffer *word, int c) {
                 buffer_putc(word, (char) c);
 }
 
-static void add_value(Shell *shell, const char *value, Buffer *word) {
+/* Outside a loop, a whole array is a command's arguments, and most of those are not run. */
+static void add_value(Shell *shell, const char *value, bool one_member, Buffer *word) {
+        if (value && *value == MARK_ARRAY[0])
+                value = shell->in_loop || one_member ? value + 1 : NULL;
         buffer_puts(word, value && shell_spend(shell, strlen(value)) ? value : MARK_UNKNOWN);
 }
 
@@ -64,13 +93,22 @@ static Span read_name(Reading *reading) {
         return name;
 }
 
+/* Returns whether there is one, and it picks a single member. */
+static bool read_subscript(Reading *reading) {
+        if (reading_accept(reading, "[@]") || reading_accept(reading, "[*]") || !reading_accept(reading, "["))
+                return false;
+
+        while (reading_peek(reading) != READING_END && reading_next(reading) != ']')
+                continue;
+        return true;
+}
+
 static void read_braces(Shell *shell, Buffer *word) {
         _cleanup_(buffer_done) Buffer value = {0}, operand = {0};
         Reading *reading = shell->reading;
-        const char *rest;
+        const char *rest, *known = shell_get(shell, read_name(reading));
 
-        add_value(shell, shell_get(shell, read_name(reading)), &value);
-        reading_accept(reading, "[0]");
+        add_value(shell, known, read_subscript(reading), &value);
         shell->nesting++;
         read_until(shell, "}", false, &operand);
         shell->nesting--;
@@ -135,7 +173,7 @@ static void read_dollar(Shell *shell, bool quoted, Buffer *word) {
         else if (!quoted && reading_accept(reading, "'"))
                 read_single_quoted(reading, true, word);
         else if ((name = read_name(reading)).size > 0)
-                add_value(shell, shell_get(shell, name), word);
+                add_value(shell, shell_get(shell, name), false, word);
         else
                 buffer_putc(word, '$');
 }

@@ -18,11 +18,14 @@ typedef struct List {
         size_t n_words;
         unsigned line;
         Buffer output;
+        Buffer array, members; /* the name and the words of the array that is being assigned */
 } List;
 
 static void list_done(List *list) {
         strv_free(list->words);
         buffer_done(&list->output);
+        buffer_done(&list->array);
+        buffer_done(&list->members);
 }
 
 static void drop_command(List *list) {
@@ -39,9 +42,36 @@ static void end_command(Shell *shell, List *list) {
         drop_command(list);
 }
 
+/* `assignment` is "NAME=" or "NAME+=". */
+static void start_array(Shell *shell, List *list, const char *assignment) {
+        Span name = {assignment, strcspn(assignment, "+=")};
+        const char *old = assignment[name.size] == '+' ? shell_get(shell, name) : NULL;
+
+        list->mode = MODE_ARRAY;
+        buffer_truncate(&list->array, 0);
+        buffer_truncate(&list->members, 0);
+        buffer_append(&list->array, name.data, name.size);
+        if (old && startswith(old, MARK_ARRAY MARK_OPEN) && shell_spend(shell, strlen(old)))
+                buffer_append(&list->members, old + 1, strlen(old) - 2);
+}
+
+/* A long array is data, such as a completion script's, and no limit that the script has run into. */
+static void end_array(Shell *shell, List *list) {
+        _cleanup_(buffer_done) Buffer value = {0};
+
+        if (list->members.size > 0 && list->members.size + 2 <= SHELL_WORD_MAX)
+                buffer_printf(&value, MARK_ARRAY "%s" MARK_CLOSE, list->members.data);
+        else
+                buffer_puts(&value, MARK_UNKNOWN);
+        shell_check(shell, buffer_error(&value) ?: buffer_error(&list->array) ?: buffer_error(&list->members));
+        shell_set(shell, span_of_buffer(&list->array), buffer_string(&value));
+}
+
 static void add_word(Shell *shell, List *list, const char *word, unsigned line) {
         if (list->mode != MODE_COMMAND) {
-                if (list->mode != MODE_ARRAY && streq(word, list->mode == MODE_TEST ? "]]" : "esac"))
+                if (list->mode == MODE_ARRAY)
+                        shell_add_choice(&list->members, word);
+                else if (streq(word, list->mode == MODE_TEST ? "]]" : "esac"))
                         list->mode = MODE_COMMAND;
                 return;
         }
@@ -66,13 +96,17 @@ static void add_word(Shell *shell, List *list, const char *word, unsigned line) 
 static void read_word(Shell *shell, List *list) {
         _cleanup_(buffer_done) Buffer word = {0};
         unsigned line = shell->reading->line;
+        bool in_loop = shell->in_loop;
 
+        shell->in_loop = list->mode == MODE_ARRAY || (list->words && streq(list->words[0], "for"));
         shell_read_word(shell, list->closer, &word);
+        shell->in_loop = in_loop;
         if (word.size == 1 && byte_is_digit(word.data[0]) && byte_in(reading_peek(shell->reading), "<>"))
                 return;
         if (word.size > 0 && endswith(word.data, "=") && reading_accept(shell->reading, "("))
-                list->mode = MODE_ARRAY;
-        add_word(shell, list, buffer_string(&word), line);
+                start_array(shell, list, word.data);
+        else
+                add_word(shell, list, buffer_string(&word), line);
 }
 
 static void read_redirection(Shell *shell, List *list) {
@@ -146,6 +180,8 @@ static bool read_token(Shell *shell, List *list) {
                 end_command(shell, list);
                 if (c == '\n')
                         skip_heredocs(shell);
+                if (c == ')' && list->mode == MODE_ARRAY)
+                        end_array(shell, list);
                 if (c == ')' && list->mode != MODE_TEST)
                         list->mode = MODE_COMMAND;
         } else

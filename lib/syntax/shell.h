@@ -6,13 +6,14 @@
  *         "run"          executed, or given to another interpreter: "./x", "python x.py"
  *         "read"         read for its variables: direnv's dotenv
  *         "interpreter"  named by "#!"
+ *         "FAMILY#KEY"   found by a loader, which runs that key of it or, with none, all: "npm run lint"
  *   BASE  "absolute"     the value starts with "/"
  *         "cwd"          where the script was started
  *         "script"       the directory of the script itself
  *         "home"
  *         "root"         the top of the project, as git, an editor or an agent gives it
  *
- * Variables, "cd" and the words of a "for" are followed in the file's order, whatever conditions stand around
+ * Variables, arrays, "cd" and the words of a "for" are followed in the file's order, whatever conditions stand around
  * them. Wrappers such as env and npx are looked through. Globs stay in the value. A path that depends on anything
  * else is left out, and so is a repeat. Of a script in another language only the "#!" line is read.
  *

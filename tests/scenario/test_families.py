@@ -42,6 +42,15 @@ CASES = {
     "script": Case("held", "p/scripts/lint.sh", beside=hook("#!/bin/sh\nscripts/lint.sh\n")),
     "project-script": Case("flagged", "p/build.sh", beside={"p/.vscode/tasks.json": task(command="./build.sh")}),
     "agent-script": Case("held", "p/line.sh", beside={"p/.claude/settings.json": {"apiKeyHelper": "./line.sh"}}),
+    "package-script": keyed(
+        "held", "p/package.json", {"scripts": {"a": "x"}}, {"scripts": {"b": "x"}}, beside=hook("npm run a\n")
+    ),
+    "nix-shell": Case("held", "p/flake.nix", beside={"p/.envrc": "use flake\n"}),
+    "dotenv": keyed("held", "~/.codex/.env", "BASH_ENV=x\n", "OPENAI_API_KEY=k\n"),
+    "dotenv-loaded": keyed("held", "p/vars", "LD_PRELOAD=x\n", "PORT=80\n", beside={"p/.envrc": "dotenv vars\n"}),
+    "prek-hook": keyed(
+        "held", "p/a/.pre-commit-config.yaml", PRE_COMMIT % ("a", "x"), "repos: []", beside=hook("prek run\n")
+    ),
     "git-hook": Case("held", "p/.git/hooks/post-index-change", beside=GIT),
     "git-hook-sample": Case("clear", "p/.git/hooks/pre-commit.sample", beside=GIT),
     "hook-managers": Case("held", "p/.husky/pre-commit"),

@@ -16,6 +16,8 @@ static const struct {
          "run:cwd:lib/a run:cwd:b.tcl run:cwd:e.py"},
         {"+functions: {names: load_vars, does: read, default: vars}", "load_vars; load_vars a; source_up b", "",
          "read:cwd:vars read:cwd:a"},
+        {"+loaders: {names: frob, verbs: up, files: [a, b], as: script}", "frob up; frob down; frob up d", "",
+         "script#:cwd:a script#:cwd:b script#:cwd:d script#:cwd:d/a script#:cwd:d/b"},
         {"+outputs: {names: hg, with: root, prints: root}", "$(hg root)/a; $(hg id)/b", "", "run:root:a"},
         {"variables: {FROB_TOP: <root>, FROB_HOME: ~/.frob}", "$FROB_TOP/a; . $FROB_HOME/b; $userHome/c", "run:home:c",
          "run:root:a source:home:.frob/b run:home:c"},
@@ -30,7 +32,9 @@ static const struct {
         {"interpreters: [{verbs: run}]", "needs \"names\""},
         {"wrappers: [{names: x, operands: many}]", "a number from 0 to 9"},
         {"functions: [{names: x, does: run}]", "source or read"},
-        {"outputs: [{names: x, prints: all}]", "path, parent or root"},
+        {"outputs: [{names: x, prints: all}]", "path, parent, root, names or files"},
+        {"loaders: [{names: x, files: y}]", "needs \"files\", and \"as\""},
+        {"loaders: [{names: x, files: y, as: z}]", "unknown family \"z\""},
         {"variables: {X: /opt}", "starts at ~ or <root>"},
         {"variables: {X: ~bob}", "starts at ~ or <root>"},
 };
@@ -39,7 +43,7 @@ static const struct {
 static int list_path(const Entry *entry, void *userdata) {
         Buffer *text = userdata;
 
-        if (entry->depth != 2)
+        if (entry->depth != 2 || startswith(entry->key[0].name, "package-script"))
                 return 0;
         return buffer_printf(text, "%s%s:%s:%s", text->size ? " " : "", entry->key[0].name, entry->key[1].name,
                              entry->value);
