@@ -50,7 +50,7 @@ static int open_fanotify(Manager *m) {
         feed_close(&m->feed);
         if (m->options->backend == BACKEND_FANOTIFY)
                 return log_errno(r, "cannot use fanotify");
-        log_with_errno(r, "triggers will be flagged and not held, since fanotify cannot be used");
+        log_with_errno(r, "changes will be flagged and not held, since fanotify cannot be used");
         return 0;
 }
 

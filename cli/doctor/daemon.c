@@ -84,7 +84,7 @@ static void check_ledger(Doctor *doctor, const json_t *status) {
 
         if (reply_is(reply_get(status, "baseline"), "state", "running"))
                 doctor_report(doctor, "ledger", SEVERITY_WARNING, "wait: 'handoff status' shows the progress",
-                              "the triggers that were there before are still being listed");
+                              "the files that were there before are still being listed");
 }
 
 pid_t doctor_check_daemon(Doctor *doctor, const char *socket) {

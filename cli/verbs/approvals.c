@@ -33,7 +33,7 @@ static int show_all(const json_t *approvals, const json_t *trusts) {
         if (json_array_size(approvals) == 0)
                 output_printf(&out, "Nothing has been approved.");
         else
-                output_styled(&out, STYLE_DIM, "%-16s %-16s %s", "APPROVED", "FAMILY", "PATH");
+                output_styled(&out, STYLE_DIM, "%-16s %-16s %s", "APPROVED", "KIND", "PATH");
         output_newline(&out);
         json_array_foreach(approvals, i, entry)
                 show_approval(&out, entry);

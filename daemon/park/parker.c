@@ -97,7 +97,7 @@ static const char *find_obstacle(Parker *parker, const Findings *findings) {
                 if (!is_all_agents(parker->ledger, slot))
                         return "some of the change may be its user's own";
                 if (!may_be_absent(parker, slot))
-                        return "its loader must not go on without the change";
+                        return "the tool that reads it must not go on without the change";
         }
         return is_reached_by_agent(parker, &findings->slots[0]) ? "an agent's link or setting leads to the file" : NULL;
 }

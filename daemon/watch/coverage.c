@@ -249,7 +249,7 @@ const char *coverage_note(const Mount *mount) {
         if (mount->backend == BACKEND_FANOTIFY)
                 return "every write has an author, and what would run unreviewed is held";
         if (mount->backend == BACKEND_INOTIFY)
-                return "triggers are flagged only: nothing is blocked, and no writer is named";
+                return "what would run is flagged only: nothing is blocked, and no writer is named";
         if (mount->closed)
                 return "not watched: it lets in only the user who mounted it; mount it with allow_root";
         if (mount->error == -EBUSY)
