@@ -18,5 +18,5 @@ Tracking git_index_tracks_path(const char *path);
 Tracking git_index_has_file(const char *path, StringView content);
 /* `index` is hostile. `name` starts at the top of the working tree. */
 Tracking git_index_tracks_name(StringView index, const char *name);
-/* Whether it has that name with this content, which is that of a file with the mtime `modified`. */
-Tracking git_index_has_content(StringView index, const char *name, StringView content, usec_t modified);
+/* Whether the index `text` has that name with this content, which is that of a file with the mtime `modified`. */
+Tracking git_index_has_content(StringView text, const char *name, StringView content, usec_t modified);
