@@ -10,7 +10,7 @@
 
 /* Raise it with any change to the state, the lineage's included, or to the backlog's flags and events. An upgrade
  * across that change is then a gap. */
-#define HANDOVER_FORMAT 1
+#define HANDOVER_FORMAT 2
 #define STATE_BYTES_MAX ((size_t) 32 << 20)
 
 void stored_take(Stored *ret) {

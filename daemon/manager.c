@@ -163,6 +163,7 @@ static int connect_calls(Manager *m) {
         m->withdrawals = (WithdrawCalls){&m->clock, m->volumes, m->lineage, &m->audit, &m->lookup, &m->withdrawer};
         m->items = (ItemCalls){&m->decisions, m->ledger, m->volumes, &m->renderer};
         m->viewer_calls = (ViewerCalls){&m->decisions, &m->viewers};
+        m->editor_calls = (EditorCalls){&m->decisions, &m->gatherer.typed};
         m->control = (Control){&m->clock,   m->ledger,    m->event,      m->lineage,
                                &m->desktop, &m->renderer, &m->freshness, .fd = -1};
         m->maintenance = (Maintenance){&m->clock,    &m->policy,
@@ -178,6 +179,7 @@ static int connect_calls(Manager *m) {
         r = r < 0 ? r : control_add_methods(&m->control, item_methods, &m->items);
         r = r < 0 ? r : control_add_methods(&m->control, history_methods, &m->history);
         r = r < 0 ? r : control_add_methods(&m->control, viewer_methods, &m->viewer_calls);
+        r = r < 0 ? r : control_add_methods(&m->control, editor_methods, &m->editor_calls);
         r = r < 0 ? r : control_add_methods(&m->control, agent_methods, &m->agents);
         r = r < 0 ? r : control_add_methods(&m->control, withdraw_methods, &m->withdrawals);
         r = r < 0 ? r : control_add_methods(&m->control, decision_methods, &m->decisions);

@@ -7,6 +7,7 @@
 #include "api/call.h"
 #include "api/calls-agents.h"
 #include "api/calls-decisions.h"
+#include "api/calls-editor.h"
 #include "api/calls-files.h"
 #include "api/calls-history.h"
 #include "api/calls-items.h"
@@ -173,6 +174,7 @@ typedef struct Manager {
         AgentCalls agents;
         DecisionCalls decisions;
         ViewerCalls viewer_calls;
+        EditorCalls editor_calls;
         WithdrawCalls withdrawals;
         Control control;
 

@@ -45,6 +45,7 @@ daemon_sources = files(
         'proc/connector.c',
         'proc/image.c',
         'proc/lineage-containers.c',
+        'proc/lineage-editor.c',
         'proc/lineage-origin.c',
         'proc/lineage-replay.c',
         'proc/lineage-scan.c',
@@ -121,6 +122,7 @@ daemon_sources = files(
         'check/taint.c',
         'check/tracer.c',
         'check/twins.c',
+        'check/typed-saves.c',
         'check/versions.c',
 
         'park/helper-process.c',
@@ -142,6 +144,7 @@ daemon_sources = files(
         'api/call.c',
         'api/calls-agents.c',
         'api/calls-decisions.c',
+        'api/calls-editor.c',
         'api/calls-files.c',
         'api/calls-history.c',
         'api/calls-items.c',

@@ -83,6 +83,15 @@ editors:
   jetbrains:
     executables: ["bin/{idea,pycharm,webstorm,goland,clion,rider,rubymine,phpstorm,rustrover}", jbr/bin/java]
 
+# The process in which an editor runs its extensions. It may approve, and all that it starts is mixed and may not.
+extension_hosts:
+  # On a server, and on the desktop.
+  command_lines: ["* --type=extensionHost*", "* --inspect-port=0*"]
+  # Source Control's git, and the command with which Handoff's extension rejects. These write as the host if it starts
+  # them itself, with one of the markers.
+  tools: [git, handoff]
+  markers: [VSCODE_GIT_COMMAND, HANDOFF_EXTENSION]
+
 # Programs that write on request, outside the lineage of whoever asked.
 deputies:
   docker:

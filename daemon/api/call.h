@@ -9,6 +9,7 @@
 #include "fs/volumes.h"
 #include "ledger/authors.h"
 #include "ledger/slots.h"
+#include "proc/process.h"
 #include "protocol/varlink.h"
 
 #define ERROR_REFUSED VARLINK_INTERFACE ".Refused"
@@ -49,8 +50,9 @@ struct Call {
 
         pid_t pid;
         uid_t uid;
-        bool suspect; /* the process that connected was not the host's */
-        int64_t run;  /* the one that it was in then, or 0 */
+        bool suspect;        /* the process that connected was not the host's */
+        int64_t run;         /* the one that it was in then, or 0 */
+        Extension extension; /* what it was then */
 
         /* The reply, or the error and its parameters. */
         json_t *reply;
@@ -58,7 +60,7 @@ struct Call {
 
         /* For a method that replies in pages. */
         bool begun;
-        int64_t cursor;
+        int64_t cursor, revision;
         SlotList slots;
         Touch touch;
         bool listens;

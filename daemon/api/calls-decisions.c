@@ -32,11 +32,13 @@ bool call_is_person(DecisionCalls *calls, Call *call, const char *verb, const ch
         const char *who = peer->origin == ORIGIN_AGENT ? "a process in an agent's run"
                           : peer->origin == ORIGIN_DEPUTY
                                   ? "a process that acts for others, such as a container's or a job's,"
-                          : peer->origin == ORIGIN_MIXED ? "an editor that also acts for an agent"
-                                                         : "a process that Handoff did not see start";
+                          : peer->extension > EXTENSION_HOST ? "a program that an editor's extension started"
+                          : peer->origin == ORIGIN_MIXED     ? "an editor that also acts for an agent"
+                                                             : "a process that Handoff did not see start";
         char detail[160];
 
-        if (peer->origin == ORIGIN_HOST && !call->suspect)
+        if (peer->origin == ORIGIN_HOST && !call->suspect && peer->extension == EXTENSION_NONE &&
+            call->extension == EXTENSION_NONE)
                 return true;
 
         snprintf(detail, sizeof detail, "%s may not %s", who, verb);
@@ -45,14 +47,26 @@ bool call_is_person(DecisionCalls *calls, Call *call, const char *verb, const ch
         return false;
 }
 
-bool call_may_approve(DecisionCalls *calls, Call *call, const char *verb, const char *path) {
-        if (!call_is_person(calls, call, verb, path))
-                return false;
-        if (call->uid == 0 || !policy_settings(calls->policy->now)->admin_only)
+bool call_is_from(DecisionCalls *calls, const Call *call, Extension extension) {
+        const Process *peer = call_peer(calls, call);
+
+        return call->extension == extension && peer->extension == extension && !call->run && !peer->run;
+}
+
+bool call_user_may_approve(DecisionCalls *calls, const Call *call) {
+        return call->uid == 0 || !policy_settings(calls->policy->now)->admin_only;
+}
+
+static bool call_check_user(DecisionCalls *calls, Call *call, const char *verb) {
+        if (call_user_may_approve(calls, call))
                 return true;
 
         call_fail(call, ERROR_REFUSED, "only root may %s here: the policy says `approval: admin`", verb);
         return false;
+}
+
+bool call_may_approve(DecisionCalls *calls, Call *call, const char *verb, const char *path) {
+        return call_is_person(calls, call, verb, path) && call_check_user(calls, call, verb);
 }
 
 /* A decision counts only once it is on the disk. */
@@ -150,11 +164,13 @@ static int put_back_parked(DecisionCalls *calls, Call *call, const Approver *app
 static int call_approve(Call *call) {
         DecisionCalls *calls = call->userdata;
         const json_t *files = json_object_get(call->parameters, "files");
+        const char *first = json_string_value(json_object_get(json_array_get(files, 0), "path"));
         bool everywhere = json_is_true(json_object_get(call->parameters, "everywhere"));
         int r;
 
-        if (!call_may_approve(calls, call, "approve",
-                              json_string_value(json_object_get(json_array_get(files, 0), "path"))))
+        /* An extension host has asked in a dialog, about these files alone. */
+        if (!everywhere && call_is_from(calls, call, EXTENSION_HOST) ? !call_check_user(calls, call, "approve")
+                                                                     : !call_may_approve(calls, call, "approve", first))
                 return CALL_DONE;
         if (json_array_size(files) == 0 || json_array_size(files) > APPROVE_FILES_MAX)
                 return call_fail(call, ERROR_FAILED, "one approval takes 1 to %d files", APPROVE_FILES_MAX);
@@ -193,7 +209,8 @@ static int call_reject(Call *call) {
         bool agent_only = json_is_true(json_object_get(call->parameters, "agent_only"));
         int r;
 
-        if (!call_is_person(calls, call, "reject", json_string_value(json_object_get(call->parameters, "path"))))
+        if (!call_is_from(calls, call, EXTENSION_TOOL) &&
+            !call_is_person(calls, call, "reject", json_string_value(json_object_get(call->parameters, "path"))))
                 return CALL_DONE;
 
         r = call_check_shown(calls, call, call->parameters, &findings);

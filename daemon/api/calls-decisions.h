@@ -30,6 +30,9 @@ typedef struct DecisionCalls {
 /* These return false, with the error set, for a caller who may not `verb`. `path` is for the alert, and may be NULL. */
 bool call_is_person(DecisionCalls *calls, Call *call, const char *verb, const char *path);
 bool call_may_approve(DecisionCalls *calls, Call *call, const char *verb, const char *path);
+/* These two only answer. The first is about the process, now and when it connected, and the second about its user. */
+bool call_is_from(DecisionCalls *calls, const Call *call, Extension extension);
+bool call_user_may_approve(DecisionCalls *calls, const Call *call);
 /* Saves the decision, has waiting opens tried again, and replies. It takes the reference. */
 int call_commit(DecisionCalls *calls, Call *call, json_t *reply);
 

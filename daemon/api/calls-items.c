@@ -110,9 +110,26 @@ static int call_hide(Call *call) {
         return call_commit(calls->decisions, call, json_pack("{s:i}", "hidden", hidden));
 }
 
+/* The token is of the caller's own files, so it tells nothing of another user's work. */
+static int call_await_change(Call *call) {
+        ItemCalls *calls = call->userdata;
+        int64_t known = -1, token;
+
+        if (!call_int(call, "token", false, &known))
+                return CALL_DONE;
+        if (call->begun && call->revision == ledger_revision(calls->ledger))
+                return CALL_AWAIT;
+
+        call->begun = true;
+        call->revision = ledger_revision(calls->ledger);
+        token = ledger_pending_token(calls->ledger, call->uid);
+        return token == known ? CALL_AWAIT : call_reply(call, json_pack("{s:I}", "token", (json_int_t) token));
+}
+
 const Method item_methods[] = {
         {VARLINK_INTERFACE ".Pending", call_pending, .freshness = FRESHNESS_ALL},
         {VARLINK_INTERFACE ".Members", call_members, .freshness = FRESHNESS_ALL},
         {VARLINK_INTERFACE ".Hide", call_hide, .freshness = FRESHNESS_ALL},
+        {VARLINK_INTERFACE ".AwaitChange", call_await_change, .freshness = FRESHNESS_NONE},
         {0},
 };

@@ -18,6 +18,7 @@ typedef struct Client {
         struct ucred peer;
         bool suspect;
         int64_t run;
+        Extension extension;
         usec_t active;
         Buffer input, output;
         Call call;    /* its method is NULL between calls */
@@ -125,6 +126,7 @@ static bool client_begin_call(Client *client) {
                         .uid = client->peer.uid,
                         .suspect = client->suspect,
                         .run = client->run,
+                        .extension = client->extension,
                 };
         }
 
@@ -288,6 +290,7 @@ static int on_connection(sd_event_source *source, int listener, uint32_t events,
         peer = lineage_writer(control->lineage, client->peer.pid);
         client->suspect = peer->origin != ORIGIN_HOST;
         client->run = peer->run ? peer->run->id : 0;
+        client->extension = peer->extension;
 
         control_make_room(control, client->peer.uid);
         client->control = control;

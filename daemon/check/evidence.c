@@ -114,6 +114,8 @@ Evidence evidence_of_file(EvidenceGatherer *gatherer, const SlotCheck *slot_chec
                 .away = snapshot->away,
                 .host = check->recheck.host,
                 .touched = check->recheck.stamp,
+                .typed = slot_check->changed &&
+                         typed_saves_have(&gatherer->typed, check->path, &snapshot->version, check->drained),
                 .author = check->authored ? check->author.stamp : (Stamp){0},
                 .author_wrote = check->author.how & HOW_CONTENT,
                 .author_is_new = author_is_new(gatherer, slot_check),

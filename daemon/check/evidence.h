@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/check.h"
+#include "check/typed-saves.h"
 #include "fs/volumes.h"
 #include "ledger/ledger.h"
 #include "track/author-queue.h"
@@ -17,6 +18,8 @@ typedef struct EvidenceGatherer {
         Rechecks *rechecks;
         AuthorQueue *authors;
         InotifyWatcher *inotify;
+
+        TypedSaves typed;
 } EvidenceGatherer;
 
 /* Whether the file has become executable since its record was made, in a family where that matters. */

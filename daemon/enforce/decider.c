@@ -119,8 +119,9 @@ static void heed_approver(Decider *decider, const Attempt *attempt, Slot *slot) 
         Process *opener = attempt->opener;
         char exe[PATH_MAX];
 
-        if (slot_is_pending(slot) && !attempt->away && opener->origin == ORIGIN_HOST && opener->argv && family &&
-            family->rules && !policy_settings(decider->policy->now)->admin_only && opener->uid == slot->uid &&
+        if (slot_is_pending(slot) && !attempt->away && opener->origin == ORIGIN_HOST &&
+            opener->extension == EXTENSION_NONE && opener->argv && family && family->rules &&
+            !policy_settings(decider->policy->now)->admin_only && opener->uid == slot->uid &&
             opener_trusted_exe(decider->volumes, attempt->waiter->request->tid, exe) == 0 &&
             family_has_approver(family, exe, opener->argv))
                 reviewer_approve(decider->reviewer, slot, opener->uid, false, opener);

@@ -160,8 +160,10 @@ const Program *image_program(Images *images, const Image *image, pid_t pid, bool
 }
 
 typedef struct MarkerSearch {
-        const Policy *policy;
+        const Policy *policy; /* to look for its agents' markers, or NULL */
         const Program *found;
+        char *const *names; /* to look for these */
+        bool has_name;
         char name[MARKER_NAME_MAX];
         size_t length;
         enum {
@@ -172,7 +174,11 @@ typedef struct MarkerSearch {
 } MarkerSearch;
 
 static void consider_name(MarkerSearch *search) {
-        const Program *program = policy_program_by_marker(search->policy, search->name, search->length);
+        const Program *program =
+                search->policy ? policy_program_by_marker(search->policy, search->name, search->length) : NULL;
+
+        STRV_FOREACH(name, search->names)
+                search->has_name |= strlen(*name) == search->length && memcmp(*name, search->name, search->length) == 0;
 
         /* A marker that many agents share belongs to an entry with no files of its own. A precise one says more. */
         if (program && (!search->found || (program->state && !search->found->state)))
@@ -196,9 +202,8 @@ static void search_byte(MarkerSearch *search, char c) {
         }
 }
 
-const Program *image_marker(pid_t pid, const Policy *policy) {
+static MarkerSearch search_environment(pid_t pid, MarkerSearch search) {
         _cleanup_close_ int fd = procfs_open(pid, "environ", O_RDONLY);
-        MarkerSearch search = {.policy = policy};
         char chunk[16384];
 
         for (ssize_t n = sizeof chunk; fd >= 0 && n == sizeof chunk;) {
@@ -208,5 +213,13 @@ const Program *image_marker(pid_t pid, const Policy *policy) {
                 if (n > 0)
                         explicit_bzero(chunk, (size_t) n);
         }
-        return search.found;
+        return search;
+}
+
+const Program *image_marker(pid_t pid, const Policy *policy) {
+        return search_environment(pid, (MarkerSearch){.policy = policy}).found;
+}
+
+bool image_has_marker(pid_t pid, char *const *names) {
+        return search_environment(pid, (MarkerSearch){.names = names}).has_name;
 }

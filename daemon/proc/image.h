@@ -36,3 +36,4 @@ void image_unref(Images *images, Image *image);
 const Program *image_program(Images *images, const Image *image, pid_t pid, bool hostile, const Policy *policy);
 /* The agent that a name in the process's environment gives away, or NULL. No value is looked at or kept. */
 const Program *image_marker(pid_t pid, const Policy *policy);
+bool image_has_marker(pid_t pid, char *const *names);

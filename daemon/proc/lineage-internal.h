@@ -4,6 +4,7 @@
  *   lineage-table.c       keeps processes and runs, and has runs.c save them
  *   lineage-origin.c      decides whose a process is: what a fork passes on, and what an exec changes
  *   lineage-containers.c  finds out who asked for a process in a container
+ *   lineage-editor.c      tells an editor's extension host, and what that starts
  *   lineage-scan.c        fills the table from /proc, wherever events were not seen
  *   lineage-state.c       saves the table at a stop, and restores it at the next start
  *   lineage-replay.c      takes in the events from between the two */
@@ -21,6 +22,8 @@
 #include "proc/lineage.h"
 #include "proc/process.h"
 #include "proc/runs.h"
+
+#define ANCESTRY_MAX 128
 
 typedef struct Task Task;
 
@@ -84,6 +87,10 @@ struct Task {
         unsigned threads; /* 0 if we did not see them all start */
         uint64_t scan;    /* the last that saw it */
         Task *older;      /* an earlier owner of the pid */
+
+        /* These two count only for a moment, and are not saved. */
+        unsigned execs;     /* since its fork */
+        pid_t terminal_for; /* its extension host, while one of that's extensions is opening a terminal */
 
         Unseen unseen;
         Exemption exemption;
@@ -189,6 +196,11 @@ void container_note_miss(Task *task);
 void container_enter(Lineage *lineage, Task *task);
 /* After recognising it: it may be a client or a monitor. */
 void container_recognise(Lineage *lineage, Task *task);
+
+/* Each follows the like-named step of the above, for a process in no run. */
+void editor_inherit(Lineage *lineage, Task *child, const Task *parent);
+void editor_exec(Lineage *lineage, Task *task);
+void editor_recognise(Lineage *lineage, Task *task);
 
 /* Enters the daemon's ancestors and an earlier daemon's members, ahead of the first scan of /proc. */
 int proc_scan_begin(Lineage *lineage, const Member *members, size_t n_members);

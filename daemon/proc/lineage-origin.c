@@ -50,6 +50,7 @@ void origin_inherit(Lineage *lineage, Task *child, Task *parent) {
 
         task_set_origin(child, parent->process.origin, parent->process.name);
         child->lasting = parent->lasting;
+        editor_inherit(lineage, child, parent);
         if (parent->exemption != EXEMPT_NOT)
                 child->exemption = parent->exemption == EXEMPT_DAEMON ? EXEMPT_DAEMON : EXEMPT_UNTIL_EXEC;
 
@@ -85,6 +86,7 @@ void origin_exec(Lineage *lineage, Task *task) {
 
         if (task->exemption == EXEMPT_UNTIL_EXEC)
                 task->exemption = EXEMPT_NOT;
+        editor_exec(lineage, task);
         leave_program(task);
         task_set_image(lineage, task, NULL);
         task->unseen = UNSEEN_EXEC;
@@ -197,6 +199,10 @@ static void recognise(Lineage *lineage, Task *task) {
                 return;
         if (program && program->origin != ORIGIN_AGENT && !task->lasting)
                 origin_set_program(lineage, task, program);
+        /* A policy can be milder with an editor than with a deputy, so a container stays one whoever starts it. */
+        else if (program && program->origin == ORIGIN_DEPUTY && task->process.origin == ORIGIN_MIXED)
+                task_set_origin(task, ORIGIN_DEPUTY, origin_keep_name(lineage, program->name));
+        editor_recognise(lineage, task);
 }
 
 /* A fork runs its parent's program. One that does not came from CLONE_PARENT, and its maker is a child of the same

@@ -3,7 +3,6 @@
 #include "base/cleanup.h"
 #include "proc/procfs.h"
 
-#define ANCESTRY_MAX 128
 /* No process has this for a stack, so the scan of /proc looks at its program. */
 #define STACK_UNSEEN UINT64_MAX
 

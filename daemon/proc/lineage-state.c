@@ -8,7 +8,7 @@
 #include "base/strv.h"
 
 #define RUN_FIELDS "[I o I i o o b i I]"
-#define TASK_FIELDS "[i I i o o o I i I i i i o I [b b b b b b b b] o o]"
+#define TASK_FIELDS "[i I i o o o I i I i i i o I [b b b b b b b b] o o i]"
 #define REQUEST_FIELDS "[o i b b b b]"
 #define CONTAINER_FIELDS "[o I i b b b b]"
 
@@ -56,7 +56,7 @@ static json_t *task_to_json(const Task *task, json_t *images) {
                          (json_int_t) task->born, (int) task->threads, task->unseen, task->exemption,
                          json_from_text(task->manager), (json_int_t) task->member_start, task->lasting, task->manages,
                          task->managed, task->undecided, task->adopted, task->orphan, task->spawner, task->exited,
-                         request_to_json(&task->request), container_to_json(&task->container));
+                         request_to_json(&task->request), container_to_json(&task->container), process->extension);
 }
 
 json_t *lineage_save(const Lineage *lineage) {
@@ -172,14 +172,14 @@ static int restore_container(Lineage *lineage, json_t *value, Container *ret) {
 
 static int restore_task(Lineage *lineage, json_t *value, const json_t *images, Map *made) {
         int pid, origin, parent, threads, unseen, exemption, lasting, manages, managed, undecided, adopted, orphan,
-                spawner, exited;
+                spawner, exited, extension;
         json_t *name, *image, *opened, *manager, *request, *container;
         json_int_t uid, run, born, member_start;
         Task *task;
 
         if (json_unpack(value, TASK_FIELDS, &pid, &uid, &origin, &name, &image, &opened, &run, &parent, &born, &threads,
                         &unseen, &exemption, &manager, &member_start, &lasting, &manages, &managed, &undecided,
-                        &adopted, &orphan, &spawner, &exited, &request, &container) < 0 ||
+                        &adopted, &orphan, &spawner, &exited, &request, &container, &extension) < 0 ||
             (run && !find_run(lineage, run)))
                 return -EBADMSG;
 
@@ -189,6 +189,8 @@ static int restore_task(Lineage *lineage, json_t *value, const json_t *images, M
 
         task->process.uid = (uid_t) uid;
         task->process.origin = (Origin) origin;
+        task->process.extension = (Extension) extension;
+        task->execs = 1; /* it may have had one */
         task->parent = parent;
         task->threads = (unsigned) threads;
         task->unseen = (Unseen) unseen;

@@ -65,3 +65,8 @@ bool lineage_is_agent_itself(Lineage *lineage, pid_t tid);
 size_t lineage_count_runs(const Lineage *lineage);
 /* The newest run of a user that is live, or whose last process has not been retired. NULL if there is none. */
 const Run *lineage_newest_run(const Lineage *lineage, uid_t uid);
+
+/* While an extension host expects a terminal, each that its editor starts is an extension's. Drain first. */
+void lineage_expect_terminal(Lineage *lineage, pid_t host, bool expected);
+/* So is this one, with all that it has started, if an editor of this user's started it. */
+void lineage_mark_terminal(Lineage *lineage, pid_t pid, uid_t uid);

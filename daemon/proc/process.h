@@ -14,6 +14,14 @@ typedef struct Run {
         char *cgroup; /* of its root, or NULL */
 } Run;
 
+/* What a process has to do with an editor's extensions. */
+typedef enum Extension {
+        EXTENSION_NONE,
+        EXTENSION_HOST,    /* it runs them */
+        EXTENSION_TOOL,    /* that process started it to act for the person, as Source Control's git does */
+        EXTENSION_STARTED, /* it descends from either, or is in a terminal that an extension opened */
+} Extension;
+
 /* One program that one process runs: an exec makes a new one. Valid until the next lineage_drain() or
  * lineage_retire(). */
 typedef struct Process {
@@ -25,6 +33,7 @@ typedef struct Process {
         const char *exe;  /* these two are NULL if it was gone too soon */
         char *const *argv;
         int64_t row; /* in the ledger, or 0 until it is asked for */
+        Extension extension;
 
         /* What its writes have shown it to be doing. */
         int64_t fills;   /* the git repository that it fetches into, or is making, or 0 */

@@ -142,6 +142,10 @@ the verbs that *run* one new container, *exec* one process in a container or *st
 any number; the *groups* that may stand before a verb; and the words that ask for a
 *terminal* or to *detach*.
 
+*extension_hosts* tells the process in which an editor runs its extensions, by its
+*command_lines*. All that it starts is mixed, except the *tools* that it starts itself
+with one of the *markers* in their environment.
+
 Three top-level lists hold globs for an executable's name: *interpreters*;
 *checkout_tools*, which write out files that others made; *copy_tools* and
 *installers*, whose work is reviewed as one item; and *viewers*, which may

@@ -53,6 +53,8 @@
 #define GATE_DEADLINE_LONG (GATE_DEADLINE + 3 * USEC_PER_SEC)
 /* We give up on a live writer just before the gate would, so that we can say why. */
 #define WRITER_PATIENCE (GATE_DEADLINE - GATE_DEADLINE / 20)
+/* An editor saves within this long of saying that the save was typed. Too short: the save is held. */
+#define TYPED_SAVE_SPAN (10 * USEC_PER_SEC)
 /* A typed command waits this long for its user: enough to open another terminal and read a change. */
 #define VERDICT_ASK_SPAN USEC_PER_MINUTE
 /* One file's inspection, which takes milliseconds. It leaves the gate's deadline room for a second worker. */

@@ -91,6 +91,14 @@ void ledger_count_pending(Ledger *ledger, uid_t uid, RelaxedTest relaxed, void *
         *ret_flagged = items - held;
 }
 
+int64_t ledger_pending_token(Ledger *ledger, uid_t uid) {
+        /* Each term is small enough for the sum not to overflow, and for the result to fit a JavaScript number. */
+        return query_one(ledger,
+                         "SELECT sum((id * 7919 + action * 104729 + length(path) * 31 + changed) % 1000000007)"
+                         " FROM slot INDEXED BY slot_cause WHERE " FILTER,
+                         AS_FILTER(&(ItemFilter){uid}));
+}
+
 bool ledger_hide_flags(Ledger *ledger, uid_t uid, const char *path, const Digest *digest) {
         return query_run(ledger,
                          "UPDATE slot SET hidden = 1 WHERE path = ? AND digest = ? AND ? IN (0, uid) AND action = ?",

@@ -34,5 +34,8 @@ typedef bool (*RelaxedTest)(const char *path, uid_t owner, void *userdata);
 void ledger_count_pending(Ledger *ledger, uid_t uid, RelaxedTest relaxed, void *userdata, int64_t *ret_held,
                           int64_t *ret_flagged);
 
+/* A number that changes when the user's pending files do. */
+int64_t ledger_pending_token(Ledger *ledger, uid_t uid);
+
 /* Hides the user's flags at this path, if the file has this digest. Returns whether there were any. */
 bool ledger_hide_flags(Ledger *ledger, uid_t uid, const char *path, const Digest *digest);

@@ -25,6 +25,10 @@ typedef struct ContainerWords {
         char **groups, **run, **exec, **start, **terminal, **detach;
 } ContainerWords;
 
+typedef struct ExtensionHostRules {
+        char **command_lines, **tools, **markers;
+} ExtensionHostRules;
+
 /* What the indexes hold for each pattern of a family. */
 typedef struct Place {
         const Family *family;
@@ -51,6 +55,7 @@ struct Policy {
 
         ProgramRules *programs;
         size_t n_programs;
+        ExtensionHostRules extension_hosts;
         char **interpreters, **checkout_tools, **copy_tools, **installers, **viewers;
         ContainerWords container_words;
 
@@ -75,8 +80,9 @@ int policy_expand_watch(Policy *policy);
 int policy_add_user_homes(Policy *policy);
 const ShapeRules *policy_shape(const Policy *policy, const char *name);
 
-int field_watch(Loading *loading, const Node *node, void *target); /* char ** */
-int field_homes(Loading *loading, const Node *node, void *target); /* Patterns */
+int field_watch(Loading *loading, const Node *node, void *target);           /* char ** */
+int field_extension_hosts(Loading *loading, const Node *node, void *target); /* ExtensionHostRules */
+int field_homes(Loading *loading, const Node *node, void *target);           /* Patterns */
 int field_container_words(Loading *loading, const Node *node, void *target);
 
 /* FieldReaders whose target is the policy. */

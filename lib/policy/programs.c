@@ -53,6 +53,17 @@ int field_editors(Loading *loading, const Node *node, void *target) {
         return field_each_member(loading, node, add_program, &(Section){target, ORIGIN_MIXED, fields});
 }
 
+int field_extension_hosts(Loading *loading, const Node *node, void *target) {
+        static const Field fields[] = {
+                {"command_lines", field_globs, offsetof(ExtensionHostRules, command_lines)},
+                {"tools", field_globs, offsetof(ExtensionHostRules, tools)},
+                {"markers", field_list, offsetof(ExtensionHostRules, markers)},
+                {0},
+        };
+
+        return fields_read(loading, node, fields, target);
+}
+
 int field_deputies(Loading *loading, const Node *node, void *target) {
         static const Field fields[] = {
                 {"executables", field_paths, offsetof(ProgramRules, executables)},
@@ -142,6 +153,18 @@ const Program *policy_program_by_command_line(const Policy *policy, const char *
                 if (has_command_line(policy->programs[i].command_lines, exe, argv))
                         return &policy->programs[i].program;
         return NULL;
+}
+
+bool policy_is_extension_host(const Policy *policy, const char *exe, char *const *argv) {
+        return has_command_line(policy->extension_hosts.command_lines, exe, argv);
+}
+
+bool policy_is_extension_tool(const Policy *policy, const char *exe) {
+        return has_name(policy->extension_hosts.tools, exe);
+}
+
+char *const *policy_extension_markers(const Policy *policy) {
+        return policy->extension_hosts.markers;
 }
 
 const Program *policy_program_by_marker(const Policy *policy, const char *name, size_t length) {

@@ -22,6 +22,12 @@ const Program *policy_program_by_command_line(const Policy *policy, const char *
 const Program *policy_program_by_marker(const Policy *policy, const char *name, size_t length);
 const Program *policy_program_by_name(const Policy *policy, const char *name);
 
+/* Whether an editor's process with these arguments is the one that runs its extensions. */
+bool policy_is_extension_host(const Policy *policy, const char *exe, char *const *argv);
+/* Whether `exe` acts for the person when an extension host starts it with one of these markers. */
+bool policy_is_extension_tool(const Policy *policy, const char *exe);
+char *const *policy_extension_markers(const Policy *policy);
+
 /* Whether `exe` writes out files that others made, as git does. */
 bool policy_is_checkout_tool(const Policy *policy, const char *exe);
 /* Whether `exe` copies or unpacks whole trees, or makes the directory for one. */

@@ -143,6 +143,7 @@ static const Field policy_fields[] = {
         {"sandbox", field_sandbox, offsetof(Policy, settings)},
         {"agents", field_agents, 0},
         {"editors", field_editors, 0},
+        {"extension_hosts", field_extension_hosts, offsetof(Policy, extension_hosts)},
         {"deputies", field_deputies, 0},
         {"container_words", field_container_words, offsetof(Policy, container_words)},
         {"interpreters", field_globs, offsetof(Policy, interpreters)},

@@ -34,6 +34,14 @@ static bool rewritten(const Evidence *e, Stamp *ret) {
         return e->expected;
 }
 
+/* The editor's word is for its own save, and for nothing that anyone else did to the file or its directory. */
+static bool typed(const Evidence *e, Stamp *ret) {
+        const Stamp *saver = stamp_is_suspect(&e->touched) || !e->author_is_new ? &e->touched : &e->author;
+
+        *ret = (Stamp){.process = saver->process, .time = e->now};
+        return e->typed && saver->origin == ORIGIN_MIXED && !stamp_is_suspect(&e->moved) && !e->moved_in_gap;
+}
+
 /* The inode's author wrote it, where the event at its path may name only the one who moved it. */
 static bool wrote(const Evidence *e, Stamp *ret) {
         if (!evidence_has_new_actor(e) || e->author.origin < e->touched.origin ||
@@ -156,6 +164,7 @@ typedef struct Row {
 /* The first that applies decides. */
 static const Row rows[] = {
         {RULE_REWRITTEN, "rewritten", "Handoff took a change out of the file, or put one back", .of_change = rewritten},
+        {RULE_TYPED, "typed", "its editor saw each change being typed", .of_change = typed},
         {RULE_WROTE, "wrote", "it was seen to write, move or link this file", .of_change = wrote},
         {RULE_RUN_WAS_LIVE, "run-was-live", "the file changed while this run was live, where no writer can be seen",
          .of_change = run_was_live},

@@ -26,6 +26,8 @@ typedef struct Evidence {
         bool expected;
         Stamp expected_of; /* whose those are */
 
+        bool typed; /* it has just the bytes that an editor said a person had typed */
+
         /* Its inode. */
         Stamp author;
         bool author_wrote;  /* ... and did not only move it, link it or change its mode */

@@ -6,6 +6,7 @@ typedef enum AttributionRule {
         RULE_NONE, /* none has been asked, or the release that asked kept no name */
 
         RULE_REWRITTEN,
+        RULE_TYPED,
         RULE_WROTE,
         RULE_RUN_WAS_LIVE,
         RULE_TOUCHED,

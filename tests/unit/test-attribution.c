@@ -55,6 +55,13 @@ static const Case changes[] = {
         DECIDES(REWRITTEN, MOVER, .expected = true, .expected_of = BY(MOVER), ALTERED, WROTE),
         YIELDS(REWRITTEN, UNEXPLAINED, NOBODY, .expected_of = BY(MOVER), ALTERED),
 
+        DECIDES(TYPED, TOUCHER, .typed = true, .touched = {ORIGIN_MIXED, TOUCHER, THEN}),
+        DECIDES(TYPED, AUTHOR, .typed = true, .author = {ORIGIN_MIXED, AUTHOR}, .author_is_new = true),
+        YIELDS(TYPED, TOUCHED, TOUCHER, .touched = {ORIGIN_MIXED, TOUCHER, THEN}),
+        YIELDS(TYPED, TOUCHED, TOUCHER, .typed = true, .touched = BY(TOUCHER)),
+        YIELDS(TYPED, TOUCHED, TOUCHER, .typed = true, .touched = {ORIGIN_MIXED, TOUCHER, THEN}, .moved = BY(MOVER)),
+        YIELDS(TYPED, WROTE, AUTHOR, .typed = true, WROTE),
+
         DECIDES(WROTE, AUTHOR, WROTE),
         DECIDES(WROTE, AUTHOR, .author = BY(AUTHOR), .author_is_new = true),
         DECIDES(WROTE, AUTHOR, .author = BY(AUTHOR), .author_wrote = true, .touched = BY(TOUCHER)),
@@ -210,12 +217,15 @@ static const struct {
 
 static void check_change(const Case *c) {
         AttributionRule rule = c->instead ?: c->rule;
-        bool hosts = rule == RULE_HOST_WROTE || rule == RULE_NO_AGENT_SEEN, agents = c->process > HOST;
+        bool hosts = rule == RULE_HOST_WROTE || rule == RULE_NO_AGENT_SEEN || rule == RULE_TYPED;
+        bool agents = c->process > HOST && !hosts;
+        Origin suspect =
+                c->rule == RULE_TYPED && c->evidence.touched.origin == ORIGIN_MIXED ? ORIGIN_MIXED : ORIGIN_AGENT;
         Stamp stamp = attribute_change(&c->evidence);
 
         ck_assert_pstr_eq(attribution_rule_name(stamp.rule), attribution_rule_name(rule));
         ck_assert_int_eq(stamp.process, c->process);
-        ck_assert_int_eq(stamp.origin, agents ? ORIGIN_AGENT : hosts ? ORIGIN_HOST : ORIGIN_UNKNOWN);
+        ck_assert_int_eq(stamp.origin, agents ? suspect : hosts ? ORIGIN_HOST : ORIGIN_UNKNOWN);
         ck_assert_int_eq(stamp.time, agents ? THEN : NOW);
 }
 
