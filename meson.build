@@ -34,6 +34,7 @@ if get_option('b_coverage')
 endif
 subdir('daemon')
 subdir('cli')
+subdir('editors/vscode')
 subdir('systemd')
 subdir('completions')
 subdir('docs/man')

@@ -18,7 +18,10 @@ cli_sources = files(
         'common/globs.c',
         'doctor/daemon.c',
         'doctor/doctor.c',
+        'doctor/editors.c',
         'doctor/hooks.c',
+        'editors/editors.c',
+        'editors/install.c',
         'help.c',
         'hooks/catalog.c',
         'hooks/edit-json.c',
@@ -87,7 +90,10 @@ cli_sources = files(
 )
 
 cli_sources += custom_target('hook-catalog', input : 'hooks/agents.yaml', output : 'catalog-source.c', capture : true,
-                             command : [find_program('hooks/embed'), '@INPUT@'])
+                             command : [find_program('hooks/embed'), '@INPUT@', 'catalog_source'])
+cli_sources += custom_target('editor-list', input : 'editors/editors.yaml', output : 'editors-source.c', capture : true,
+                             command : [find_program('hooks/embed'), '@INPUT@', 'editors_source'])
+vsix_define = '-DHANDOFF_VSIX="@0@"'.format(get_option('prefix') / get_option('datadir') / 'handoff/handoff.vsix')
 
 # A shell prompt starts this program, and each library that it loads adds to that. Link only light ones.
 cli_deps = [libhandoff, libsystemd, dependency('libseccomp')]
@@ -97,4 +103,5 @@ cli_logic = declare_dependency(
         include_directories : include_directories('.'),
         dependencies : cli_deps)
 
-handoff = executable('handoff', cli_sources, c_args : strict_args, dependencies : [cli_logic], install : true)
+handoff = executable('handoff', cli_sources, c_args : [strict_args, vsix_define], dependencies : [cli_logic],
+                     install : true)

@@ -6,6 +6,7 @@ extern const Verb verb_approve;
 extern const Verb verb_check_policy;
 extern const Verb verb_diff;
 extern const Verb verb_doctor;
+extern const Verb verb_extension;
 extern const Verb verb_files;
 extern const Verb verb_log;
 extern const Verb verb_notify;
@@ -51,6 +52,7 @@ const Verb *const verbs[] = {
         &verb_check_policy,
         &verb_shell_hook,
         &verb_notify,
+        &verb_extension,
         &verb_agent_hooks,
         &verb_doctor,
         &verb_pause,

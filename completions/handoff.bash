@@ -27,7 +27,7 @@ _handoff_words() {
 
 _handoff() {
     local verbs='status review pending why diff approve reject restore withdraw approvals revoke trust viewer run runs files log
-        scan check-policy doctor notify shell-hook agent-hooks pause resume sleep-hook'
+        scan check-policy doctor notify shell-hook extension agent-hooks pause resume sleep-hook'
     local current=${COMP_WORDS[COMP_CWORD]} verb='' i
 
     COMPREPLY=()
@@ -74,6 +74,7 @@ _handoff_argument() {
     run) mapfile -t COMPREPLY < <(compgen -c -- "$3") ;;
     shell-hook) _handoff_words 'bash zsh fish' ;;
     viewer) if [[ ${COMP_WORDS[COMP_CWORD - 1]} == viewer ]]; then _handoff_words 'list add remove'; else compopt -o default; fi ;;
+    extension) if [[ ${COMP_WORDS[COMP_CWORD - 1]} == extension ]]; then _handoff_words 'install remove'; else compopt -o default; fi ;;
     agent-hooks) _handoff_words 'install remove' ;;
     pause) _handoff_words '15m 1h 8h 1d' ;;
     esac

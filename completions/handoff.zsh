@@ -28,6 +28,7 @@ verbs=(
     'doctor:check the machine'
     'notify:show desktop notifications'
     'shell-hook:print a hook for the prompt'
+    'extension:put the extension into VS Code'
     'agent-hooks:set up the hooks that tell agents'
     'pause:turn all holds into flags'
     'resume:end a pause'
@@ -63,6 +64,7 @@ case $words[1] in
                   '1:directory:_directories') ;;
     (notify) specs=('--terminal=[the terminal to open]:program:_command_names -e') ;;
     (shell-hook) specs=('--seen=[for the hook itself]:state' '1:shell:(bash zsh fish)') ;;
+    (extension) specs=('1:action:(install remove)' '2:package:_files') ;;
     (agent-hooks) specs=('1:action:(install remove)' '*:agent') ;;
     (viewer) specs=($json '1:action:(list add remove)' '2:program:_files') ;;
     (sleep-hook) specs=('1:phase:(pre post)') ;;

@@ -97,8 +97,8 @@ build() {
 
 # Every file of the project, one a line. This does not ask git, which distrusts another user's checkout under sudo.
 source_files() {
-    find . \( -name .git -o -path ./build -o -path './build-*' -o -name __pycache__ -o -name .pytest_cache \) -prune \
-        -o ! -type d -printf '%P\n' | sort
+    find . \( -name .git -o -path ./build -o -path './build-*' -o -name __pycache__ -o -name .pytest_cache \
+        -o -name node_modules \) -prune -o ! -type d -printf '%P\n' | sort
 }
 
 copy_sources() {

@@ -30,3 +30,4 @@ void doctor_check_listeners(Doctor *doctor, pid_t daemon);
 void doctor_check_sockets(Doctor *doctor, const Policy *policy);
 void doctor_check_sandbox(Doctor *doctor);
 void doctor_check_hooks(Doctor *doctor, const char *socket);
+void doctor_check_editors(Doctor *doctor);

@@ -29,17 +29,21 @@ static int add_entry(const Entry *entry, void *catalog) {
         return node ? 0 : -ENOMEM;
 }
 
-int catalog_load(json_t **ret) {
+int catalog_read(const unsigned char *embedded, json_t **ret) {
         _cleanup_json_ json_t *catalog = json_object();
-        const char *source = (const char *) catalog_source;
+        const char *source = (const char *) embedded;
         SyntaxError error;
         int r = syntax_find("yaml")(source, strlen(source), add_entry, catalog, &error);
 
         if (r < 0)
-                return log_errno(r, "cannot read the list of agents' hooks");
+                return log_errno(r, "cannot read a built-in list");
 
         *ret = TAKE_PTR(catalog);
         return 0;
+}
+
+int catalog_load(json_t **ret) {
+        return catalog_read(catalog_source, ret);
 }
 
 int catalog_fill(const char *template, const char *const *pairs, Buffer *buffer) {

@@ -61,6 +61,7 @@ static int run(const Invocation *invocation) {
         check_policy_and_sockets(&doctor);
         doctor_check_sandbox(&doctor);
         doctor_check_hooks(&doctor, invocation->socket);
+        doctor_check_editors(&doctor);
         if (doctor.out_of_memory)
                 return log_errno(-ENOMEM, "cannot finish the checks");
 

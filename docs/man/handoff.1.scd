@@ -161,6 +161,11 @@ another user except root, or a container, apart from a shell that you opened in 
 	Show a desktop notification for each hold, whose button opens *review* in a
 	terminal. The user service _handoff-notify.service_ runs this.
 
+*extension* install [_vsix_] | remove
+	Put Handoff's extension into each VS Code, fork or remote server of yours that is
+	found, or take it out. It runs those editors' own commands. The exit status is 1 if
+	one of them fails, or if none is found. *doctor* shows which have it.
+
 *agent-hooks* install|remove [_agent_]...
 	Set up or take out the machine-wide hooks by which an agent learns, after a
 	tool call, that its change is held. The agents are claude, codex, gemini,
