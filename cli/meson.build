@@ -16,6 +16,7 @@ cli_sources = files(
         'client/item.c',
         'client/pending.c',
         'common/globs.c',
+        'doctor/agents.c',
         'doctor/daemon.c',
         'doctor/doctor.c',
         'doctor/editors.c',

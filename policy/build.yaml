@@ -20,9 +20,11 @@ families:
 
   npm-config:
     why: npm, Yarn, pnpm or Bun reads this on every command, and some of its keys name programs
-    paths: [.npmrc, ".yarnrc{,.yml}", ".pnpmfile.{c,m}js", pnpm-workspace.yaml, "{,.}bunfig.toml"]
+    paths:
+      - "{.npmrc,.yarnrc{,.yml},{,.}bunfig.toml}"
+      - "{.pnpmfile.{c,m}js,pnpm-workspace.yaml,~/.config/pnpm/{rc,config.yaml}}"
     danger: 7
-    syntax: {.npmrc: npmrc, .yarnrc: lines, "*.y{,a}ml": yaml, "*.toml": toml}
+    syntax: {"{.npmrc,rc}": npmrc, .yarnrc: lines, "*.y{,a}ml": yaml, "*.toml": toml}
     ignore_case: true
     rules:
       - keys: ["{script-shell,scriptShell,shell,git,node-gyp,nodeGyp,editor,browser,viewer}", "*tokenHelper"]
@@ -33,6 +35,9 @@ families:
       - keys: ["{yarnPath,{,global-,global}pnpmfile,preload,test.preload}", "plugins.*{.path,}"]
         refers: {to: $value, as: script}
         why: the package manager runs this file
+      - keys: injectEnvironmentFiles.*
+        action: flag
+        why: Yarn gives the variables in this file to every script
       - keys: line
         values: ["*{yarn-path,script-shell,node-options}*"]
         why: Yarn runs this program
@@ -47,6 +52,14 @@ families:
         values: ["!#*", "*registry*"]
         action: flag
         why: packages come from here
+
+  node-gyp:
+    why: npm install builds a package that has this file, and runs the commands in it
+    any_mode: true
+    paths: [binding.gyp]
+    project_only: true
+    action: flag
+    danger: 4
 
   js-config:
     why: editor extensions run this file as soon as the project is open

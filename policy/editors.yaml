@@ -3,7 +3,7 @@
 families:
   devcontainer:
     why: reopening the folder in a container runs commands from this file, one of them on the host
-    paths: [.devcontainer.json, ".devcontainer/{,*/}devcontainer.json"]
+    paths: [.devcontainer.json, ".devcontainer/{,*/}devcontainer.json", .devcontainer/**/devcontainer-feature.json]
     danger: 6
     syntax: jsonc
     rules:
@@ -16,7 +16,18 @@ families:
         why: the default
       - keys: "{runArgs,mounts,workspaceMount,privileged,capAdd,securityOpt,build.options}"
         why: this can give the container the host's files or devices
-      - keys: "{*Command,image,build,dockerFile,dockerComposeFile,features,containerEnv,remoteEnv,customizations}"
+      # A rule's key cannot hold a dot, so "[--/]" stands for the one in the registry's name.
+      - keys:
+          - "{features,dependsOn}.ghcr[--/]io/devcontainers/features/{common-utils,git,git-lfs,github-cli}{,:*}"
+          - "{features,dependsOn}.ghcr[--/]io/devcontainers/features/{node,python,conda,java,dotnet,php,ruby}{,:*}"
+          - "{features,dependsOn}.ghcr[--/]io/devcontainers/features/{go,rust,terraform,aws-cli,azure-cli}{,:*}"
+        even_empty: true
+        action: flag
+        why: this installs a well-known tool in the container
+      - keys: "{features,dependsOn}.*"
+        even_empty: true
+        why: a feature can mount the host's files, or make the container privileged
+      - keys: "{*Command,image,build,dockerFile,dockerComposeFile,containerEnv,remoteEnv,customizations}"
         action: flag
         why: this decides what runs in the container
 
@@ -47,6 +58,13 @@ families:
       - keys: ["**.{always_allow_tool_actions,trust_all_worktrees}"]
         values: ["true"]
         why: this lets an agent's commands or a project's settings run without asking
+      - keys: "**.tool_permissions.default"
+        values: [allow]
+        why: this lets an agent's commands run without asking
+      - keys: "**.tool_permissions.tools.*.{default,always_allow.*.pattern}"
+        values: ["!confirm", "!deny", "*"]
+        action: flag
+        why: the agent may now do this without asking
       - keys: "**.lsp.*.{initialization_options,settings}.**.*{Command,command,Path,path,Env}"
         why: a language server takes a program to run from this
 

@@ -1,18 +1,25 @@
 # The programs that Handoff knows. A marker is an environment variable that an agent sets for its commands, and
-# nothing else does.
+# nothing else does. An agent's entry and families were `checked` against that version, and `doctor` warns of one from
+# `stale_from` on.
 
 agents:
   claude:
+    checked: 2.1.358
+    stale_from: 2.1.460
     executables: [claude, claude/versions/*, "@anthropic-ai/claude-code*/**"]
     scripts: [claude, "@anthropic-ai/claude-code*/**"]
     markers: [CLAUDE_CODE_CHILD_SESSION]
     state: [~/.claude/, ~/.claude.json, ~/.cache/claude-cli-nodejs/, ~/.local/state/claude/]
   codex:
+    checked: 0.177.3
+    stale_from: 0.200
     executables: [codex, "codex-{x86_64,aarch64}-*"]
     scripts: ["@openai/codex/**"]
     markers: [CODEX_THREAD_ID]
     state: [~/.codex/]
   gemini:
+    checked: 0.72.0
+    stale_from: 0.85
     scripts: ["@google/gemini-cli/**"]
     markers: [GEMINI_CLI]
     state: [~/.gemini/]
@@ -26,33 +33,73 @@ agents:
     markers: [ANTIGRAVITY_AGENT]
     state: [~/.gemini/]
   copilot:
-    executables: ["@github/copilot{,-linux*}/**"]
+    checked: 1.0.102
+    stale_from: 1.0.150
+    executables: [copilot, "@github/copilot{,-linux*}/**"]
     scripts: ["@github/copilot/**"]
     markers: [COPILOT_CLI, COPILOT_AGENT_SESSION_ID, COPILOT_AGENT]
     state: [~/.copilot/, ~/.cache/copilot/]
   opencode:
+    checked: 1.19.5
+    stale_from: 1.25
     executables: ["{,.}opencode", opencode-ai/**, "node_modules/opencode-linux-*/**"]
     scripts: [opencode-ai/**]
     markers: [OPENCODE]
     state: ["~/.{config,cache,local/share,local/state}/opencode/"]
   aider:
+    checked: 0.86.2
+    stale_from: 0.95
     scripts: [aider, aider/__main__.py]
     state: [~/.aider/]
-  # A database tool is called goose too, so the command is known by its marker alone.
+  # A database tool is called goose too, so that name counts only where the agent's installers put it.
   goose:
-    executables: [goosed]
+    executables: [goosed, "{.local,resources,block-goose-cli/*,*-goose-cli-*}/bin/goose"]
     markers: [GOOSE_TERMINAL]
     state: ["~/.{config,local/share,local/state}/goose/"]
   amp:
-    executables: [.amp/bin/amp]
+    checked: 0.0.1790142911
+    stale_from: 0.0.1805000000
+    executables: [.amp/bin/amp, "@{sourcegraph/amp,ampcode/cli{,-linux*}}/**"]
     scripts: ["@{sourcegraph/amp,ampcode/cli}/**"]
     markers: [AMP_CURRENT_THREAD_ID]
     state: ["~/.{config,cache,local/share}/amp/"]
   cline:
+    checked: 3.0.76
+    stale_from: 3.0.150
     executables: [cline, node_modules/cline/**]
     scripts: [node_modules/cline/**]
     markers: [CLINE_ACTIVE]
     state: [~/.cline/]
+  crush:
+    checked: 0.90.0
+    stale_from: 0.120
+    executables: [crush]
+    scripts: ["@charmland/crush/**"]
+    markers: [CRUSH]
+    state: ["~/.{config,cache,local/share}/crush/"]
+  qwen:
+    checked: 0.24.4
+    stale_from: 0.35
+    scripts: ["@qwen-code/qwen-code/**"]
+    markers: [QWEN_CODE]
+    state: [~/.qwen/]
+  # Not kiro-cli-term, which wraps the person's own shell.
+  kiro:
+    executables: [kiro-cli-chat]
+    state: [~/.kiro/, ~/.local/share/kiro-cli/]
+  droid:
+    checked: 0.215.0
+    stale_from: 0.280
+    executables: [droid]
+    scripts: ["node_modules/{droid,@factory/cli}/**"]
+    state: [~/.factory/]
+  pi:
+    checked: 1.11.0
+    stale_from: 1.30
+    executables: [pi/pi]
+    scripts: ["@{earendil-works,mariozechner}/pi-coding-agent/**"]
+    markers: [PI_CODING_AGENT]
+    state: [~/.pi/]
   # The convention that several agents share, and what `handoff run` sets.
   agent:
     markers: [AI_AGENT, HANDOFF_RUN]
@@ -74,10 +121,12 @@ editors:
     executables: [cursor, .cursor-server/bin/**]
     command_lines: ["*/electron* --app=/usr/share/cursor/*"]
   antigravity-editor:
-    executables: [antigravity, .antigravity-server/bin/**]
+    executables: ["antigravity{,-ide}", ".antigravity{,-ide}-server/bin/**"]
   windsurf:
-    executables: [windsurf, .windsurf-server/bin/**]
+    executables: [windsurf, devin-desktop, ".{windsurf,devin}-server/bin/**"]
     command_lines: ["*/electron* --app=/usr/{lib,share}/windsurf*"]
+  kiro-editor:
+    executables: [kiro, .kiro-server/bin/**]
   zed:
     executables: [zed-editor, .zed_server/*]
   jetbrains:

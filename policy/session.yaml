@@ -42,6 +42,13 @@ families:
         values: ['!*[:\{/]*', "*"]
         action: record
         why: a version
+      - keys: "tasks.*{,.run,.run.*,.[0-9]*}"
+        is: text
+        action: record
+        why: runs only when you ask for it
+      - keys: "{tasks,task_config}.**"
+        values: ['*\{[\{%]*exec*']
+        why: mise runs the command in this template when it lists the tasks, as for a completion
       - keys: [tasks, task_config, min_version, $schema]
         action: record
         why: runs only when you ask for it
@@ -59,6 +66,20 @@ families:
         why: your shell gets this variable when you enter the directory
       - keys: [tools.*, "*"]
         why: this can make mise fetch or run code
+
+  tool-versions:
+    why: mise applies this file when you enter the directory, without asking whether you trust it
+    paths: [.tool-versions]
+    danger: 7
+    syntax: lines
+    rules:
+      # Even in a comment.
+      - keys: line
+        values: ['*\{[\{%]*']
+        why: mise runs the commands in a template
+      - keys: line
+        values: ["!#*", "*path:*"]
+        why: your shell takes this tool from that directory
 
   ssh:
     why: ssh, and so git fetch, runs the commands in this file

@@ -18,7 +18,8 @@ retention:
 installed:
   - "{node_modules,site-packages,dist-packages}"
   - "{.cargo/{registry,git},.rustup,go/pkg/mod,.cache/{uv,pre-commit,copilot/pkg},.bun/install,.npm}"
-  - "{.claude/plugins,.codex/.tmp,.{vscode,vscodium,cursor,windsurf}{,-server,-insiders}/extensions}"
+  - "{.claude/plugins,.codex/.tmp}"
+  - ".{vscode,vscodium,cursor,windsurf,devin,kiro,antigravity{,-ide}}{,-server,-insiders}/extensions"
   - "{.vscode-oss,share/code-server}/extensions"
 
 # Packages also ship editor and agent settings, which nothing loads there. They are checked if something does.

@@ -71,3 +71,5 @@ shell:
     CLAUDE_PROJECT_DIR: <root>
     CURSOR_PROJECT_DIR: <root>
     GEMINI_PROJECT_DIR: <root>
+    QWEN_PROJECT_DIR: <root>
+    FACTORY_PROJECT_DIR: <root>

@@ -6,7 +6,7 @@ families:
     paths:
       - .vscode/{tasks,launch}.json
       - "*.code-workspace"
-      - ~/.config/{Code{, - Insiders, - OSS},VSCodium{, - Insiders},Cursor,Windsurf,Antigravity}/User/{,profiles/*/}tasks.json
+      - ~/.config/{Code{, - Insiders, - OSS},VSCodium{, - Insiders},Cursor,Windsurf,Devin,Kiro,Antigravity{, IDE}}/User/{,profiles/*/}tasks.json
       - ~/.local/share/code-server/User/{,profiles/*/}tasks.json
     danger: 7
     syntax: jsonc
@@ -41,8 +41,8 @@ families:
     paths:
       - .vscode/settings.json
       - "*.code-workspace"
-      - ~/.config/{Code{, - Insiders, - OSS},VSCodium{, - Insiders},Cursor,Windsurf,Antigravity}/User/{,profiles/*/}settings.json
-      - ~/.{vscode,vscodium,cursor,windsurf}-server{,-insiders}/data/Machine/settings.json
+      - ~/.config/{Code{, - Insiders, - OSS},VSCodium{, - Insiders},Cursor,Windsurf,Devin,Kiro,Antigravity{, IDE}}/User/{,profiles/*/}settings.json
+      - ~/.{vscode,vscodium,cursor,windsurf,devin,kiro,antigravity{,-ide}}-server{,-insiders}/data/Machine/settings.json
       - ~/.local/share/code-server/{Machine,User,User/profiles/*}/settings.json
     danger: 7
     # The person changes settings all day, and the editor's own process saves them.
@@ -67,6 +67,18 @@ families:
       - keys: ["**.task.allowAutomaticTasks", "**.security.workspace.trust.*", "**.chat.**.*autoApprove*"]
         last_wins: true
         why: this lets tasks or an agent's commands run without asking
+      - keys: "**.chat.permissions.default"
+        values: ["!default", "*"]
+        last_wins: true
+        why: this lets an agent's commands run without asking
+      - keys: "{,settings.}roo-cline.allowedCommands.*"
+        action: flag
+        why: the agent may now do this without asking
+      - keys: ["**.go.alternateTools.*", "**.*ProcessWrapper"]
+        values: ["?*"]
+        strip: ["${workspaceFolder}/", "${workspaceRoot}/"]
+        runs: .
+        why: an extension runs this program by itself
       - keys: ["**.terminal.integrated.{env,profiles,automationProfile,shell,shellArgs}.*"]
         why: this decides what every terminal in the editor runs
       - keys: "{,settings.}mcp.servers.*"
@@ -129,7 +141,7 @@ families:
         action: record
         why: the project's own configuration
       # VS Code asks before it takes a workspace's TypeScript, but not if your own settings name it.
-      - files: ["~/.config/*", "~/.{vscode,vscodium,cursor,windsurf}-server*", "~/.local/share/code-server/*"]
+      - files: ["~/.config/*", "~/.{vscode,vscodium,cursor,windsurf,devin,kiro,antigravity{,-ide}}-server*", "~/.local/share/code-server/*"]
         keys: &tsdk "{,settings.}{typescript.tsdk,js/ts.tsdk.path}"
         is: text
         last_wins: true
@@ -179,8 +191,8 @@ families:
   vscode-extensions:
     why: the editor runs an installed extension at every start
     paths:
-      - ~/.{vscode{,-insiders,-oss},vscodium-insiders,cursor,windsurf}/extensions/*/package.json
-      - ~/.{vscode,vscodium,cursor,windsurf}-server{,-insiders}/extensions/*/package.json
+      - ~/.{vscode{,-insiders,-oss},vscodium-insiders,cursor,windsurf,devin,kiro,antigravity{,-ide}}/extensions/*/package.json
+      - ~/.{vscode,vscodium,cursor,windsurf,devin,kiro,antigravity{,-ide}}-server{,-insiders}/extensions/*/package.json
       - share/code-server/extensions/*/package.json
       - .vscode/extensions/*/package.json
     danger: 7

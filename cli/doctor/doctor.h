@@ -28,6 +28,7 @@ pid_t doctor_check_daemon(Doctor *doctor, const char *socket);
 /* `daemon` is the pid of ours, or 0. */
 void doctor_check_listeners(Doctor *doctor, pid_t daemon);
 void doctor_check_sockets(Doctor *doctor, const Policy *policy);
+void doctor_check_agents(Doctor *doctor, const Policy *policy);
 void doctor_check_sandbox(Doctor *doctor);
 void doctor_check_hooks(Doctor *doctor, const char *socket);
 void doctor_check_editors(Doctor *doctor);

@@ -7,8 +7,8 @@
 #define STATUS_WIDTH 9
 #define CHECK_WIDTH 11
 
-/* If the machine's policy is broken, the built-in one still knows the usual sockets. */
-static void check_policy_and_sockets(Doctor *doctor) {
+/* If the machine's policy is broken, the built-in one still knows the usual sockets and agents. */
+static void check_by_policy(Doctor *doctor) {
         _cleanup_free_ char *error = NULL, *built_in_error = NULL;
         _cleanup_(policy_freep) Policy *policy = NULL;
         int r = policy_load(POLICY_DROP_IN_DIR, NULL, &policy, &error);
@@ -21,8 +21,11 @@ static void check_policy_and_sockets(Doctor *doctor) {
                 doctor_report(doctor, "policy", SEVERITY_ERROR, "correct it, then: sudo systemctl reload handoff", "%s",
                               error ?: strerror(-r));
 
-        if (r >= 0 || policy_load(NULL, NULL, &policy, &built_in_error) >= 0)
-                doctor_check_sockets(doctor, policy);
+        if (r < 0 && policy_load(NULL, NULL, &policy, &built_in_error) < 0)
+                return;
+
+        doctor_check_sockets(doctor, policy);
+        doctor_check_agents(doctor, policy);
 }
 
 static int show_findings(const json_t *findings) {
@@ -58,7 +61,7 @@ static int run(const Invocation *invocation) {
         doctor_check_kernel(&doctor);
         doctor_check_inotify(&doctor);
         doctor_check_listeners(&doctor, doctor_check_daemon(&doctor, invocation->socket));
-        check_policy_and_sockets(&doctor);
+        check_by_policy(&doctor);
         doctor_check_sandbox(&doctor);
         doctor_check_hooks(&doctor, invocation->socket);
         doctor_check_editors(&doctor);

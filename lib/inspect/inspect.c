@@ -158,6 +158,7 @@ static int inspect_script(const Subject *subject, Directives *list) {
 }
 
 static int inspect_keyed(const Subject *subject, SyntaxReader reader, Directives *list) {
+        char **needed = subject->family->rules->containing;
         SyntaxError error = {0};
         Digest id;
         int r = keyed_inspect(subject, reader, list, &error);
@@ -166,6 +167,9 @@ static int inspect_keyed(const Subject *subject, SyntaxReader reader, Directives
                 return r;
 
         directives_done(list);
+        if (needed && !mention_is_in((Span){subject->data, subject->size}, needed))
+                return 0;
+
         id = digest_of(subject->data, subject->size);
         r = inspect_opaque(subject, &id, error.cause ?: "it cannot be read", list);
         if (r >= 0)

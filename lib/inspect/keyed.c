@@ -223,7 +223,8 @@ static int add_directive(Inspection *inspection, Item *item) {
         Directive *directive;
         int r;
 
-        if ((item->rule->action == ACTION_RECORD && item->rule->refers.count == 0) || !has_content(item))
+        if ((item->rule->action == ACTION_RECORD && item->rule->refers.count == 0) ||
+            !(item->rule->even_empty || has_content(item)))
                 return 0;
 
         directive = directives_add(directives);

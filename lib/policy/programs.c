@@ -36,6 +36,8 @@ int field_agents(Loading *loading, const Node *node, void *target) {
                 {"scripts", field_paths, offsetof(ProgramRules, scripts)},
                 {"markers", field_list, offsetof(ProgramRules, markers)},
                 {"state", field_globs, offsetof(ProgramRules, program.state)},
+                {"checked", field_text, offsetof(ProgramRules, program.checked)},
+                {"stale_from", field_text, offsetof(ProgramRules, program.stale_from)},
                 {0},
         };
 

@@ -10,6 +10,8 @@ typedef struct Program {
         char **units;     /* a service manager: its children are deputies in units that match these globs */
         char **clients;   /* a container's monitor: globs for the names of the programs that ask for one */
         char **state;     /* an agent's own files, which `run --sandbox` leaves writable, with "~" left in */
+        char *checked;    /* the version of an agent that the policy was checked against, or NULL */
+        char *stale_from; /* the first that is much newer than that, or NULL */
 } Program;
 
 /* Whether `exe` is one such as node or python, that is known by the script it runs. */

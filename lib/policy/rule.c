@@ -96,6 +96,7 @@ static int add_rule(Loading *loading, const Node *node, void *target) {
                 {"refers", field_referrals, offsetof(Rule, refers)},
                 {"followed", field_bool, offsetof(Rule, followed)},
                 {"new_host", field_bool, offsetof(Rule, new_host)},
+                {"even_empty", field_bool, offsetof(Rule, even_empty)},
                 {0},
         };
         Rules *rules = target;

@@ -61,6 +61,7 @@ typedef struct Rule {
         Referrals refers;
         bool followed;
         bool new_host;
+        bool even_empty;
 } Rule;
 
 typedef struct Rules {

@@ -1,5 +1,6 @@
 lib_sources += files(
         'env.c',
+        'front-matter.c',
         'gitconfig.c',
         'ini.c',
         'jsonc.c',

@@ -1,6 +1,7 @@
 #include "syntax/syntax.h"
 
 #include "syntax/env.h"
+#include "syntax/front-matter.h"
 #include "syntax/gitconfig.h"
 #include "syntax/ini.h"
 #include "syntax/jsonc.h"
@@ -17,10 +18,23 @@ static const struct {
         const char *name;
         SyntaxReader read;
 } readers[] = {
-        {"desktop", desktop_read},     {"env", env_read},     {"gitconfig", gitconfig_read}, {"ini", ini_read},
-        {"jsonc", jsonc_read},         {"line", line_read},   {"lines", lines_read},         {"npmrc", npmrc_read},
-        {"pipconf", pipconf_read},     {"pth", pth_read},     {"pyvenv", pyvenv_read},       {"shell", shell_read},
-        {"sshconfig", sshconfig_read}, {"start", start_read}, {"systemd", systemd_read},     {"toml", toml_read},
+        {"desktop", desktop_read},
+        {"env", env_read},
+        {"frontmatter", front_matter_read},
+        {"gitconfig", gitconfig_read},
+        {"ini", ini_read},
+        {"jsonc", jsonc_read},
+        {"line", line_read},
+        {"lines", lines_read},
+        {"npmrc", npmrc_read},
+        {"pipconf", pipconf_read},
+        {"pth", pth_read},
+        {"pyvenv", pyvenv_read},
+        {"shell", shell_read},
+        {"sshconfig", sshconfig_read},
+        {"start", start_read},
+        {"systemd", systemd_read},
+        {"toml", toml_read},
         {"yaml", yaml_entries_read},
 };
 
