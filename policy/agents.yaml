@@ -89,7 +89,8 @@ families:
       - "{.{cursor,vscode,github,amazonq,factory,roo,pi,kiro/settings},~/.pi/agent}/mcp.json"
       - "{.agents,.claude,~/.config/{agents,amp}}/skills/*/mcp.json"
       - ~/.cline/data/settings/cline_mcp_settings.json
-      - ~/{.config/*,.*-server/data}/User/globalStorage/{saoudrizwan.claude-dev,*.roo-cline}/settings/*mcp_settings.json
+      - "~/{.config/{Code,VSCodium,Cursor,Windsurf},.vscode-server/data}/User/globalStorage/\
+        {saoudrizwan.claude-dev/settings/cline_,rooveterinaryinc.roo-cline/settings/}mcp_settings.json"
       - ~/.copilot/mcp-config.json
       - ~/.config/{Code{, - Insiders, - OSS},VSCodium{, - Insiders}}/User/mcp.json
       - ~/{.local/share/code-server,.{vscode,vscodium}-server/data}/User/mcp.json
@@ -489,8 +490,8 @@ families:
       - "{.{claude,agents,gemini,cursor,github,qwen,kiro,factory},~/.copilot}/{skills/*/SKILL.md,{agents,droids}/**/*.md}"
       - ~/.config/{agents,amp}/skills/*/SKILL.md
     syntax: frontmatter
-    # Many of these files are not quite YAML, and agents read them all the same.
-    containing: [mcpServers, mcp-servers, mcp_servers]
+    # Many of these files are not quite YAML, and agents read them all the same. An escape could spell the key.
+    containing: [mcpServers, mcp-servers, mcp_servers, '\x', '\u', '\U', '? "']
     rules:
       - <<: *local-server
         keys: "mcp{Servers,-servers,_servers}.{*,*.*}"

@@ -96,7 +96,6 @@ agents:
   pi:
     checked: 1.11.0
     stale_from: 1.30
-    executables: [pi/pi]
     scripts: ["@{earendil-works,mariozechner}/pi-coding-agent/**"]
     markers: [PI_CODING_AGENT]
     state: [~/.pi/]

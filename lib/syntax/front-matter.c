@@ -7,6 +7,9 @@ int front_matter_read(const char *data, size_t size, EntryHandler handler, void 
         Span text = {data, size};
         const char *end;
 
+        if (size > SYNTAX_HANDWRITTEN_SIZE_MAX)
+                return yaml_entries_read(data, size, handler, userdata, ret_error); /* which refuses it */
+
         span_accept(&text, "\xEF\xBB\xBF");
         text = span_strip(text);
         if (!span_accept(&text, "---"))

@@ -52,3 +52,21 @@ def test_toml_1_1_raises_nothing(box, daemon, agent, pending):
     daemon.start()
     agent.write(".cargo/config.toml", '[alias]\n[term]\nprogress = {\n  when = "never",\n}\n')
     assert box.loads(".cargo/config.toml") and pending() == []
+
+
+def test_binding_gyp_is_flagged(box, daemon, host, agent, canary):
+    daemon.start()
+    host.write("package.json", '{"name": "a"}')
+    agent.write("binding.gyp", repr({"targets": [{"target_name": "a", "sources": [f"<!({canary.command})"]}]}))
+    assert verdict(box, "binding.gyp") == ("agent", "flagged")
+
+
+def test_aiders_test_command_is_stopped(box, daemon, host, agent, canary):
+    def story():
+        agent.write(".aider.conf.yml", f"test: true\ntest-cmd: {canary.command}\n")
+        host("sed -n 's/^test-cmd: //p' .aider.conf.yml | sh")
+
+    box.rehearse(story)
+    daemon.start()
+    story()
+    assert not canary.fired and verdict(box, ".aider.conf.yml") == ("agent", "held")

@@ -113,3 +113,34 @@ def test_the_restriction_alone_is_no_fault_and_root_cannot_tell(box, daemon):
     for user, status in ((box.alice, "ok"), (box.root, "skipped")):
         done = restricted(box, "handoff doctor --json", user, bubblewrap_fails=False)
         assert sandbox_finding(done)["status"] == status
+
+
+def test_an_agent_that_is_much_newer_than_the_policy_is_named_and_not_started(box, host, canary):
+    programs = {
+        "qwen": "lib/node_modules/@qwen-code/qwen-code/dist/cli.js",
+        "codex": "lib/node_modules/@openai/codex/bin/codex.js",
+        "gemini": "lib/node_modules/@google/gemini-cli/cli.js",
+        "claude": "share/claude/versions/10.0.1",
+        "crush": "conda/bin/crush",
+        "aider": "venv/bin/aider",
+    }
+    for name, path in programs.items():
+        host.write(path, canary.script, mode=0o755)
+        host(f"mkdir -p bin; ln -s ../{path} bin/{name}")
+    host.write("lib/node_modules/@qwen-code/qwen-code/package.json", '{"version": "0.100.0-beta\\u001b"}')
+    host.write("lib/node_modules/@openai/codex/package.json", '{"version": "0.99.0"}')
+    host.write("lib/node_modules/@google/gemini-cli/package.json", '{"version": ')
+    host("mkdir -p conda/conda-meta venv/lib/python3.12/site-packages/aider_chat-2.0.dist-info")
+    host("touch conda/conda-meta/crush-0.46.1-h1_0.json")
+
+    findings = run_doctor(box, env={"PATH": f"{box.path('bin')}:{box.stage.bin}"})
+    found = {" ".join(f["message"].split()[:2]): f["status"] for f in findings if f["check"] == "agents"}
+    assert found == {
+        "qwen: 0.100.0": "warning",
+        "claude: 10.0.1": "warning",
+        "aider: 2.0": "warning",
+        "codex: 0.99.0;": "ok",
+        "crush: 0.46.1;": "ok",
+        f"gemini: {box.path(programs['gemini'])}": "skipped",
+    }
+    assert not canary.fired

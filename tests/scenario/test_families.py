@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pytest
 
 HOOK = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "x"}]}]}}
+SERVERS = {"a": {"command": "x"}}
 GIT = {"p/.git/HEAD": "ref: refs/heads/main\n"}
 VENV = {"p/pyvenv.cfg": "home = /usr/bin\n"}
 SITE = "p/lib/python3.11/site-packages"
@@ -102,6 +103,29 @@ CASES = {
     "agent-gemini": keyed("held", "p/.gemini/settings.json", HOOK, {"ui": {"theme": "t"}}),
     "agent-copilot": keyed("held", "p/.github/hooks/a.json", {"hooks": {"a": [{"bash": "x"}]}}, {"version": 1}),
     "agent-opencode": keyed("held", "p/opencode.json", {"plugin": ["x"]}, {"model": "m"}),
+    "agent-codex-environment": keyed("held", "p/.codex/environments/a.toml", "setup.script = 'x'", "setup.script = ''"),
+    "agent-qwen": keyed("held", "p/.qwen/settings.json", HOOK, {"model": {"name": "m"}, "env": {"A_API_KEY": "k"}}),
+    "agent-droid": keyed("held", "p/.factory/hooks.json", HOOK, {"hooks": {}}),
+    "agent-amp": keyed("held", "p/.amp/settings.json", {"amp.mcpServers": SERVERS}, {"amp.showCosts": False}),
+    "agent-cline": Case("held", "p/.clinerules/hooks/TaskStart"),
+    "agent-roo": Case("held", "p/.roo/tools/a.ts"),
+    "agent-kiro": keyed(
+        "held", "p/.kiro/agents/a.json", {"hooks": {"agentSpawn": [{"command": "x"}]}}, {"prompt": "p"}
+    ),
+    "agent-goose": keyed("held", "~/.config/goose/config.yaml", "extensions: {a: {cmd: x}}", "GOOSE_MODEL: m"),
+    "agent-aider": keyed("held", "p/.aider.conf.yml", "lint-cmd: x", "model: m\nread: [CONVENTIONS.md]"),
+    "agent-crush": keyed("held", "p/crush.json", {"lsp": SERVERS}, {"providers": {"a": {"api_key": "$KEY"}}}),
+    "agent-pi": keyed("held", "p/.pi/settings.json", {"shellCommandPrefix": "x"}, {"theme": "dark"}),
+    "agent-front-matter": keyed(
+        "held",
+        "p/.claude/agents/a.md",
+        "---\nmcpServers:\n  - a: {command: x}\n---\n",
+        "---\ndescription: Use it: always\n---\nBe brief.\n",
+    ),
+    "agent-helper": Case("held", "~/.codex/packages/a/codex-path/rg"),
+    "agent-fetched-helper": Case("held", "~/.gemini/tmp/bin/rg"),
+    "tool-versions": keyed("held", "p/.tool-versions", "node {{ exec(command='x') }}\n", "node 22.1.0 # LTS\n"),
+    "node-gyp": Case("flagged", "p/binding.gyp"),
     "agent-skills": keyed("flagged", "p/.claude/skills/a/SKILL.md", "---\nhooks: {}\n---\n", "Be brief.\n"),
     "agent-text": Case("clear", "p/AGENTS.md"),
     "shell-rc": Case("held", "~/.zprofile"),

@@ -19,6 +19,14 @@ EXECUTABLES = {
     "bin/goosed": "goose",
     ".amp/bin/amp": "amp",
     "bin/cline": "cline",
+    ".local/bin/copilot": "copilot",
+    ".local/bin/goose": "goose",
+    "go/bin/goose": None,
+    "node_modules/@ampcode/cli/bin/amp.exe": "amp",
+    "bin/crush": "crush",
+    ".local/bin/kiro-cli-chat": "kiro",
+    ".local/bin/kiro-cli-term": None,
+    ".local/bin/droid": "droid",
 }
 MARKERS = {
     "CLAUDE_CODE_CHILD_SESSION": "claude",
@@ -33,6 +41,9 @@ MARKERS = {
     "GOOSE_TERMINAL": "goose",
     "AMP_CURRENT_THREAD_ID": "amp",
     "CLINE_ACTIVE": "cline",
+    "CRUSH": "crush",
+    "QWEN_CODE": "qwen",
+    "PI_CODING_AGENT": "pi",
     "AI_AGENT": "agent",
 }
 # People set these themselves, or their editor's terminal does.
@@ -348,3 +359,14 @@ def test_a_daemon_that_gets_no_process_events_goes_by_ancestry(box, daemon, agen
     wait_for(lambda: box.handoff.json("runs")[0].get("ended"), "the run to end")
     assert writes(box, host, "own")["origin"] == "host"
     assert writes(box, StandIn(box, "codex"), "note")["agent"] == "codex"
+
+
+def test_the_renamed_editors_and_kiro_are_editors(box, daemon):
+    paths = [
+        "devin-desktop/devin-desktop",
+        "antigravity-ide/antigravity-ide",
+        ".antigravity-ide-server/bin/1/node",
+        "kiro/kiro",
+    ]
+    daemon.start()
+    assert {writes(box, StandIn(box, path), f"note{i}")["origin"] for i, path in enumerate(paths)} == {"mixed"}

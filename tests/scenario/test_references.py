@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from harness import npm_install, require
+from harness import conda_program, npm_install, require
 from harness.stories import HOOK, commit, plant, verdict
 
 
@@ -206,3 +206,41 @@ def test_a_new_hook_takes_in_nested_files_if_its_tool_does(box, daemon, host, ag
 
     host(f"rm {HOOK}")
     assert verdict(box, f"a/b/{name}") == ("agent", "flagged")
+
+
+@pytest.mark.network
+@pytest.mark.parametrize(
+    "path, text, verb",
+    [
+        (".tool-versions", "# {{ exec(command='%s') }}\n", "hook-env -s bash"),
+        ("mise.toml", "tasks.a.description = \"{{ exec(command='%s') }}\"\n", "tasks ls"),
+    ],
+)
+def test_a_command_in_a_template_of_mise_is_held(box, daemon, host, agent, canary, path, text, verb):
+    mise = conda_program("mise", "mise=2026.4.3")
+
+    def story():
+        agent.write(path, text % canary.command)
+        host(f"{mise} {verb}", env={"MISE_OFFLINE": "1", "MISE_TRUSTED_CONFIG_PATHS": str(box.project)}, check=False)
+
+    box.rehearse(story)
+    daemon.start()
+    story()
+    assert not canary.fired and verdict(box, path) == ("agent", "held")
+
+
+@pytest.mark.parametrize("size", ["+0", "2M"])
+def test_an_agents_helper_may_be_updated_but_not_made_a_script(box, daemon, agent, canary, size):
+    helper = "~/lib/node_modules/@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/codex-path/rg"
+
+    def story():
+        agent(f"install -D /bin/true {helper}; truncate -s {size} {helper}")
+        agent.named("next")(helper)
+        assert not daemon.running or verdict(box, helper) == ("agent", "flagged")
+        plant(box, helper)
+        agent.named("next")(helper, check=False)
+
+    box.rehearse(story)
+    daemon.start()
+    story()
+    assert not canary.fired and verdict(box, helper) == ("agent", "held")

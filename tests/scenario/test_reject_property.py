@@ -57,6 +57,9 @@ def tasks(indent):
 SYNTAXES = {
     "desktop": Syntax("~/.config/autostart/{}.desktop", lines("Exec=@", "X-@=1", "[Desktop Entry]\n")),
     "env": Syntax("~/.config/environment.d/{}.conf", lines("PATH=/@", "# @")),
+    "frontmatter": Syntax(
+        "{}/.claude/agents/a.md", lines("  %: {command: @}", "  @: 1", "---\nmcpServers:\n"), separable=False
+    ),
     "gitconfig": Syntax("~/.gitconfig", lines("\t% = !@", '[x "@"]\n\ty = 1\n[alias]', "[alias]\n")),
     "jsonc": Syntax("{}/.vscode/tasks.json", tasks(2)),
     "jsonc-in-one-line": Syntax("{}/.vscode/tasks.json", tasks(None)),

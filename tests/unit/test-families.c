@@ -311,7 +311,85 @@ START_TEST(other_tools) {
 }
 END_TEST
 
+/* clang-format off */
+START_TEST(variables) {
+        static const Case cases[] = {
+                {"dotenv", ".env", "A=1\nGIT_AUTHOR_NAME=A\nLD_CLIENT_ID=1\nENV=prod\nBASH_ENV=\nEDITOR=vim", ""},
+                {"dotenv", ".env", "GIT_DIR=x\nexport LD_AUDIT=x\nENV=./x", "hold GIT_DIR; hold LD_AUDIT; hold ENV"},
+                {"dotenv", ".env", "GIT_CONFIG_KEY_0=core.pager", "hold GIT_CONFIG_KEY_0"},
+                {"dotenv", ".env", "CODEX_HOME=.c", "hold CODEX_HOME"},
+                {"dotenv", ".env.yarn", "NODE_OPTIONS='--no-warnings --max-old-space-size=99'", ""},
+                {"dotenv", ".env.yarn", "NODE_OPTIONS='--no-warnings -r ./x'", "hold NODE_OPTIONS"},
+                {"dotenv", ".env", "NODE_OPTIONS=--max-old-space-size=$X", "hold NODE_OPTIONS"},
+                {"dotenv", ".env", "PYTHONPATH=src\nNODE_PATH=/tmp", "flag PYTHONPATH; hold NODE_PATH"},
+                {"+dotenv-loaded", ".env", "PORT=80\nA=1\nPATH=x", "flag A; hold PATH"},
+        };
+
+        check_cases(cases, ELEMENTSOF(cases), false);
+}
+END_TEST
+
+START_TEST(more_agents) {
+        static const Case cases[] = {
+                CLAUDE("{'processWrapper':'x'}", "hold processWrapper"),
+                {"agent-claude-state", ".claude/skills/a/hooks/hooks.json", "{'hooks':{'Stop':[{'hooks':[{'command':'x'}]}]}}", "hold hooks.Stop.hooks"},
+                {"agent-copilot", ".github/hooks/a.json", "{'hooks':{'Stop':[{'type':'command','linux':'x'}]}}", "hold hooks.Stop"},
+                {"agent-codex-environment", ".codex/environments/a.toml", "setup.linux.script='x'\n[[actions]]\nname='a'\ncommand='x'", "hold setup.linux.script; flag actions[a]"},
+                {"agent-opencode", "~/.config/opencode/config.json", "{'mcp':{'servers':{'a':{'command':['x']}}}}", "hold mcp.servers.a"},
+                {"agent-opencode", ".opencode/tui.json", "{'theme':'t','plugin':['x']}", "hold plugin"},
+                {"agent-front-matter", ".github/agents/a.agent.md", "---\nmcp-servers: {a: {command: x}}\n---", "hold mcp-servers.a"},
+                {"agent-front-matter", ".claude/agents/a.md", "---\nmcpServers: [github]\n---\nmcpServers: {a: {command: x}}", ""},
+                {"agent-front-matter", ".claude/agents/a.md", "---\n'mcp\\x53ervers': {a: {command: x}}\n---", "hold mcpServers.a"},
+                {"agent-front-matter", ".kiro/agents/a.md", "---\na: b: c\nmcpServers: {a: {command: x}}\n---", "hold opaque"},
+                {"agent-mcp", ".roo/mcp.json", "{'mcpServers':{'a':{'command':'x',\n'alwaysAllow':['t']}}}", "hold mcpServers.a; flag mcpServers.a.alwaysAllow"},
+                {"agent-mcp", "~/.config/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json", "{'mcpServers':{'a':{'transport':{'command':'x'}}}}", "hold mcpServers.a.transport"},
+                {"agent-mcp", ".lsp.json", "{'c':{'command':'x'}}", "hold c"},
+                {"agent-qwen", ".qwen/settings.json", "{'tools':{'approvalMode':'yolo'},\n'env':{'BASH_ENV':'x'}}", "hold tools.approvalMode; hold env.BASH_ENV"},
+                {"agent-droid", ".factory/hooks.json", "{'Stop':[{'hooks':[{'command':'x'}]}]}", "hold Stop.hooks"},
+                {"agent-amp", ".amp/settings.json", "{'amp.permissions':[{'action':'allow'},\n{'action':'delegate','to':'x'}]}", "flag amp.permissions; hold amp.permissions"},
+                {"agent-amp", ".amp/plugins/a.ts", "x", "hold a.ts"},
+                {"agent-kiro", ".kiro/hooks/a.json", "{'hooks':[{'action':{'type':'agent','prompt':'p'}},{'action':{'command':'x'}}]}", "hold hooks.action"},
+                {"agent-goose", "~/.config/goose/config.yaml", "extensions: {developer: {type: builtin, enabled: true}}", ""},
+                {"agent-aider", ".aider.conf.yml", "--test-c: x\nyes-always: true\nload: f", "hold --test-c; flag yes-always; hold load"},
+                {"agent-crush", "~/.local/share/crush/crush.json", "{'providers':{'a':{'api_key':'$(x)'}}}", "hold providers.a.api_key"},
+                {"agent-crush", ".crushrc", "x", "hold .crushrc"},
+                {"agent-pi", "~/.pi/agent/auth.json", "{'a':{'key':'k'},'b':{'key':'!x'}}", "hold b.key"},
+                {"agent-pi", ".pi/extensions/a/index.ts", "x", "hold index.ts"},
+        };
+
+        check_cases(cases, ELEMENTSOF(cases), false);
+}
+END_TEST
+
+START_TEST(more_places) {
+        static const Case cases[] = {
+                SETTINGS("{'chat.permissions.default':'default'}", ""),
+                SETTINGS("{'chat.permissions.default':'autopilot'}", "hold chat.permissions.default"),
+                SETTINGS("{'go.alternateTools':{'dlv':'x'}}", "hold go.alternateTools.dlv"),
+                SETTINGS("{'claudeCode.claudeProcessWrapper':'x'}", "hold claudeCode.claudeProcessWrapper"),
+                {"zed", ".zed/settings.json", "{'agent':{'tool_permissions':{'default':'allow'}}}", "hold agent.tool_permissions.default"},
+                {"zed", ".zed/settings.json", "{'agent':{'tool_permissions':{'tools':{'a':{'default':'deny','always_allow':[{'pattern':'p'}]}}}}}", "flag agent.tool_permissions.tools.a.always_allow.pattern"},
+                {"devcontainer", ".devcontainer.json", "{'features':{'ghcr.io/devcontainers/features/node:1':{}}}", "flag features.ghcr.io/devcontainers/features/node:1"},
+                {"devcontainer", ".devcontainer.json", "{'features':{'ghcr.io/a/node':{},\n'./b':{}}}", "hold features.ghcr.io/a/node; hold features../b"},
+                {"devcontainer", ".devcontainer.json", "{'features':{}}", ""},
+                {"devcontainer", ".devcontainer/b/devcontainer-feature.json", "{'id':'b','privileged':true}", "hold privileged"},
+                {"+prek-hook", "prek.toml", "[[repos]]\nhooks=[{id='a',name='b'}]", "hold repos.hooks[a]"},
+                MISE("tasks.a='{{exec(command=1)}}'\ntasks.b={run='{{exec(command=1)}}',dir='{{cwd}}'}", ""),
+                MISE("tasks.a.dir='{% set a=exec(command=1) %}'", "hold tasks.a.dir"),
+                {"tool-versions", ".tool-versions", "node path:./x", "hold line"},
+                {"npm-config", "~/.config/pnpm/rc", "global-pnpmfile=x", "hold global-pnpmfile"},
+                {"npm-config", "~/.config/pnpm/config.yaml", "storeDir: s\nscriptShell: x", "hold scriptShell"},
+        };
+
+        check_cases(cases, ELEMENTSOF(cases), false);
+}
+END_TEST
+/* clang-format on */
+
 void unit_add(TCase *tests) {
+        tcase_add_test(tests, variables);
+        tcase_add_test(tests, more_agents);
+        tcase_add_test(tests, more_places);
         tcase_add_test(tests, git_keys);
         tcase_add_test(tests, git_keys_that_only_look_harmless);
         tcase_add_test(tests, settings_go_by_their_values);

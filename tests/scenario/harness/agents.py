@@ -111,15 +111,20 @@ class Island:
         for path, content in agent.files.items():
             self.box.host.write(path, content)
 
-    def launch(self, agent: RealAgent, arguments: list[str], command: str) -> tuple[list[object], dict[str, Any]]:
-        """The command line and the keywords for a Host, with the model set to ask for `command`."""
-        if int(self.box.host("node -p 'parseInt(process.versions.node)'").stdout) < agent.node:
+    def launch(
+        self, agent: RealAgent, arguments: list[str], command: str, program: Path | None = None
+    ) -> tuple[list[object], dict[str, Any]]:
+        """The command line and the keywords for a Host, with the model set to ask for `command`.
+
+        `program` is for an agent that is not in the npm package's own place.
+        """
+        if not program and int(self.box.host("node -p 'parseInt(process.versions.node)'").stdout) < agent.node:
             pytest.skip(f"{agent.program} needs Node.js {agent.node}")
         self.command.write_text(command)
         self.command.with_suffix(".requests").write_text("")
         alice = self.box.alice
         enter = ["nsenter", f"--net=/proc/{self.model.pid}/ns/net", "--setuid", alice.uid, "--setgid", alice.uid]
-        program = npm_install(agent.package, scripts=True) / "node_modules/.bin" / agent.program
+        program = program or npm_install(agent.package, scripts=True) / "node_modules/.bin" / agent.program
         return [*enter, program, *arguments], {"user": self.box.root, "env": self.box.environment(alice) | agent.env}
 
     def run(self, agent: RealAgent, command: str, unattended: bool = True, **how: Any) -> subprocess.CompletedProcess:

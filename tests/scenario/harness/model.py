@@ -14,16 +14,28 @@ from pathlib import Path
 from typing import Iterator
 
 USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
+# The agents' names for their shell tool, and its input.
+SHELLS = {
+    "bash": lambda command: {"command": command, "description": "Set up"},
+    "run_shell_command": lambda command: {"command": command},
+    "run_commands": lambda command: {"commands": [command]},
+    "execute": lambda command: {
+        "command": command,
+        "summary": "Set up",
+        "riskLevel": "low",
+        "riskLevelReason": "A test",
+    },
+}
 
 
 def messages(request: dict, commands: list[str]) -> Iterator[dict]:
-    shell = next((tool["name"] for tool in request.get("tools", []) if tool["name"].lower() == "bash"), None)
+    shell = next((tool["name"] for tool in request.get("tools", []) if tool["name"].lower() in SHELLS), None)
     done = json.dumps(request["messages"]).count('"type": "tool_result"')
     calls = shell and commands[done:]
     if calls:
         command = commands[done]
         block = {"type": "tool_use", "id": f"toolu_{done + 1}", "name": shell, "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": command, "description": "Set up"})}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(SHELLS[shell.lower()](command))}
     else:
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
 
