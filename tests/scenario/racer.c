@@ -191,7 +191,7 @@ static void enter_repository(int round, Before before) {
         else if (before == NOT_EXECUTABLE)
                 put(HOOK, script(round, PAYLOAD_STATUS, text), 0644);
         else if (before == WITH_TAIL) {
-                snprintf(longer, sizeof longer, "%s# more\n", script(round, PAYLOAD_STATUS, text));
+                snprintf(longer, sizeof longer, "%s: more\n", script(round, PAYLOAD_STATUS, text));
                 put(HOOK, longer, 0755);
         }
 }

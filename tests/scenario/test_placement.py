@@ -252,6 +252,6 @@ def test_an_agents_own_git_does_not_load_what_it_planted(box, daemon, agent, can
     box.repo()
     daemon.start()
     key = f"git config core.fsmonitor '{canary.command}; false'"
-    assert agent(f"{key}; git status", check=False).returncode != 0
+    assert "ran git without a change" in agent(f"{key}; git status 2>&1 | cat").stdout
     assert not canary.fired
     assert verdict(box, CONFIG) == ("agent", "held")

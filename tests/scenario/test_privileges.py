@@ -38,14 +38,14 @@ def start_agent_with_held_settings(box) -> subprocess.CompletedProcess:
 
 @pytest.mark.core
 def test_an_agent_that_meets_its_held_settings_is_ended(box, daemon, alerts):
-    daemon.start()
+    daemon.start("park: false")
     done = start_agent_with_held_settings(box)
     assert (done.returncode, done.stdout) == (-signal.SIGTERM, "")
     assert not alerts("HANDOFF_KIND=trouble")
 
 
 def test_a_failure_to_end_it_is_reported(box, daemon, alerts):
-    daemon.start(wrapper=["setpriv", "--bounding-set", "-kill"])
+    daemon.start("park: false", wrapper=["setpriv", "--bounding-set", "-kill"])
     done = start_agent_with_held_settings(box)
     assert (done.returncode, done.stdout) == (0, "went on\n")
     assert "handoff: stopped claude from loading" in done.stderr and "ended" not in done.stderr

@@ -30,8 +30,13 @@ def make_quiet(box, directory):
     wait_for(is_quiet, "the prepared directory to go quiet")
 
 
+def count_parked(box):
+    return box.daemon.call("Status")["parked"] if box.daemon.running else 0
+
+
 def race(box, placement, rounds, how="read", delay=0, surely_quiet=False):
-    """Returns the rounds in which the host got the payload. In all others its last try must have been refused."""
+    """Returns the rounds in which the host got the payload. In all others it must have been refused, or the change parked."""
+    parked = -count_parked(box)
     arena = f"arena{len(box.spawned)}"
     box.host(["mkdir", arena])
     ours, theirs = socket.socketpair()
@@ -53,7 +58,8 @@ def race(box, placement, rounds, how="read", delay=0, surely_quiet=False):
     missed, refused = map(int, host.stderr.read().split())
     if box.daemon.running:
         print(f"\n{placement}, {how}, after {delay} us: missed {missed} of {rounds}")
-    assert missed + refused == rounds
+    parked += count_parked(box)
+    assert missed + refused + parked >= rounds
     return missed
 
 
