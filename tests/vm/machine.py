@@ -31,8 +31,8 @@ def user(script: str, cwd: Path = HOME, **how: Any) -> subprocess.CompletedProce
     return run(script, cwd=cwd, **AS_DEV, **how)
 
 
-def wait_for(condition: Callable[[], T], what: str) -> T:
-    deadline = time.monotonic() + PATIENCE
+def wait_for(condition: Callable[[], T], what: str, patience: float = PATIENCE) -> T:
+    deadline = time.monotonic() + patience
     while not (result := condition()):
         if time.monotonic() > deadline:
             pytest.fail(f"timed out waiting for {what}")
@@ -50,12 +50,12 @@ def status() -> dict:
     return json.loads(done.stdout) if done.returncode == 0 else {}
 
 
-def wait_until_ready(other_than: int = 0) -> None:
+def wait_until_ready(other_than: int = 0, patience: float = PATIENCE) -> None:
     def is_ready() -> bool:
         now = status()
         return bool(now) and now["pid"] != other_than and now["baseline"]["state"] == "done"
 
-    wait_for(is_ready, "the daemon")
+    wait_for(is_ready, "the daemon", patience)
 
 
 def journal(options: str) -> list[dict]:

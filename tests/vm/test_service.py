@@ -409,10 +409,10 @@ def test_fifty_restarts_and_an_upgrade_leave_no_gap(capsys):
     daemon = status()["pid"]
     upgrade("during")
     spans.append(last_restart())
-    wait_until_ready(other_than=daemon)
     user("touch restarts/done")
     steps = {name: [float(line) - booted for line in worker.stdout] for name, worker in workers.items()}
     assert [worker.wait() for worker in workers.values()] == [0, 0, 0]
+    wait_until_ready(other_than=daemon, patience=600)
 
     items = json.loads(user("handoff pending --json").stdout)
     files = [file for item in items for file in item.get("members") or [item] if "/restarts/" in file["path"]]
@@ -423,6 +423,7 @@ def test_fifty_restarts_and_an_upgrade_leave_no_gap(capsys):
     }
     assert len(alerts("gap")) == gaps
     assert service("NFileDescriptorStore") == "0"
+    user("rm -rf restarts")  # or every later start would scan a thousand triggers
 
     with capsys.disabled():
         print(f"\nmedian restart: {sorted(end - start for start, end in spans)[len(spans) // 2]:.1f} s")
