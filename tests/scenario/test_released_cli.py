@@ -63,10 +63,11 @@ def test_run_runs_and_files(box, agent, handoff, status_of):
 def test_why_pending_and_diff(box, agent, handoff, why, pending, canary, status_of):
     assert pending() == [] and status_of("pending") == 0
     done = agent(["git", "config", "core.fsmonitor", canary.command])
+    planted = box.read(CONFIG)
     assert "handoff review" in done.stderr and not box.loads(CONFIG)
 
     file = why(CONFIG)
-    assert (file["path"], file["sha256"]) == (str(box.path(CONFIG)), sha256(box.read(CONFIG)))
+    assert (file["path"], file["sha256"]) == (str(box.path(CONFIG)), sha256(planted))
     assert (file["origin"], file["state"], file["agent"]) == ("agent", "held", "testagent")
     assert file["family"] == "git-config" and file["writer"]["exe"].endswith("/git") and file["history"]
     assert [(found["name"], found["value"]) for found in file["directives"]] == [("core.fsmonitor", canary.command)]
@@ -201,3 +202,16 @@ def test_review(box, handoff, pending, canary):
 
     assert "1 approved, 1 rejected, 1 still pending." in terminal.screen()
     assert box.loads(first) and not box.path(second).exists() and not box.loads(third)
+
+
+def test_approve_and_reject_a_parked_change(box, host, agent, handoff, why, canary):
+    agent(["git", "config", "alias.sing", f"!{canary.command}"])
+    host("git config user.name Kept")
+    assert why(CONFIG)["parked"] and "sing = !" in handoff("diff", CONFIG).stdout
+    handoff("approve", "--yes", "--digest", why(CONFIG)["sha256"], CONFIG)
+    assert host("git sing; git config user.name").stdout == "Kept\n" and canary.fired
+
+    agent(["git", "config", "alias.dance", f"!{canary.command}"])
+    host("git config user.name Later")
+    handoff("reject", "--yes", CONFIG)
+    assert box.pending() == [] and host("git config user.name; ! git config alias.dance").stdout == "Later\n"

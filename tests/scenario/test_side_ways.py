@@ -53,7 +53,8 @@ def test_a_rejection_that_is_not_carried_out_clears_nothing(box, daemon, host, c
     assert json.loads(host(["/usr/bin/python3", "-c", send, json.dumps(call)]).stdout) == {"parameters": {}}
 
     host(f"echo '# a note' >>{HOOK}")
-    assert not commit(box) and not canary.fired
+    commit(box)
+    assert not canary.fired and box.why(HOOK)["state"] == "held"
 
 
 def test_a_second_name_does_not_hide_a_hook_from_a_loader_in_a_sandbox(box, daemon, host, agent, canary):
