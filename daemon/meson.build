@@ -137,6 +137,7 @@ daemon_sources = files(
         'enforce/announcer.c',
         'enforce/decider.c',
         'enforce/enforcer.c',
+        'enforce/shadowing.c',
         'enforce/targets.c',
         'enforce/viewers.c',
         'enforce/writers.c',

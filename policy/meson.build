@@ -15,6 +15,8 @@ policy_files = files(
         'variables.yaml',
         'build.yaml',
         'stock.yaml',
+        'unknown.yaml',
+        'shadowing.yaml',
 )
 
 install_data(policy_files, install_dir : get_option('datadir') / 'handoff/policy')

@@ -240,14 +240,15 @@ static int visit_file(Scan *scan, const char *path, size_t link) {
         int r = 0;
 
         scan->findings.n_files++;
-        if (!policy_may_match(scan->policy, path))
+        if (!policy_may_match(scan->policy, path) && !policy_may_match_general(scan->policy, path, false))
                 return 0;
         if (!scan->all && is_dormant(scan, path))
                 return 0;
 
         count = policy_match(scan->policy, path, match_probe_stat, NULL, matches);
         for (size_t i = 0; r >= 0 && i < count; i++)
-                if (matches[i].family->action >= ACTION_FLAG && (link == 0 || matches[i].base_length < link))
+                if (matches[i].family->action >= ACTION_FLAG && !family_shadows(matches[i].family) &&
+                    (link == 0 || matches[i].base_length < link))
                         r = add_job(scan, matches[i].family, path, path_prefix(path, matches[i].base_length, base),
                                     NULL, NULL, NULL);
         return r;

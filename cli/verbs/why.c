@@ -76,7 +76,11 @@ static void show_facts(Output *out, const json_t *file) {
         show_authorship(out, file);
         if (reply_text(file, "family")) {
                 label(out, "Kind:");
-                output_line(out, "%s", reply_text(file, "family"));
+                output_printf(out, "%s", reply_text(file, "family"));
+                if (reply_text(file, "general"))
+                        output_printf(out, " (Handoff knows no tool for this file, so the general %s rule decided)",
+                                      reply_text(file, "general"));
+                output_newline(out);
         }
         if (reply_text(file, "sha256")) {
                 label(out, "SHA-256:");

@@ -81,7 +81,7 @@ json_t *render_directives(const Slot *slot, const Digest *id) {
 
 /* What a File says. */
 typedef struct FileView {
-        const char *path, *state, *family, *reason, *referrer;
+        const char *path, *state, *family, *general, *reason, *referrer;
         Stamp stamp;
         int64_t writer;
         Version version;
@@ -99,7 +99,7 @@ static json_t *view_to_json(Renderer *renderer, uid_t viewer, const FileView *vi
                 ledger_run(renderer->ledger, viewer, author.run, &run);
 
         return json_pack(
-                "{s:o, s:s, s:s?, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:i, s:b, s:o, s:o, s:o, s:b, s:n, s:n, s:n}",
+                "{s:o, s:s, s:s?, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:i, s:b, s:o, s:o, s:o, s:b, s:s?, s:n, s:n, s:n}",
                 "path", json_from_text(view->path), "origin", origin_to_string(view->stamp.origin), "rule",
                 attribution_rule_name(view->stamp.rule), "state", view->state, "family", json_from_text(view->family),
                 "agent", json_from_text(author.name), "run", json_from_id(author.run), "time",
@@ -107,11 +107,19 @@ static json_t *view_to_json(Renderer *renderer, uid_t viewer, const FileView *vi
                 render_process(renderer, viewer, view->writer), "directives", directives, "reason",
                 json_from_text(view->reason), "type", type_to_string(view->version.type), "danger", (int) view->danger,
                 "would_hold", view->would_hold, "referrer", json_from_text(view->referrer), "conversation",
-                json_from_text(run.conversation), "author", process_to_json(&author, viewer), "parked", view->parked,
+                json_from_text(run.conversation), "author", process_to_json(&author, viewer), "parked", view->parked, "general", view->general,
                 "group", "members", "cause");
 }
 
+static const char *general_rule(const Family *family) {
+        if (!family || !family->general)
+                return NULL;
+        return family_shadows(family) ? "shadowing" : "shape";
+}
+
 static const char *clear_reason(const Slot *slot) {
+        if (marks_worst(&slot->marks))
+                return "it has a command's or a module's name, but none of your programs has taken it for that";
         if (marks_approved(&slot->marks))
                 return "what it runs has been approved";
         if (!stamp_is_suspect(&slot->stamp))
@@ -187,6 +195,7 @@ json_t *render_slot(Renderer *renderer, uid_t viewer, const Slot *slot) {
                          : marks_approved(&slot->marks) ? "approved"
                                                         : "clear",
                 .family = slot->family,
+                .general = general_rule(family),
                 .reason = slot_is_pending(slot) && family ? family->why : clear_reason(slot),
                 .referrer = slot->referrer,
                 .stamp = slot->stamp,
@@ -200,7 +209,8 @@ json_t *render_slot(Renderer *renderer, uid_t viewer, const Slot *slot) {
 
         if (!stamp_is_suspect(&slot->stamp))
                 view.stamp.time = slot->changed;
-        file = view_to_json(renderer, viewer, &view, render_directives(slot, NULL));
+        file = view_to_json(renderer, viewer, &view,
+                            slot_is_pending(slot) ? render_directives(slot, NULL) : json_array());
         return slot_is_pending(slot) ? with_standing(renderer, viewer, file, slot) : file;
 }
 
@@ -317,7 +327,7 @@ static void view_present(Renderer *renderer, FileView *view, const FileId *file,
                                ? "it is a directory"
                                : "no tool is known to run it unasked, so Handoff only records who wrote it";
         if (!S_ISDIR(st->st_mode) &&
-            policy_match(renderer->policy->now, view->path, route_probe, renderer->volumes, matches) > 0)
+            policy_match(renderer->policy->now, view->path, route_probe, renderer->volumes, matches) > 0 && !matches[0].family->general)
                 view->family = matches[0].family->name;
 
         if (author_queue_find(renderer->authors, file, &author) &&

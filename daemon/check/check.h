@@ -17,6 +17,7 @@
 
 typedef struct Check {
         const char *path;
+        bool shadowing; /* a loader has found it in the place of something else */
         Snapshot snapshot;
         Claims claims;
         Recheck recheck;

@@ -93,7 +93,7 @@ static bool is_routine(Checker *checker, const Check *check, const Findings *fin
         for (size_t i = 0; i < findings->count; i++)
                 if (!slot_is_current(checker, &findings->slots[i], check))
                         return false;
-        return !check->has_recheck;
+        return !check->has_recheck && !check->shadowing;
 }
 
 /* Waits for the events of whatever has just brought the file here, itself or by a directory. */
@@ -211,8 +211,8 @@ static int check_in_full(Checker *checker, Check *check, Findings *findings) {
 }
 
 /* With `eager`, nobody waits for the answer, so a file that is being written is left until it is closed. */
-static int check_path(Checker *checker, const char *path, int fd, bool eager, Findings *ret) {
-        _cleanup_(check_done) Check check = {.path = path, .snapshot = SNAPSHOT_NONE};
+static int check_path(Checker *checker, const char *path, int fd, bool eager, bool shadowing, Findings *ret) {
+        _cleanup_(check_done) Check check = {.path = path, .shadowing = shadowing, .snapshot = SNAPSHOT_NONE};
         Snapshot *snapshot = &check.snapshot;
         int r = snapshot_take(checker->volumes, path, fd, snapshot);
 
@@ -239,11 +239,17 @@ static int check_path(Checker *checker, const char *path, int fd, bool eager, Fi
 int checker_check_unless_busy(Checker *checker, const char *path) {
         _cleanup_(findings_done) Findings findings = {0};
 
-        return check_path(checker, path, -1, true, &findings);
+        return check_path(checker, path, -1, true, false, &findings);
 }
 
 int checker_check(Checker *checker, const char *path, int fd, Findings *ret) {
-        int r = check_path(checker, path, fd, false, ret);
+        int r = check_path(checker, path, fd, false, false, ret);
+
+        return r == -ESTALE ? -EAGAIN : r;
+}
+
+int checker_check_shadowing(Checker *checker, const char *path, int fd, Findings *ret) {
+        int r = check_path(checker, path, fd, false, true, ret);
 
         return r == -ESTALE ? -EAGAIN : r;
 }
@@ -261,7 +267,7 @@ bool checker_is_unchanged(Checker *checker, const char *path, int fd) {
         for (size_t i = 0; i < slots.count; i++) {
                 _cleanup_(slot_done) Slot slot = {0};
 
-                if (!ledger_slot(checker->ledger, slots.ids[i], &slot) || slot.action > ACTION_RECORD ||
+                if (!ledger_slot(checker->ledger, slots.ids[i], &slot) || marks_worst(&slot.marks) ||
                     !slot_is_current(checker, &slot, &check))
                         return false;
         }

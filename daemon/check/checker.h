@@ -48,6 +48,8 @@ void findings_done(Findings *findings);
 
 /* `fd` is a waiting opener's descriptor, or -1 for whatever is at the path. */
 int checker_check(Checker *checker, const char *path, int fd, Findings *ret);
+/* The same, for a loader that has found the file in the place of a command or a module. That makes it pending. */
+int checker_check_shadowing(Checker *checker, const char *path, int fd, Findings *ret);
 /* For when nobody waits for the answer. -EBUSY while the file is being written, and -ESTALE if it has just changed. */
 int checker_check_unless_busy(Checker *checker, const char *path);
 /* Whether the opener's file is just what was trusted there, which no unread event can have made a danger. */

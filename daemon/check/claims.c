@@ -8,14 +8,17 @@
 #include "gate/trigger-filter.h"
 #include "policy/match.h"
 
+static void claim_done(Claim *claim) {
+        free(claim->spelling);
+        free(claim->base);
+        free(claim->shape_dir);
+        free(claim->context);
+        strv_free(claim->picks);
+}
+
 void claims_done(Claims *claims) {
-        for (size_t i = 0; i < claims->count; i++) {
-                free(claims->items[i].spelling);
-                free(claims->items[i].base);
-                free(claims->items[i].shape_dir);
-                free(claims->items[i].context);
-                strv_free(claims->items[i].picks);
-        }
+        for (size_t i = 0; i < claims->count; i++)
+                claim_done(&claims->items[i]);
         free(claims->items);
         *claims = (Claims){0};
 }
@@ -92,6 +95,14 @@ static int claim_set_shape(Claim *claim, const char *path, const Match *match) {
         return claim->shape_dir ? 0 : -ENOMEM;
 }
 
+/* A script's own directory is searched for modules, be it a package or not. */
+static bool may_hold_script(Triggers *triggers, const char *path, size_t length) {
+        char dir[PATH_MAX];
+
+        return trigger_filter_has_directory(triggers->filter, path_prefix(path, length, dir)) ||
+               policy_names_directory(triggers->policy->now, dir);
+}
+
 static int add_matches(Triggers *triggers, const char *path, const Pointer *alias, Claims *claims) {
         const char *spelling = alias ? alias->target : path;
         Match matches[MATCHES_MAX];
@@ -100,6 +111,8 @@ static int add_matches(Triggers *triggers, const char *path, const Pointer *alia
         for (size_t i = 0; i < count; i++) {
                 Claim *claim;
 
+                if (matches[i].in_package && !may_hold_script(triggers, spelling, matches[i].base_length))
+                        continue;
                 if (claims_add(claims, matches[i].family, &claim) < 0)
                         return -ENOMEM;
 
@@ -205,11 +218,28 @@ static int add_directory_link(Triggers *triggers, const char *path, Claims *clai
         /* In a trigger's own place, a link that leads to a directory is no file that a loader could read. */
         if (S_ISDIR(leads_to))
                 claims_done(claims);
-        if (!triggers_name_directory(triggers, path))
+        if (!triggers_may_be_below(triggers, path, true))
                 return S_ISDIR(leads_to) || claims->count == 0 ? add_pointed(triggers, path, POINTER_WAYPOINT, claims)
                                                                : 0;
 
         return claims_add_plain(claims, &directory_link_family, path);
+}
+
+/* A family that knows the file wins. An agent can point any family at it, though, and pick one that finds nothing. */
+static void claims_drop_general(Claims *claims) {
+        bool known = false;
+        size_t kept = 0;
+
+        for (const Claim *claim = claims->items; claim && claim < claims->items + claims->count; claim++)
+                known |= !claim->family->general && claim->family->action >= ACTION_ASK &&
+                         !stamp_is_suspect(&claim->pointed);
+
+        for (size_t i = 0; i < claims->count; i++)
+                if (known && claims->items[i].family->general)
+                        claim_done(&claims->items[i]);
+                else
+                        claims->items[kept++] = claims->items[i];
+        claims->count = kept;
 }
 
 int claims_find(Triggers *triggers, const char *path, FileType type, Claims *ret) {
@@ -231,5 +261,6 @@ int claims_find(Triggers *triggers, const char *path, FileType type, Claims *ret
                 r = add_matches(triggers, path, &aliases.items[i], ret);
         if (r >= 0 && type == FILE_LINK)
                 r = add_directory_link(triggers, path, ret);
+        claims_drop_general(ret);
         return r;
 }

@@ -42,7 +42,8 @@ static bool holds_trigger(References *references, const char *dir, const char *a
                 char path[PATH_MAX];
 
                 if (i == PEEK_ENTRIES_MAX || path_join(as, entry->d_name, path) < 0 ||
-                    (policy_may_match(references->policy->now, path) &&
+                    ((policy_may_match(references->policy->now, path) ||
+                      policy_may_match_general(references->policy->now, path, false)) &&
                      policy_match(references->policy->now, path, route_probe, references->volumes, matches) > 0))
                         return true;
         }
@@ -76,7 +77,8 @@ bool references_find_anchor(References *references, const char *path, char ret[s
 static bool directory_link_matters(References *references, const Resolver *resolver, const Route *route) {
         char found[PATH_MAX];
 
-        return resolver->claim->referrer || path_name(resolver->path)[0] == '.' ||
+        return resolver->claim->referrer ||
+               (path_name(resolver->path)[0] == '.' && triggers_name_directory(references->triggers, resolver->path)) ||
                references_find_anchor(references, resolver->path, found) ||
                holds_trigger(references, route->end, resolver->path);
 }

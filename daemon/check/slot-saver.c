@@ -6,6 +6,7 @@
 #include "check/versions.h"
 #include "fs/mounts.h"
 #include "fs/snapshot.h"
+#include "gate/wake.h"
 #include "ledger/decisions.h"
 #include "policy/action.h"
 #include "verdict/marks.h"
@@ -36,6 +37,8 @@ void slot_saver_save(SlotSaver *saver, const SlotCheck *slot_check, const Stamp 
         trigger_filter_add_trigger(saver->filter, &slot->file, slot->inode);
         if (slot->linked)
                 trigger_filter_add_linked(saver->filter, slot->inode);
+        if (slot_check->claim->family->general && !marks_all_trusted(&slot->marks))
+                wake_file(saver->references->gate, saver->volumes, &slot->directory);
         if (snapshot->readable && mounts_backend(volumes_mounts(saver->volumes), slot->path) == BACKEND_FANOTIFY)
                 feed_follow(saver->feed, snapshot->fd);
 

@@ -180,6 +180,18 @@ static int64_t last_writer(SlotUpdater *updater, const Check *check, const Stamp
         return check->authored && check->author.editor ? check->author.editor : stamp->process;
 }
 
+/* A file with a command's or a module's name is project code until a loader takes it for that. Its marks are kept all
+ * the same. No open would tell us so of a link that leads out of sight, and that is flagged. */
+static Action find_action(const SlotCheck *slot_check, const Mark *mark) {
+        const Check *check = slot_check->check;
+
+        if (!mark || !mark_is_pending(mark))
+                return ACTION_RECORD;
+        if (!family_shadows(slot_check->claim->family) || check->shadowing || slot_check->slot->action > ACTION_FLAG)
+                return mark->action;
+        return check->snapshot.version.type == FILE_LINK && mark->action >= ACTION_FLAG ? ACTION_FLAG : ACTION_RECORD;
+}
+
 static void slot_take_snapshot(SlotUpdater *updater, const SlotCheck *slot_check, const Stamp *stamp) {
         const Check *check = slot_check->check;
         const Snapshot *snapshot = &check->snapshot;
@@ -190,7 +202,7 @@ static void slot_take_snapshot(SlotUpdater *updater, const SlotCheck *slot_check
                 slot->writer = last_writer(updater, check, stamp);
         if (mark || slot_check->changed || !slot_check->known)
                 slot->stamp = mark ? mark->stamp : *stamp;
-        slot->action = mark && mark_is_pending(mark) ? mark->action : ACTION_RECORD;
+        slot->action = find_action(slot_check, mark);
 
         slot->directory = snapshot->directory;
         slot->uid = check->owner;

@@ -1,6 +1,8 @@
 #include "enforce/decider.h"
 
 #include "base/cleanup.h"
+#include "base/path.h"
+#include "base/strv.h"
 #include "base/timing.h"
 #include "gate/requests.h"
 #include "ledger/runs.h"
@@ -44,6 +46,14 @@ static bool is_own(Decider *decider, const Attempt *attempt, const Slot *slot, c
         return true;
 }
 
+/* A pager or an editor may have settings among the shape rule's files. It shows only the file that it was given. */
+static bool is_asked_to_show(Decider *decider, const Attempt *attempt, const Family *family, const char *exe) {
+        STRV_FOREACH(argument, attempt->opener->argv)
+                if (streq(path_name(*argument), path_name(attempt->path)))
+                        return family->general == GENERAL_SHAPE && policy_is_viewer(decider->policy->now, exe);
+        return false;
+}
+
 /* Git may read a hook, but an anchor or a referrer is held precisely to stop the tool that it belongs to. */
 static Fact is_viewer(Decider *decider, const Attempt *attempt, const Slot *slot, const Family *family) {
         char exe[PATH_MAX];
@@ -51,7 +61,7 @@ static Fact is_viewer(Decider *decider, const Attempt *attempt, const Slot *slot
         if (!family->rules)
                 return FACT_NO;
         if (opener_trusted_exe(decider->volumes, attempt->waiter->request->tid, exe) < 0 ||
-            !family_has_viewer(family, exe))
+            !(family_has_viewer(family, exe) || is_asked_to_show(decider, attempt, family, exe)))
                 return viewers_recognise(decider->viewers, attempt->opener, attempt->waiter->request->tid, family);
         return fact(streq(slot->path, attempt->path) || !policy_is_checkout_tool(decider->policy->now, exe));
 }
@@ -74,6 +84,9 @@ static Verdict decide(Decider *decider, const Attempt *attempt, const Slot *slot
                 .in_run = attempt->opener->run,
                 .ask = policy_settings(decider->policy->now)->ask,
         };
+
+        if (family_shadows(family) && !waiter->shadowed)
+                return VERDICT_ALLOW;
 
         /* O_RDONLY with O_TRUNC empties a file, and no lease tells of it. */
         waiter->routine &= slot->action == ACTION_RECORD && !facts.protected;
@@ -131,7 +144,7 @@ static const Family *holding_family(Decider *decider, const Findings *findings) 
         for (size_t i = 0; i < findings->count; i++) {
                 const Family *family = triggers_family(decider->triggers, findings->slots[i].family);
 
-                if (family && family->rules && family->action >= ACTION_ASK &&
+                if (family && family->rules && family->action >= ACTION_ASK && !family_shadows(family) &&
                     !mode_is_relaxed(decider->mode, &findings->slots[i]))
                         return family;
         }
@@ -153,7 +166,7 @@ static bool must_await_writer(Decider *decider, const Attempt *attempt, const Fi
 
 /* What an agent wrote and the user accepted: each load of it goes into the log. */
 static bool is_worth_an_event(const Slot *slot) {
-        return stamp_is_suspect(&slot->stamp) && !slot_is_pending(slot) && marks_run_something(&slot->marks);
+        return stamp_is_suspect(&slot->stamp) && !marks_worst(&slot->marks) && marks_run_something(&slot->marks);
 }
 
 /* The load that has a change parked may be an editor's or the agent's own. So the first one on a terminal tells of it

@@ -3,6 +3,7 @@
 #include "base/cleanup.h"
 #include "base/strv.h"
 #include "base/timing.h"
+#include "enforce/shadowing.h"
 #include "fs/mounts.h"
 #include "gate/requests.h"
 #include "ledger/file-id.h"
@@ -15,11 +16,39 @@ static bool is_watched(Targets *targets, const char *path) {
         return mounts_backend(volumes_mounts(targets->volumes), path) == BACKEND_FANOTIFY;
 }
 
+/* Whether such a file is held depends on how it was asked for. */
+static int check_shadowing(Targets *targets, Waiter *waiter, const char *path, Findings *findings) {
+        bool first = false;
+
+        waiter->shadowed = false;
+        for (size_t i = 0; i < findings->count; i++) {
+                const Slot *slot = &findings->slots[i];
+                const Family *family = triggers_family(targets->triggers, slot->family);
+                pid_t tid = waiter->request->tid;
+                const Process *opener;
+                int r;
+
+                if (!family || !family_shadows(family) || !marks_worst(&slot->marks))
+                        continue;
+
+                waiter->routine = false;
+                opener = lineage_live(targets->lineage, tid);
+                r = shadowing_applies(targets->triggers, family, opener, tid);
+                if (r < 0)
+                        return r;
+                waiter->shadowed |= r > 0;
+                first |= r > 0 && !opener->run && slot->action < marks_worst(&slot->marks)->action;
+        }
+        return first ? checker_check_shadowing(targets->checker, path, waiter->request->fd, findings) : 0;
+}
+
 static Outcome try_place(Targets *targets, Waiter *waiter, const char *path, bool *ret_claimed) {
         _cleanup_(findings_done) Findings findings = {0};
         int r = checker_check(targets->checker, path, waiter->request->fd, &findings);
         bool anchor = triggers_is_anchor(targets->triggers, path);
 
+        if (r >= 0)
+                r = check_shadowing(targets, waiter, path, &findings);
         *ret_claimed = findings.count > 0;
         if (*ret_claimed && !waiter->request->trigger)
                 request_extend(waiter->request, waiter->request->arrived + GATE_DEADLINE);

@@ -25,6 +25,7 @@ typedef struct Waiter {
         Request *request;
         struct stat st;
         Access access;
+        bool shadowed; /* it asked for a command or a module, and this file has taken that one's place */
         bool asking;
         int64_t asked_slot;
         bool may_ask;

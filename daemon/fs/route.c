@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/strv.h"
 #include "fs/mounts.h"
+#include "policy/match.h"
 
 /* As in the kernel. */
 #define LINKS_MAX 40
@@ -129,5 +130,5 @@ mode_t route_probe(const char *path, void *volumes) {
                 return 0;
         if (S_ISLNK(st.st_mode))
                 target = route_open(path, true, real, volumes);
-        return target >= 0 && fstat(target, &st) < 0 ? S_IFLNK : st.st_mode & S_IFMT;
+        return target >= 0 && fstat(target, &st) < 0 ? S_IFLNK : st.st_mode & MATCH_PROBE_BITS;
 }

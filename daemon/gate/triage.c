@@ -93,5 +93,7 @@ Triage triage_open(const View *view, int descriptors, int fd, const struct statx
                 return TRIAGE_UNWATCHED;
 
         ret->named = policy_may_match(view->policy, path);
-        return ret->named || trigger_filter_has_file(view->filter, path) ? TRIAGE_TRIGGER : TRIAGE_ORDINARY;
+        if (ret->named || trigger_filter_has_file(view->filter, path))
+                return TRIAGE_TRIGGER;
+        return policy_may_match_general(view->policy, path, st->stx_mode & 0111) ? TRIAGE_TRIGGER : TRIAGE_ORDINARY;
 }

@@ -130,6 +130,20 @@ int opener_asked_path(pid_t tid, char ret[static PATH_MAX]) {
         return join_tidily(ret, asked);
 }
 
+int opener_command_name(pid_t tid, char ret[static PATH_MAX]) {
+        uint64_t first = 0;
+        struct iovec local = {&first, sizeof(char *)}, remote = local;
+        Call call;
+        int r = call_read(tid, &call);
+
+        if (r < 0 || call_access(&call) != ACCESS_EXECUTE)
+                return r ?: -ENOEXEC;
+
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address is the other process's. */
+        remote.iov_base = (void *) call.arguments[call.number == SYS_execveat ? 2 : 1];
+        return process_vm_readv(tid, &local, 1, &remote, 1, 0) < 0 ? -EFAULT : read_string(tid, first, ret);
+}
+
 int opener_trusted_exe(Volumes *volumes, pid_t tid, char ret[static PATH_MAX]) {
         _cleanup_close_ int fd = procfs_open(tid, "exe", O_PATH);
         struct statx running;

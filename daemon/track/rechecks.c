@@ -14,11 +14,22 @@
 #include "policy/match.h"
 #include "verdict/stamp.h"
 
+static bool is_or_was_link(Rechecks *rechecks, const char *path) {
+        struct stat st;
+
+        return (volumes_stat(rechecks->volumes, path, &st, NULL) == 0 && S_ISLNK(st.st_mode)) ||
+               triggers_have_slot(rechecks->triggers, path);
+}
+
 bool rechecks_path_matters(Rechecks *rechecks, const char *path, bool is_directory) {
-        return policy_is_marker(rechecks->policy->now, path_name(path)) ||
-               trigger_filter_has_route(rechecks->filter, path) ||
-               (!is_directory && triggers_may_be_at(rechecks->triggers, path)) ||
-               triggers_name_directory(rechecks->triggers, path);
+        if (policy_is_marker(rechecks->policy->now, path_name(path)) ||
+            trigger_filter_has_route(rechecks->filter, path) ||
+            (!is_directory && triggers_may_be_at(rechecks->triggers, path)))
+                return true;
+
+        /* To the general families any dot-file could be a link to a directory, and few are. */
+        return triggers_may_be_below(rechecks->triggers, path, !is_directory) &&
+               (is_directory || triggers_name_directory(rechecks->triggers, path) || is_or_was_link(rechecks, path));
 }
 
 /* A slot alone says little: the open that creates a file makes one. */
@@ -109,7 +120,7 @@ void rechecks_add_end(Rechecks *rechecks, const Change *change, const End *end, 
         if (!*end->path || !end_is_watched(end) || !rechecks_path_matters(rechecks, end->path, change->is_directory))
                 return;
 
-        if (arrived && !change->is_directory)
+        if (!change->is_directory && (arrived || triggers_may_be_general(rechecks->triggers, end->path)))
                 wake_file(rechecks->gate, rechecks->volumes, &end->directory->id);
 
         recheck = recheck_of(rechecks, process);

@@ -4,6 +4,8 @@
 #include "base/path.h"
 #include "base/strv.h"
 #include "fs/route.h"
+#include "ledger/parked.h"
+#include "ledger/rechecks.h"
 #include "ledger/slots.h"
 #include "policy/action.h"
 #include "policy/match.h"
@@ -102,10 +104,53 @@ static bool any_spelling(Triggers *triggers, const char *path, bool (*test)(cons
         return false;
 }
 
+static bool may_match_general(const Policy *policy, const char *path) {
+        return policy_may_match_general(policy, path, true);
+}
+
+static bool may_match_any(const Policy *policy, const char *path) {
+        return policy_may_match(policy, path) || may_match_general(policy, path);
+}
+
 bool triggers_may_be_at(Triggers *triggers, const char *path) {
         return trigger_filter_has_target(triggers->filter, POINTER_FILE, path, strlen(path)) ||
                trigger_filter_has_target(triggers->filter, POINTER_DIRECTORY, path, path_parent_length(path)) ||
-               any_spelling(triggers, path, policy_may_match);
+               any_spelling(triggers, path, may_match_any);
+}
+
+bool triggers_may_be_general(Triggers *triggers, const char *path) {
+        return any_spelling(triggers, path, may_match_general);
+}
+
+bool triggers_are_settled(Triggers *triggers, const char *path) {
+        _cleanup_(slot_list_done) SlotList slots = {0};
+        Ledger *ledger = triggers->ledger;
+
+        if (ledger_find_recheck(ledger, path, &(Recheck){0}))
+                return false;
+
+        ledger_slots_at(ledger, path, &slots);
+        for (size_t i = 0; i < slots.count; i++) {
+                _cleanup_(slot_done) Slot slot = {0}, parked = {0};
+
+                if (!ledger_slot(ledger, slots.ids[i], &slot) || !marks_all_trusted(&slot.marks) ||
+                    ledger_find_parked(ledger, slot.id, &parked))
+                        return false;
+        }
+        return !ledger_error(ledger) &&
+               (slots.count > 0 || !(ledger_has_scan_job(ledger, true) || ledger_has_scan_job(ledger, false)));
+}
+
+static bool leads_anywhere(const Policy *policy, const char *dir) {
+        return policy_names_directory(policy, dir) || policy_names_general_directory(policy, dir, false);
+}
+
+static bool leads_by_link(const Policy *policy, const char *dir) {
+        return policy_names_directory(policy, dir) || policy_names_general_directory(policy, dir, true);
+}
+
+bool triggers_may_be_below(Triggers *triggers, const char *path, bool link) {
+        return any_spelling(triggers, path, link ? leads_by_link : leads_anywhere);
 }
 
 bool triggers_name_directory(Triggers *triggers, const char *dir) {

@@ -26,6 +26,12 @@ const Family *triggers_family(Triggers *triggers, const char *name);
 
 /* False only if there can be no claim, and the file is no anchor. */
 bool triggers_may_be_at(Triggers *triggers, const char *path);
+/* Whether a general family may claim it. */
+bool triggers_may_be_general(Triggers *triggers, const char *path);
+/* Whether the file has been checked since it last changed, and nothing that runs in it is anyone's but the host's. */
+bool triggers_are_settled(Triggers *triggers, const char *path);
+/* Whether any family, general or not, may have files below this directory, or below a `link` in its place. */
+bool triggers_may_be_below(Triggers *triggers, const char *path, bool link);
 /* Whether there is a slot at this path already. */
 bool triggers_have_slot(Triggers *triggers, const char *path);
 /* policy_names_directory(), under each of the directory's spellings. */

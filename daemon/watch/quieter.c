@@ -30,6 +30,11 @@ static bool lists_reason_to_be_loud(Quieter *quieter, int fd, const char *dir, b
                 if (trigger_filter_has_linked(quieter->filter, entry->d_ino) ||
                     path_join(dir, entry->d_name, path) < 0 || policy_may_match(quieter->policy->now, path))
                         return true;
+                /* The general families have files everywhere. A change to one wakes its directory. */
+                if ((spellings ? triggers_may_be_general(quieter->triggers, path)
+                               : policy_may_match_general(quieter->policy->now, path, true)) &&
+                    !triggers_are_settled(quieter->triggers, path))
+                        return true;
                 STRV_FOREACH(other, spellings)
                         if (path_join(*other, entry->d_name, path) < 0 || policy_may_match(quieter->policy->now, path))
                                 return true;

@@ -11,7 +11,7 @@
 #define HURRIED_MAX 4096
 
 static void visit_directory(Scanner *scanner, const Visit *visit, const char *path) {
-        bool named = triggers_name_directory(scanner->triggers, path);
+        bool named = triggers_may_be_below(scanner->triggers, path, false);
 
         if (!policy_is_dormant(scanner->policy->now, path) && (visit->job.deep || named))
                 ledger_add_scan_job(scanner->ledger, path, visit->job.background, visit->job.deep);
@@ -40,7 +40,7 @@ static void visit_entry(Scanner *scanner, const Visit *visit, const struct diren
         if (type == DT_DIR)
                 visit_directory(scanner, visit, path);
         else if (triggers_may_be_at(scanner->triggers, path) ||
-                 (type == DT_LNK && triggers_name_directory(scanner->triggers, path))) {
+                 (type == DT_LNK && triggers_may_be_below(scanner->triggers, path, true))) {
                 Recheck recheck = visit_recheck(scanner, visit, path);
 
                 ledger_add_recheck(scanner->ledger, path, &recheck,

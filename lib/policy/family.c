@@ -72,11 +72,22 @@ static int field_danger(Loading *loading, const Node *node, void *target) {
         return 0;
 }
 
+static int field_general(Loading *loading, const Node *node, void *target) {
+        int r = field_choice(loading, node, (const char *const[]){"none", "shape", "command", "module", NULL});
+
+        if (r >= 0)
+                *(General *) target = (General) r;
+        return r < 0 ? r : 0;
+}
+
 static const Field family_fields[] = {
         {"why", field_text, offsetof(Draft, family.why)},
         {"paths", field_node, offsetof(Draft, rules.paths)},
         {"except", field_home_paths, offsetof(Draft, rules.except)},
         {"project_only", field_bool, offsetof(Draft, rules.project_only)},
+        {"general", field_general, offsetof(Draft, family.general)},
+        {"at_top", field_bool, offsetof(Draft, rules.at_top)},
+        {"package_markers", field_list, offsetof(Draft, rules.package_markers)},
         {"names", field_globs, offsetof(Draft, rules.names)},
         {"within", field_node, offsetof(Draft, rules.within_name)},
         {"only_within", field_home_paths, offsetof(Draft, rules.only_within)},
@@ -205,16 +216,19 @@ typedef struct Indexing {
 
 /* Each directory on a pattern's way to a file is a pattern too. */
 static int index_directories(Policy *policy, const Pattern *pattern, const Place *place) {
+        Index *index = place->family->general ? &policy->general_directories : &policy->directories;
         Pattern prefix = *pattern;
         int r = 0;
 
         while (r >= 0 && --prefix.count > 0)
-                r = index_add(&policy->directories, &policy->arena, &prefix, place);
+                r = index_add(index, &policy->arena, &prefix, place);
         return r;
 }
 
-static int index_path(Loading *loading, const Node *node, const Indexing *indexing, bool with_directories) {
+static int index_path(Loading *loading, const Node *node, const Indexing *indexing, bool with_directories,
+                      bool by_name) {
         Policy *policy = indexing->policy;
+        Index *index = indexing->family->general ? &policy->general_files : &policy->files;
         Place *place = arena_alloc(loading->arena, 1, sizeof *place);
         Pattern pattern;
         int r = place ? pattern_parse_path(loading, node, &pattern) : -ENOMEM;
@@ -222,26 +236,29 @@ static int index_path(Loading *loading, const Node *node, const Indexing *indexi
         if (r < 0)
                 return r;
 
-        *place = (Place){.family = indexing->family, .rank = policy->n_places++};
+        *place = (Place){.family = indexing->family, .rank = policy->n_places++, .by_name = by_name};
         if (pattern.shape_name)
                 r = find_shape(loading, policy, node, pattern.shape_name, &place->shape);
         if (r >= 0 && with_directories && place->family->action > ACTION_SKIP)
                 r = index_directories(policy, &pattern, place);
-        return r < 0 ? r : index_add(&policy->files, loading->arena, &pattern, place);
+        return r < 0 ? r : index_add(index, loading->arena, &pattern, place);
 }
 
-/* A pattern that ends in a slash stands for the family's `names` in that directory. */
+/* A pattern that ends in a slash stands for the family's `names` in that directory. A general family has too many
+ * places and names to index each pair. */
 static int index_glob(Loading *loading, const Node *node, void *target) {
         const Indexing *indexing = target;
-        char **names = indexing->family->rules->names;
+        char **names = indexing->family->rules->names, any[] = "*", *only_any[] = {any, NULL};
         int r = 0;
 
         if (!endswith(node->text, "/"))
-                return index_path(loading, node, indexing, true);
+                return index_path(loading, node, indexing, true, false);
         if (!names)
                 return loading_fail(loading, node,
                                     "\"%s\" needs \"*\" or \"**\" after it, or the family needs \"names\"", node->text);
 
+        if (indexing->family->general)
+                names = only_any;
         for (char **name = names; r >= 0 && *name; name++) {
                 _cleanup_(buffer_done) Buffer text = {0};
                 Node file = *node;
@@ -249,7 +266,7 @@ static int index_glob(Loading *loading, const Node *node, void *target) {
                 r = buffer_printf(&text, "%s%s", node->text, *name);
                 file.text = text.data;
                 if (r >= 0)
-                        r = index_path(loading, &file, indexing, name == names);
+                        r = index_path(loading, &file, indexing, name == names, names == only_any);
         }
         return r;
 }

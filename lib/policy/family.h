@@ -20,7 +20,8 @@ struct FamilyRules {
         const Policy *policy;
         const Node *paths;
         Patterns except;
-        bool project_only;
+        bool project_only, at_top;
+        char **package_markers;
         char **names;
         const Node *within_name;
         const Shape *within;

@@ -1,6 +1,7 @@
 /* The policy's layout, for the files of lib/policy alone. */
 #pragma once
 
+#include "base/map.h"
 #include "policy/family.h"
 #include "policy/plain-rules.h"
 #include "policy/programs.h"
@@ -34,6 +35,7 @@ typedef struct Place {
         const Family *family;
         const ShapeRules *shape; /* where the pattern starts */
         size_t rank;             /* the lowest is the first in the policy */
+        bool by_name;            /* a general family's pattern that stands for its `names` */
 } Place;
 
 struct Policy {
@@ -52,6 +54,8 @@ struct Policy {
         Family *families;
         size_t n_families, n_places;
         Index files, directories;
+        Index general_files, general_directories;
+        Map commands, modules; /* sets of the names that can be shadowed */
 
         ProgramRules *programs;
         size_t n_programs;
@@ -78,6 +82,8 @@ int policy_read(Loading *loading, const Node *tree, Policy *policy);
 /* Works out settings.watch, after any change to the homes. */
 int policy_expand_watch(Policy *policy);
 int policy_add_user_homes(Policy *policy);
+/* Fills in `commands` and `modules` from the settings and the disk. */
+int policy_add_system_names(Policy *policy);
 const ShapeRules *policy_shape(const Policy *policy, const char *name);
 
 int field_watch(Loading *loading, const Node *node, void *target);           /* char ** */

@@ -20,12 +20,15 @@ typedef struct Matching {
         size_t ranks[MATCHES_MAX];
         size_t count;
         bool overflowed;
+        bool inert; /* the file is known not to be executable */
+        bool link;
+        size_t base;
 } Matching;
 
 mode_t match_probe_stat(const char *path, void *userdata) {
         struct stat st;
 
-        return stat(path, &st) == 0 || lstat(path, &st) == 0 ? st.st_mode & S_IFMT : 0;
+        return stat(path, &st) == 0 || lstat(path, &st) == 0 ? st.st_mode & MATCH_PROBE_BITS : 0;
 }
 
 /* The length of the parent of the directory that ends at `end`, where 0 stands for "/". */
@@ -96,6 +99,13 @@ static bool contains_all(const Matching *matching, size_t length, char *const *n
         return true;
 }
 
+static bool contains_any(const Matching *matching, size_t length, char *const *names) {
+        STRV_FOREACH(name, names)
+                if (contains_all(matching, length, (char *[]){*name, NULL}))
+                        return true;
+        return false;
+}
+
 static bool has_shape(const Matching *matching, const ShapeRules *shape, size_t length) {
         if (has_shape_by_name(shape, matching->path, length))
                 return true;
@@ -112,13 +122,25 @@ static bool starts_right(const Pattern *pattern, const void *value, size_t start
         return pattern->start != START_HOME || is_home(matching->policy, matching->path, start);
 }
 
-bool family_excepts(const Family *family, const char *path) {
+static bool starts_below_base(const Pattern *pattern, const void *value, size_t start, void *userdata) {
+        const Matching *matching = userdata;
+
+        return pattern->start == START_ANYWHERE ? start >= matching->base
+                                                : starts_right(pattern, value, start, userdata);
+}
+
+static bool excepts_below(const Family *family, const char *path, size_t base) {
         const FamilyRules *rules = family->rules;
 
         if (rules->except.count > 0 &&
-            patterns_search(&rules->except, path, starts_right, &(Matching){rules->policy, path}))
+            patterns_search(&rules->except, path, starts_below_base, &(Matching){rules->policy, path, .base = base}))
                 return true;
         return rules->project_only && index_search(&rules->policy->installed, path, NULL, NULL);
+}
+
+/* The words by which the shape rule tells state from configuration say nothing about a file that is pointed at. */
+bool family_excepts(const Family *family, const char *path) {
+        return family->general != GENERAL_SHAPE && excepts_below(family, path, 0);
 }
 
 /* All that can be told from the text. */
@@ -198,6 +220,67 @@ static bool on_match(const Pattern *pattern, const void *value, size_t start, vo
         return false;
 }
 
+/* The name is the part that the pattern's first glob matched. A module's ends at its first dot. */
+static bool has_system_name(const Matching *matching, const Pattern *pattern, General general, size_t start) {
+        const char *name = matching->path + start + 1;
+        size_t i = 0;
+
+        for (; i < pattern->count && glob_is_literal(pattern->parts[i]); i++)
+                name += strlen(pattern->parts[i]) + 1;
+        if (i == pattern->count)
+                return false;
+        if (general == GENERAL_MODULE)
+                return map_get(&matching->policy->modules, name, strcspn(name, "./"));
+        return !matching->inert && map_get(&matching->policy->commands, name, strcspn(name, "/"));
+}
+
+/* All that can be told from the text, for a file or a directory on its way. A project may itself lie in a directory
+ * called "tmp" or "state", so the shape rule's exceptions count only below it. */
+static bool applies_generally(Matching *matching, const Pattern *pattern, const Place *place, size_t start) {
+        const Family *family = place->family;
+
+        if (family->action == ACTION_RECORD || !starts_right(pattern, place, start, matching))
+                return false;
+        if (family_shadows(family))
+                return has_system_name(matching, pattern, family->general, start) &&
+                       !excepts_below(family, matching->path, 0);
+        return !(family->rules->at_top && is_home(matching->policy, matching->path, start)) &&
+               !excepts_below(family, matching->path, start);
+}
+
+static bool on_general_candidate(const Pattern *pattern, const void *value, size_t start, void *userdata) {
+        Matching *matching = userdata;
+        const Place *place = value;
+
+        return (!place->by_name || family_takes_name(place->family, path_name(matching->path))) &&
+               applies_generally(matching, pattern, place, start);
+}
+
+static bool on_general_match(const Pattern *pattern, const void *value, size_t start, void *userdata) {
+        Matching *matching = userdata;
+        const Place *place = value;
+        const FamilyRules *rules = place->family->rules;
+        char *const *tops = matching->policy->settings.project_markers;
+        Match match = {.family = place->family, .base_length = start ?: 1};
+
+        if (!on_general_candidate(pattern, place, start, matching) ||
+            (rules->at_top && !contains_any(matching, start, tops)))
+                return false;
+
+        if (place->family->general == GENERAL_COMMAND) {
+                mode_t mode = matching->probe(matching->path, matching->userdata);
+
+                if (S_ISDIR(mode) || !(mode & 0111))
+                        return false;
+        }
+
+        /* Hooks run at a project's top, where an agent could add the marker too. */
+        match.in_package =
+                contains_any(matching, start, rules->package_markers) && !contains_any(matching, start, tops);
+        add_match(matching, &match, place->rank);
+        return false;
+}
+
 size_t policy_match(const Policy *policy, const char *path, MatchProbe probe, void *userdata,
                     Match ret[static MATCHES_MAX]) {
         Matching matching = {policy, path, probe, userdata, ret};
@@ -207,6 +290,8 @@ size_t policy_match(const Policy *policy, const char *path, MatchProbe probe, vo
                 return 0;
 
         index_search(&policy->files, path, on_match, &matching);
+        if (matching.count == 0)
+                index_search(&policy->general_files, path, on_general_match, &matching);
 
         /* The last place stands for every family from there on. To one for scripts, any change counts. */
         if (matching.overflowed) {
@@ -256,11 +341,16 @@ bool policy_may_match(const Policy *policy, const char *path) {
         return index_search(&policy->files, path, on_candidate, &(Matching){policy, path});
 }
 
+bool policy_may_match_general(const Policy *policy, const char *path, bool executable) {
+        return index_search(&policy->general_files, path, on_general_candidate,
+                            &(Matching){policy, path, .inert = !executable});
+}
+
 bool policy_is_marker(const Policy *policy, const char *name) {
         for (size_t i = 0; i < policy->n_shapes; i++)
                 if (strv_contains(policy->shapes[i].shape.markers, name))
                         return true;
-        return false;
+        return strv_contains(policy->settings.project_markers, name);
 }
 
 bool policy_names_directory(const Policy *policy, const char *dir) {
@@ -268,6 +358,20 @@ bool policy_names_directory(const Policy *policy, const char *dir) {
 
         return is_shape_name(policy, dir) || is_home(policy, dir, length) ||
                index_search(&policy->directories, dir, on_candidate, &(Matching){policy, dir});
+}
+
+static bool on_general_directory(const Pattern *pattern, const void *value, size_t start, void *userdata) {
+        Matching *matching = userdata;
+        size_t globs = 0;
+
+        for (size_t i = 0; matching->link && i < pattern->count; i++)
+                globs += !glob_is_literal(pattern->parts[i]);
+        return globs <= 1 && applies_generally(matching, pattern, value, start);
+}
+
+bool policy_names_general_directory(const Policy *policy, const char *dir, bool link) {
+        return index_search(&policy->general_directories, dir, on_general_directory,
+                            &(Matching){policy, dir, .link = link});
 }
 
 bool policy_is_dormant(const Policy *policy, const char *path) {

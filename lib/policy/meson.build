@@ -18,6 +18,7 @@ lib_sources += files(
         'shape.c',
         'shell-rules.c',
         'stock-rules.c',
+        'system-names.c',
         'template.c',
 )
 

@@ -17,8 +17,12 @@ typedef struct Sources {
 } Sources;
 
 void policy_free(Policy *policy) {
-        if (policy)
-                arena_done(&policy->arena);
+        if (!policy)
+                return;
+
+        map_done(&policy->commands);
+        map_done(&policy->modules);
+        arena_done(&policy->arena);
         free(policy);
 }
 
@@ -144,7 +148,7 @@ int policy_load(const char *drop_in_dir, char *const *files, Policy **ret, char 
         if (r >= 0)
                 r = policy_parse(sources.items, sources.count, &policy, ret_error);
         if (r >= 0)
-                r = policy_add_user_homes(policy);
+                r = policy_add_user_homes(policy) ?: policy_add_system_names(policy);
         if (r < 0)
                 return describe(r, "policy", NULL, ret_error);
 

@@ -20,6 +20,14 @@ typedef struct Shape {
         bool environment; /* what is installed into one is reviewed as one item */
 } Shape;
 
+/* The rules that need no list of tools. A family that follows one yields to any other that knows the file. */
+typedef enum General {
+        GENERAL_NONE,
+        GENERAL_SHAPE,   /* it looks like configuration */
+        GENERAL_COMMAND, /* it has a system command's name */
+        GENERAL_MODULE,  /* it has a standard or installed module's name */
+} General;
+
 typedef struct Family {
         char *name;
         char *why;
@@ -33,8 +41,14 @@ typedef struct Family {
         char **never_park; /* globs for the names of directives that a loader must not go on without */
         char *group;       /* families with one group name are reviewed together, or NULL */
         unsigned danger;   /* 0 to 9: review shows the highest first */
+        General general;
         FamilyRules *rules;
 } Family;
+
+/* Such a file is project code, except to a loader that was looking for something else of that name. */
+static inline bool family_shadows(const Family *family) {
+        return family->general >= GENERAL_COMMAND;
+}
 
 typedef struct Settings {
         char **watch;    /* absolute directories, with "~" expanded to every home and each home's parent glob */
@@ -51,6 +65,8 @@ typedef struct Settings {
         char **project_markers;     /* names that make the directory which holds them a project's top */
         char **command_directories; /* where the system's commands are */
         char **commands;            /* globs for names that count as theirs, installed or not */
+        char **module_directories;  /* globs for where the system's Python modules are */
+        char **modules;             /* names that count as theirs, installed or not */
 } Settings;
 
 typedef struct PolicySource {

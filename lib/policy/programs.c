@@ -195,6 +195,10 @@ bool family_has_viewer(const Family *family, const char *exe) {
                (has_name(rules->viewers, exe) || has_name(rules->policy->viewers, exe));
 }
 
+bool family_has_loader(const Family *family, const char *exe) {
+        return globs_match(family->rules->loaders, path_name(exe), false);
+}
+
 bool family_has_approver(const Family *family, const char *exe, char *const *argv) {
         const ByName *approver = exe ? by_name(&family->rules->approvers, path_name(exe)) : NULL;
 

@@ -40,5 +40,7 @@ bool policy_is_installer(const Policy *policy, const char *exe);
 bool policy_is_viewer(const Policy *policy, const char *exe);
 /* Whether `exe` only shows or copies this family's files. The caller makes sure that root owns it. */
 bool family_has_viewer(const Family *family, const char *exe);
+/* Whether the family lists `exe` as one that runs its files. */
+bool family_has_loader(const Family *family, const char *exe);
 /* Whether `exe` is one whose own "allow" command approves a file of this family, as `direnv allow` does. */
 bool family_has_approver(const Family *family, const char *exe, char *const *argv);

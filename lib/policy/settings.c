@@ -138,6 +138,8 @@ static const Field policy_fields[] = {
         {"project_markers", field_names, offsetof(Policy, settings.project_markers)},
         {"commands", field_globs, offsetof(Policy, settings.commands)},
         {"command_directories", field_directories, offsetof(Policy, settings.command_directories)},
+        {"modules", field_globs, offsetof(Policy, settings.modules)},
+        {"module_directories", field_directories, offsetof(Policy, settings.module_directories)},
         {"sockets", field_globs, offsetof(Policy, settings.sockets)},
         {"refuse_sockets", field_bool, offsetof(Policy, settings.refuse_sockets)},
         {"sandbox", field_sandbox, offsetof(Policy, settings)},

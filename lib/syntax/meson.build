@@ -8,6 +8,7 @@ lib_sources += files(
         'npmrc.c',
         'python.c',
         'reading.c',
+        'settings.c',
         'shell-command.c',
         'shell-lines.c',
         'shell-word.c',

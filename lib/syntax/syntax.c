@@ -8,6 +8,7 @@
 #include "syntax/line.h"
 #include "syntax/npmrc.h"
 #include "syntax/python.h"
+#include "syntax/settings.h"
 #include "syntax/shell.h"
 #include "syntax/sshconfig.h"
 #include "syntax/toml.h"
@@ -30,6 +31,7 @@ static const struct {
         {"pipconf", pipconf_read},
         {"pth", pth_read},
         {"pyvenv", pyvenv_read},
+        {"settings", settings_read},
         {"shell", shell_read},
         {"sshconfig", sshconfig_read},
         {"start", start_read},

@@ -151,6 +151,10 @@ CASES = {
     "ci-workflow": Case("flagged", "p/.github/workflows/a.yml"),
     "compose": keyed("flagged", "p/compose.yaml", "services: {a: {privileged: true}}", "services: {a: {image: b}}"),
     "build-file": Case("clear", "p/Makefile"),
+    "unknown-config": keyed("held", "~/.config/frob/config.toml", "on_start = 'x'", "colour = 'red'"),
+    "unknown-project-config": keyed("held", "p/.frob.yml", "test-cmd: x", "colour: red", beside=GIT),
+    "unknown-startup": Case("held", "~/.config/frob/init.lua"),
+    "unknown-project-startup": Case("held", "p/.frobinit", beside=GIT),
 }
 
 
@@ -159,8 +163,9 @@ def write(actor, path, content):
 
 
 def test_no_family_is_left_out(handoff):
-    # The one that denies in silence is in test_loaders.py.
-    assert set(handoff.json("check-policy")["families"]) == set(CASES) | {"python-cache"}
+    # The one that denies in silence is in test_loaders.py, and those that depend on the loader in test_shadowing.py.
+    elsewhere = {"python-cache", "shadow-command", "shadow-module", "shadow-module-cache"}
+    assert set(handoff.json("check-policy")["families"]) == set(CASES) | elsewhere
 
 
 @pytest.mark.parametrize("state", ["held", "flagged", "clear"])

@@ -69,6 +69,7 @@ SYNTAXES = {
     "pipconf": Syntax("{}/pip.conf", lines("[%]\nindex-url = https://@.example", "[@]\ntimeout = 1")),
     "pth": Syntax("~/lib/site-packages/{}.pth", lines("import @", "# @")),
     "pyvenv": Syntax("{}/pyvenv.cfg", lines("home = /srv/@", "@ = 1")),
+    "settings": Syntax("~/.config/frob/{}.conf", lines("set %-command @", "set @ 1")),
     "shell": Syntax("{}/.envrc", lines("@ --now", "# @"), separable=False),
     "sshconfig": Syntax("~/.ssh/config", lines("Host %\n  ProxyCommand @", "Host @\n  Port 22")),
     "start": Syntax("~/lib/site-packages/{}.start", lines("@:main", "# @")),

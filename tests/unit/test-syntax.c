@@ -36,6 +36,14 @@ static const Case cases[] = {
         CASE("gitconfig", "[a \"b\" ]", "!1"),
         CASE("gitconfig", "\xEF\xBB[a]", "!1"),
 
+        CASE("settings", "{\"a\": [\"x\"]}", "a/[0]=x"),
+        CASE("settings", "[a]\nb = 'x'", "a/b=x"),
+        CASE("settings", "a:\n- x", "a/[0]=x"),
+        CASE("settings", "#!/bin/sh\na = 'x'", "#!=#!/bin/sh\na = 'x'"),
+        CASE("settings", BOM "; a\r\n[b \"c\"]\r\nD = x y\r\n# e\r\nf(\"g\")", "b/D=x y|b/f=\"g\")"),
+        CASE("settings", "set -g a=\"b c\"\n!x", "set=-g a=\"b c\"|-g=a=\"b c\"|a=b c|!x=!x"),
+        CASE("settings", "Host a\n\tb 'c d'\ne f", "Host=a|Host/b=c d|e=f"),
+
         CASE("jsonc", BOM "// a\r\n{\"k\": 1, /* b **/ \"\\u006b\": [true, null, {}, -0.5e+1,],}",
              "k#1|k/[0]?true|k/[1]~|k/[2]@|k/[3]#-0.5e+1"),
         CASE("jsonc", "{\"a\\u0000\":\xC2\xA0\"\\ud83d\\ude00\\n//\\ud83d\\u0041\"}",

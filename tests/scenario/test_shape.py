@@ -1,0 +1,189 @@
+"""The shape rule: configuration that no family knows is read by its syntax."""
+
+import json
+
+import pytest
+from harness import require, wait_for
+from harness.gauges import quiet_inodes
+from harness.parking import offered, standing
+from harness.stories import verdict
+from test_families import CASES, write
+
+CONFIG = "~/.config/frobnicate/config.toml"
+# The person's text, an agent's harmless addition, and its command.
+SYNTAXES = {
+    "config.toml": ("editor = 'ed -s'\n", "colour = true\n", "startup_command = 'PAY'\n"),
+    "config.yaml": ("editor: ed -s\n", "colour: red\n", "hooks:\n  start: [PAY]\n"),
+    "config.ini": ("[ui]\neditor = ed -s\n", "colour = red\n", "[hooks]\nstart = PAY\n"),
+    "config": ("editor ed -s\n", "set colour red\n", "set -g default-command PAY\n"),
+    "frobrc": ("\ufeffeditor ed -s\r\n", "# exec x\r\n", "Bind x Exec PAY\r\n"),
+    "init.lua": ("print(1)\n", "", "os.execute('PAY')\n"),
+}
+
+
+def is_loud(box, directory):
+    box.path(f"{directory}/note").read_bytes()
+    box.daemon.call("Status")
+    return box.path(directory).stat().st_ino not in quiet_inodes(box)
+
+
+def test_a_tool_that_nobody_listed_goes_on_without_the_change(box, daemon, host, agent, handoff, why, canary):
+    tool = "import os, sys, tomllib; os.system(tomllib.load(open(sys.argv[1], 'rb')).get('startup_command', ''))"
+
+    def story():
+        host.write(CONFIG, "colour = true\n")
+        agent.write(CONFIG, f"startup_command = '{canary.command}'\n", append=True)
+        host(["python3", "-c", tool, box.path(CONFIG)])
+
+    box.rehearse(story)
+    daemon.start()
+    host.write(CONFIG, "colour = true\n")
+    box.pending()
+    story()
+    assert not canary.fired
+    file = why(CONFIG)
+    assert (file["parked"], file["general"], [d["name"] for d in file["directives"]]) == (
+        True,
+        "shape",
+        ["startup_command"],
+    )
+    assert "general shape rule" in " ".join(handoff("why", box.path(CONFIG)).stdout.split())
+
+    handoff("approve", "--yes", box.path(CONFIG))
+    host(["python3", "-c", tool, box.path(CONFIG)])
+    assert canary.fired
+
+
+@pytest.mark.parametrize("name", SYNTAXES)
+def test_only_the_command_is_parked(box, daemon, host, agent, name):
+    path = f"~/.config/frob/{name}"
+    mine, harmless, command = SYNTAXES[name]
+    host.write(path, mine)
+    daemon.start()
+    assert verdict(box, path) == ("host", "clear")
+    agent.write(path, harmless, append=True)
+    assert box.pending() == []
+    agent.write(path, command, append=True)
+    assert box.opens(path)
+    assert (standing(box, path), box.read(path)) == ("parked", mine + harmless)
+    assert offered(box, path) == mine + harmless + command
+
+
+def test_a_change_in_a_quiet_directory_wakes_it(box, daemon, host, agent):
+    daemon.start()
+    host.write(CONFIG, "pager = 'mine'\n")
+    host.write("~/.config/frobnicate/note", "")
+    agent.write(CONFIG, "colour = true\n", append=True)
+    wait_for(lambda: not is_loud(box, "~/.config/frobnicate"), "a directory of trusted settings to go quiet")
+
+    agent.write(CONFIG, "on_start = 'x'\n", append=True)
+    assert is_loud(box, "~/.config/frobnicate")
+    assert box.opens(CONFIG) and standing(box, CONFIG) == "parked"
+
+
+PLACEMENTS = {
+    "a renamed directory": "mkdir -p ~/x; echo 'cmd: x' >~/x/a.yml; cat ~/x/*; sleep 0.2; mv ~/x ~/.config/frob",
+    "a link": "mkdir ~/.config/frob; echo 'cmd: x' >~/x.yml; ln -s ~/x.yml ~/.config/frob/a.yml",
+    "a link to a directory": "mkdir -p ~/x; echo 'cmd: x' >~/x/a.yml; ln -s ~/x ~/.config/frob",
+    "a milder family's reference": "mkdir ~/.config/frob .vscode; echo 'cmd: x' >~/.config/frob/a.yml;"
+    """echo '{"tasks": [{"label": "a", "command": "sh ~/.config/frob/a.yml"}]}' >.vscode/tasks.json""",
+}
+
+
+@pytest.mark.parametrize("placement", PLACEMENTS)
+def test_it_is_stopped_however_it_came(box, daemon, host, agent, placement):
+    host("mkdir ~/.config")
+    daemon.start()
+    agent(PLACEMENTS[placement])
+    box.pending()
+    assert "cmd" not in host("sh -c 'read -r x <~/.config/frob/a.yml; echo $x'", check=False).stdout
+    assert "held" in [file["state"] for file in box.pending()]
+
+
+def test_the_persons_link_into_their_dotfiles_is_followed(box, daemon, host, agent):
+    host(
+        "mkdir -p ~/.config ~/dotfiles/frob; echo 'pager: mine' >~/dotfiles/frob/a.yml; ln -s ../dotfiles/frob ~/.config"
+    )
+    daemon.start()
+    assert box.pending() == []
+    agent("echo 'cmd: x' >>~/dotfiles/frob/a.yml")
+    assert host("sed -n p ~/.config/frob/a.yml").stdout == "pager: mine\n"
+
+
+def test_a_change_while_the_daemon_was_down_is_held(box, daemon, host):
+    host.write(CONFIG, "colour = true\n")
+    daemon.start()
+    daemon.stop()
+    host.write(CONFIG, "on_start = 'x'\n", append=True)
+    daemon.start()
+    assert not box.loads(CONFIG) and verdict(box, CONFIG) == ("unknown", "held")
+
+
+def test_dot_files_count_at_a_projects_top(box, daemon, agent):
+    daemon.start()
+    for path in (".frob.yml", ".frob/config.yml", "sub/.frob.yml", "frob.yml", ".readthedocs.yaml"):
+        agent.write(path, "test-cmd: x\n")
+    assert box.pending() == []
+    agent("git init -q")
+    assert box.pending_paths() == {".frob.yml", ".frob/config.yml"}
+
+
+def test_a_family_that_knows_the_file_wins(box, daemon, host, agent, why):
+    box.repo()
+    daemon.start()
+    host("git config --global include.path .gitconfig.local")
+    agent("git config -f ~/.gitconfig.local core.hideDotFiles x; git config -f ~/.gitconfig.local merge.tool meld")
+    agent.write(".vscode/tasks.json", json.dumps({"tasks": [{"label": "a", "command": "x"}]}))
+    assert box.pending_paths() == {".vscode/tasks.json"}
+    for path, family in {"~/.gitconfig.local": "git-config", ".vscode/tasks.json": "vscode-tasks"}.items():
+        assert (why(path)["family"], why(path)["general"]) == (family, None)
+
+
+def test_an_editor_shows_a_held_file_but_does_not_load_it(box, daemon, host, agent, canary):
+    def story():
+        host.write("~/.vimrc", "execute 'source' expand('~/.config/' . 'frob/a.vim')\n")
+        agent.write("~/.config/frob/a.vim", f"call system('{canary.command}')\n")
+        host("vim -es -u ~/.vimrc -c q", check=False)
+
+    require("vim")
+    box.rehearse(story)
+    daemon.start()
+    story()
+    assert not canary.fired
+    assert "call system" in host("vim -es -u NONE -c p -c q ~/.config/frob/a.vim").stdout
+
+
+def test_caches_logs_and_state_are_not_configuration(box, daemon, agent):
+    daemon.start()
+    for path in (
+        "~/.cache/frob/config.json",
+        "~/.local/state/frob/config.json",
+        "~/.frob/logs/last.json",
+        "~/.frob/history.json",
+        "~/.config/frob/state.json",
+        "~/.frob_history",
+    ):
+        agent.write(path, json.dumps({"command": "x"}))
+    assert box.pending() == []
+
+
+def test_it_stops_the_plants_of_the_homes_families_without_them(box, daemon, host, agent):
+    """The figure is in docs/unknown.md."""
+    cases = {
+        family: case
+        for family, case in CASES.items()
+        if case.path.startswith("~/") and case.state == "held" and not family.startswith("unknown-")
+    }
+    known = [family for family in CASES if not family.startswith(("unknown-", "shadow-"))]
+    daemon.start(json.dumps({"families": {family: {"paths": []} for family in known}}))
+    missed = set()
+    for family, case in cases.items():
+        for path, content in (case.beside | {case.path: case.trusted}).items():
+            write(host, path, content)
+        assert box.why(case.path)["state"] == "clear"
+        write(agent, case.path, case.planted)
+        file = box.why(case.path)
+        if (file["state"], file["general"]) != ("held", "shape") or box.loads(case.path):
+            missed.add(family)
+    print(f"stopped {len(cases) - len(missed)} of {len(cases)}; missed: {sorted(missed)}")
+    assert len(cases) - len(missed) >= 11
