@@ -126,6 +126,10 @@ container engine does.
 	For an agent: its own files, which the sandbox leaves writable. One that ends
 	in */* is made if it is missing.
 
+*checked*, *stale_from*
+	For an agent: the version that its entry and families were checked against, and
+	the first version of which *handoff doctor* warns.
+
 *descendants*
 	For a deputy: with *true*, all that it starts is a deputy too.
 
@@ -153,8 +157,8 @@ read a held file if root owns the executable.
 
 *shell* says what the programs in a script do with their arguments, so that the
 files which it runs are guarded too. It has the lists *shells*, *wrappers*,
-*interpreters*, *functions* and *outputs*, and the map *variables*. Their keys are in
-_policy.md_ in the manual.
+*interpreters*, *functions*, *loaders* and *outputs*, and the map *variables*. Their
+keys are in _policy.md_ in the manual.
 
 ```
 shell:

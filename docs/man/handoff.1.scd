@@ -180,7 +180,8 @@ another user except root, or a container, apart from a shell that you opened in 
 
 *doctor* [*--json*]
 	Check the machine, and say how to mend what is wrong. Exits 1 on an error;
-	warnings alone give 0.
+	warnings alone give 0. It warns of an agent in *PATH* that is much newer than the
+	version which the policy was checked against.
 
 *check-policy* [*--json*] [_file_]...
 	Validate the machine's policy, with each _file_ laid over it. It needs

@@ -75,6 +75,8 @@ static int read_line(Env *env, const Line *line) {
                 return 0;
         if (name.size > 0 && text.size == 0)
                 return reading_emit_line(env->reading, name, (Span){0}, line);
+        if (span_find(line->text, "=:") == line->text.size)
+                return 0;
         return reading_fail(env->reading, "not an assignment");
 }
 

@@ -134,6 +134,8 @@ static const Case cases[] = {
         CASE("env", BOM "# a\nexport A = 'b'\r\nB: c\nC\nD=\"e\nE=f\ng h\"\nF=\nG=\"i\nH=j\\\n k",
              "A=b|B=c|C~|D=e\nE=f\ng h|E=f|F=|G=\"i|H=j\\\n k"),
         CASE("env", "A\n=b", "!2"),
+        CASE("env", "set -a\n. ../.env\nA=b", "A=b"),
+        CASE("env", "set -a\n'A'=b", "!2"),
         CASE("env", "A=b\rB=c", "!1"),
         CASE("env", "# a\xE2\x80\xA9" "B=c", "!1"),
 
