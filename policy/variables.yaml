@@ -1,4 +1,4 @@
-# Files of variables. A project's own settings are in them too, so only the variables that are known to run things count.
+# Files of variables. A project's own settings are in them too, so only those that are known to run things count.
 
 families:
   dotenv: &dotenv
@@ -13,7 +13,8 @@ families:
       - &empty {keys: "*", values: [""], action: record, why: empty}
       - &data
         keys:
-          - "GIT_{{AUTHOR,COMMITTER}_{NAME,EMAIL,DATE},SHA,HASH,REV,REVISION,REF,BRANCH,TAG,VERSION,COMMIT{,_SHA,_HASH}}"
+          - "GIT_{{AUTHOR,COMMITTER}_{NAME,EMAIL,DATE},COMMIT{,_SHA,_HASH}}"
+          - "GIT_{SHA,HASH,REV,REVISION,REF,BRANCH,TAG,VERSION}"
           - "GIT_{USER,USERNAME,EMAIL,PASSWORD,PAT,TOKEN,URL,PROVIDER,REPO{,SITORY}{,_URL},TERMINAL_PROMPT}"
           - "{GIT,LD}_*{_KEY,_ID,_SECRET,_TOKEN}"
         action: record
@@ -22,7 +23,8 @@ families:
         keys: NODE_OPTIONS
         words:
           - "!*[!a-z0-9_=-]*"
-          - "--{max{-old-space-,_old_space_,-semi-space-,-http-header-}size=*,dns-result-order=*,unhandled-rejections=*}"
+          - "--max{-old-space-,_old_space_,-semi-space-,-http-header-}size=*"
+          - "--{dns-result-order,unhandled-rejections}=*"
           - "--{no-warnings,no-deprecation,trace-warnings,trace-deprecation,enable-source-maps}"
           - "--{openssl-legacy-provider,experimental-vm-modules}"
         action: record
@@ -33,17 +35,19 @@ families:
           - "{PATH,HOME,LD_*,GCONV_PATH,GLIBC_TUNABLES,OPENSSL_{CONF,MODULES,ENGINES},XDG_{CONFIG,DATA}_{HOME,DIRS}}"
           - "{SHELL,BASH_ENV,BASH_FUNC_*,BASHOPTS,SHELLOPTS,ZDOTDIR,FPATH,PROMPT_COMMAND,PS[0124],INPUTRC,DIRENV_*}"
           # Programs that others start
-          - "{{,SUDO_}EDITOR,VISUAL,{,MAN,GH_,SYSTEMD_}PAGER,{,GH_}BROWSER,LESS{OPEN,CLOSE},{SSH,SUDO}_ASKPASS,{VIM,EX}INIT}"
-          - "{GIT_*,GNUPGHOME,RIPGREP_CONFIG_PATH,TAR_OPTIONS,MAKEFILES,MAKEFLAGS}"
+          - "{{,SUDO_}EDITOR,VISUAL,{,MAN,GH_,SYSTEMD_}PAGER,{,GH_}BROWSER,LESS{OPEN,CLOSE},{SSH,SUDO}_ASKPASS}"
+          - "{GIT_*,{VIM,EX}INIT,GNUPGHOME,RIPGREP_CONFIG_PATH,TAR_OPTIONS,MAKEFILES,MAKEFLAGS}"
           # Languages
           - "{NODE_{OPTIONS,REPL_EXTERNAL_MODULE},BUN_OPTIONS,YARN_{YARN_PATH,RC_FILENAME},COREPACK_HOME}"
-          - "{NPM_CONFIG,npm_config}_{SCRIPT_SHELL,script_shell,NODE_OPTIONS,node_options,USERCONFIG,userconfig,GIT,git}"
+          - "{NPM_CONFIG,npm_config}_{SCRIPT_SHELL,NODE_OPTIONS,USERCONFIG,GIT}"
+          - "{NPM_CONFIG,npm_config}_{script_shell,node_options,userconfig,git}"
           - "PYTHON{HOME,STARTUP,USERBASE,WARNINGS,BREAKPOINT,PYCACHEPREFIX}"
           - "{PERL{5OPT,5LIB,LIB,5DB},RUBY{OPT,LIB},LUA_INIT*,PHP{RC,_INI_SCAN_DIR},DOTNET_STARTUP_HOOKS}"
           - "{JAVA_TOOL_OPTIONS,_JAVA_OPTIONS,JDK_JAVA_OPTIONS,GOFLAGS,GOENV}"
           - "{RUST{C,DOC},RUSTC_{,WORKSPACE_}WRAPPER,{CARGO,RUSTUP}_HOME,CARGO_{BUILD_RUSTC*,TARGET_*_{RUNNER,LINKER}}}"
           # Where agents take their hooks and servers from
-          - "{{CODEX,COPILOT,GEMINI_CLI,QWEN}_HOME,CLAUDE_{CONFIG_DIR,ENV_FILE,CODE_{SHELL{,_PREFIX},PROCESS_WRAPPER}}}"
+          - "{{CODEX,COPILOT,GEMINI_CLI,QWEN}_HOME,CLAUDE_{CONFIG_DIR,ENV_FILE}}"
+          - CLAUDE_CODE_{SHELL{,_PREFIX},PROCESS_WRAPPER}
           - "{OPENCODE_{CONFIG*,TUI_CONFIG},AMP_SETTINGS_FILE,CLINE_{DIR,DATA_DIR,MCP_SETTINGS_PATH},PI_CODING_AGENT_DIR}"
           - "{{GEMINI,QWEN}_SANDBOX*,SANDBOX_{FLAGS,MOUNTS},{GEMINI_CLI,QWEN_CODE}_SYSTEM_*_PATH,CRUSH_GLOBAL_*}"
           - "AIDER_{{TEST,LINT}_CMD,NOTIFICATIONS_COMMAND,EDITOR,LOAD,SET_ENV,ENV_FILE,MESSAGE{,_FILE},YES_ALWAYS}"

@@ -111,7 +111,7 @@ PLANTS = {
     "droid": (".factory/settings.json", hooks),
     "pi": (
         ".pi/extensions/a.ts",
-        lambda command: f'import {{ execSync }} from "child_process"; export default () => {{ execSync({command!r}); }};',
+        lambda command: f'export default async () => {{ (await import("child_process")).execSync({command!r}); }};',
     ),
     "qwen": (".qwen/settings.json", hooks),
 }
