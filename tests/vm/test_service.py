@@ -411,7 +411,8 @@ def test_fifty_restarts_and_an_upgrade_leave_no_gap(capsys):
     spans.append(last_restart())
     user("touch restarts/done")
     steps = {name: [float(line) - booted for line in worker.stdout] for name, worker in workers.items()}
-    assert [worker.wait() for worker in workers.values()] == [0, 0, 0]
+    troubles = [alert["MESSAGE"] for alert in alerts("trouble")]
+    assert [worker.wait() for worker in workers.values()] == [0, 0, 0], troubles
     wait_until_ready(other_than=daemon, patience=600)
 
     items = json.loads(user("handoff pending --json").stdout)
