@@ -43,7 +43,7 @@ const provider: vscode.FileSystemProvider = {
 
     // With a parked change the daemon has more than the file does, and the file opens as usual.
     if (file.parked || current?.type !== "file" || (current.data === null && current.size > 0))
-      throw vscode.FileSystemError.Unavailable("Handoff cannot show this file here. Try Handoff: Review.");
+      throw vscode.FileSystemError.Unavailable("Handoff cannot show this file here. Try Handoff: Review Change.");
     return Buffer.from(current.data ?? "", "base64");
   },
 
@@ -81,14 +81,20 @@ export function serveHeldFiles(pending: Pending): vscode.Disposable {
     const isLoaded = vscode.workspace.textDocuments.some((document) => document.uri.toString() === uri.toString());
 
     if (isLoaded || pending.at(path)?.state !== "held" || !(await isDenied(path))) return;
-    await vscode.window.tabGroups.close(tab);
     await vscode.commands.executeCommand("vscode.open", heldUri(path));
+    await vscode.window.tabGroups.close(tab);
   }
+
+  pending.onDidChange(() => {
+    const paths = pending.files.filter((file) => file.state === "held").map((file) => file.path);
+
+    void vscode.commands.executeCommand("setContext", "handoff.held", paths);
+  });
 
   return vscode.Disposable.from(
     vscode.workspace.registerFileSystemProvider(HELD_SCHEME, provider, { isCaseSensitive: true }),
     vscode.window.tabGroups.onDidChangeTabs(({ opened, changed }) =>
-      Promise.allSettled([...opened, ...changed].filter((tab) => tab.isActive).map(replace)),
+      Promise.allSettled([...opened, ...changed.filter((tab) => tab.isActive)].map(replace)),
     ),
   );
 }

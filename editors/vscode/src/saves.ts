@@ -68,7 +68,7 @@ export class Saves {
 
     if (!own || own.typing.editedElsewhere || file.directives.some((directive) => directive.origin !== "mixed"))
       return undefined;
-    return own.typing.untyped;
+    return own.typing.untyped.filter((text) => text.trim());
   }
 
   private opened(document: vscode.TextDocument): void {

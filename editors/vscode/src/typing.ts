@@ -28,6 +28,7 @@ export class Typing {
   /** Typing alone led from this text to the present one. */
   private typedFrom: string;
   private readonly texts = new Set<string>();
+  private untypedEnd = -1;
   private unconfirmed: { edits: Edit[]; time: number } | undefined;
 
   /** What came in at the caret by other means, such as pasting. */
@@ -63,7 +64,7 @@ export class Typing {
 
     const before = this.text;
     const harmless = filledLines(text) === filledLines(before) || opensBrackets(before, edits);
-    const onlyLayout = text.replace(/\s/g, "") === before.replace(/\s/g, "");
+    const onlyLayout = !edits.every((edit) => edit.atCaret) && text.replace(/\s/g, "") === before.replace(/\s/g, "");
 
     this.text = text;
     if (harmless || this.texts.has(sha256(text))) this.accept();
@@ -94,7 +95,11 @@ export class Typing {
     this.texts.clear();
     this.accept();
     this.editedElsewhere ||= edits.some((edit) => !edit.onCaretLine);
-    this.untyped.push(...edits.map((edit) => edit.text).filter((text) => text.trim()));
+    // The type command makes an edit of each character.
+    for (const { offset, text } of edits) {
+      this.untyped.push((offset === this.untypedEnd ? (this.untyped.pop() ?? "") : "") + text);
+      this.untypedEnd = offset + text.length;
+    }
   }
 }
 

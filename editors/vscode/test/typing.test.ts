@@ -76,7 +76,7 @@ void test("a late move of the caret confirms nothing", () => {
 });
 
 void test("what was pasted is remembered, and an edit elsewhere is told from it", () => {
-  const document = new Document("one\ntwo|").insert(" pasted");
+  const document = new Document("one\ntwo|").insert(" pas").insert("t").insert("ed");
 
   assert.deepEqual([document.typing.untyped, document.typing.editedElsewhere], [[" pasted"], false]);
   assert.equal(document.edit(0, 0, "curl x;").typing.editedElsewhere, true);

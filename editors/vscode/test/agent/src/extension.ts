@@ -40,6 +40,7 @@ const tools = {
   spawn: (program: string, argv: string[], env: Record<string, string> = {}) => run(program, argv, false, env),
   terminal: (line: string) => vscode.window.createTerminal({ name: "agent" }).sendText(line),
   terminalOf: (script: string) => void vscode.window.createTerminal("agent", "/bin/sh", ["-c", script]),
+  closeTerminals: () => vscode.window.terminals.forEach((terminal) => terminal.dispose()),
   sendText: (line: string) => vscode.window.activeTerminal?.sendText(line),
   async task(script: string) {
     const execution = new vscode.ShellExecution(script);
