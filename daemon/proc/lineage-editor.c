@@ -30,25 +30,40 @@ void editor_inherit(Lineage *lineage, Task *child, const Task *parent) {
                 child->process.extension = EXTENSION_STARTED;
 }
 
-void editor_exec(Lineage *lineage, Task *task) {
+/* A look at /proc may have found the child first, when it was not yet known whether its parent is a tool. */
+void editor_note_fork(Task *child, const Task *parent) {
+        child->events = 1;
+        if (!parent || parent->process.extension < EXTENSION_TOOL || child->run)
+                return;
+
+        if (parent->process.origin == ORIGIN_MIXED && parent->lasting && child->process.origin == ORIGIN_HOST)
+                make_extensions(child, parent->process.name);
+        else if (parent->process.origin == ORIGIN_HOST && child->process.origin == ORIGIN_MIXED) {
+                task_set_origin(child, ORIGIN_HOST, NULL);
+                child->lasting = false;
+        }
+}
+
+void editor_note_exec(Lineage *lineage, Task *task) {
         const Task *parent = table_find(lineage, task->parent);
 
-        task->execs++;
-        if (task->process.extension == EXTENSION_HOST)
-                task->process.extension = EXTENSION_NONE;
-        else if (task->process.extension == EXTENSION_TOOL && !task->run)
+        task->events += task->events == 1 || task->events == 2;
+        if (task->process.extension == EXTENSION_TOOL && !task->run)
                 make_extensions(task, parent ? parent->process.name : NULL);
 }
 
 /* A shell can set any marker and then turn into the tool, which takes a second exec. If we look too late to see the
  * shell, the event for that exec is still to come, and comes before any that the tool causes. */
 static bool is_tool(Lineage *lineage, const Task *task) {
-        return task->execs == 1 && !task->adopted && is_extension_host(table_find(lineage, task->parent)) &&
+        return task->events == 2 && is_extension_host(table_find(lineage, task->parent)) &&
                policy_is_extension_tool(lineage->policy, task->process.exe) &&
                image_has_marker(task->process.pid, policy_extension_markers(lineage->policy));
 }
 
 void editor_recognise(Lineage *lineage, Task *task) {
+        if (task->process.extension == EXTENSION_HOST)
+                task->process.extension = EXTENSION_NONE;
+
         if (is_editor_itself(task) && policy_is_extension_host(lineage->policy, task->process.exe, task->process.argv))
                 task->process.extension = EXTENSION_HOST;
         else if (is_tool(lineage, task)) {

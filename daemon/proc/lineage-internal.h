@@ -89,7 +89,7 @@ struct Task {
         Task *older;      /* an earlier owner of the pid */
 
         /* These two count only for a moment, and are not saved. */
-        unsigned execs;     /* since its fork */
+        unsigned events;    /* its fork and its first two execs, as the connector told them; 0 if we missed the fork */
         pid_t terminal_for; /* its extension host, while one of that's extensions is opening a terminal */
 
         Unseen unseen;
@@ -199,8 +199,10 @@ void container_recognise(Lineage *lineage, Task *task);
 
 /* Each follows the like-named step of the above, for a process in no run. */
 void editor_inherit(Lineage *lineage, Task *child, const Task *parent);
-void editor_exec(Lineage *lineage, Task *task);
 void editor_recognise(Lineage *lineage, Task *task);
+/* These two are for what the connector reports, and not what a scan of /proc assumes. `parent` may be NULL. */
+void editor_note_fork(Task *child, const Task *parent);
+void editor_note_exec(Lineage *lineage, Task *task);
 
 /* Enters the daemon's ancestors and an earlier daemon's members, ahead of the first scan of /proc. */
 int proc_scan_begin(Lineage *lineage, const Member *members, size_t n_members);

@@ -86,7 +86,6 @@ void origin_exec(Lineage *lineage, Task *task) {
 
         if (task->exemption == EXEMPT_UNTIL_EXEC)
                 task->exemption = EXEMPT_NOT;
-        editor_exec(lineage, task);
         leave_program(task);
         task_set_image(lineage, task, NULL);
         task->unseen = UNSEEN_EXEC;

@@ -94,6 +94,7 @@ static void on_fork(Lineage *lineage, const ProcEvent *event) {
         map_remove(&lineage->threads, &event->pid, sizeof event->pid);
         if (previous && previous->adopted && task_is_alive(previous)) {
                 on_known_fork(lineage, previous, parent);
+                editor_note_fork(previous, parent);
                 return;
         }
         if (!parent && proc_scan_find(lineage, event->pid))
@@ -109,6 +110,7 @@ static void on_fork(Lineage *lineage, const ProcEvent *event) {
                 origin_inherit(lineage, task, parent);
         else
                 origin_set_unknown(task);
+        editor_note_fork(task, parent);
 }
 
 /* Threads are counted and not named, because an exec swaps their ids. */
@@ -134,6 +136,7 @@ static void on_event(Lineage *lineage, const ProcEvent *event) {
                 return;
 
         if (event->kind == PROC_EXECED) {
+                editor_note_exec(lineage, task);
                 origin_exec(lineage, task);
                 container_note_exec(task);
         } else if (event->kind == PROC_CHANGED_USER)

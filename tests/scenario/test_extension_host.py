@@ -162,6 +162,21 @@ def test_only_source_controls_own_git_writes_as_the_host(box, extensions):
         box.handoff("reject", "--yes", "--force", ".git/config")
 
 
+def test_its_clones_are_the_hosts_however_the_daemon_comes_upon_their_processes(box, extensions):
+    """Git's children read trusted files, for which the daemon may find them in /proc ahead of their events."""
+    upstream = box.repo(box.outside / "upstream")
+    box.host("echo frob >.envrc; git add .; git commit -qm x", cwd=upstream)
+    for n in range(20):
+        assert not extensions.run("git", "clone", f"file://{upstream}", f"{box.home}/c{n}", **SOURCE_CONTROL)
+    assert not box.pending()
+
+    for n in range(20):
+        extensions.run(
+            "sh", "-c", f"VSCODE_GIT_COMMAND=x exec git -c 'alias.x=!git status; echo {n} >.envrc' -C ~/c{n} x"
+        )
+    assert len(box.pending_paths()) == 20
+
+
 def test_what_source_controls_git_starts_may_not_decide(box, extensions):
     plant(box)
     for verb in ("approve", "reject"):
