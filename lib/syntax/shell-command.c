@@ -79,13 +79,20 @@ static void report_resolved(Shell *shell, const char *verb, const char *path) {
                 report(shell, verb, bases[strchr(marks, *path) - marks], path + 1 + strspn(path + 1, "/"));
 }
 
-/* Reports each of the paths that a word can stand for. */
+/* The first of `marks`, or the end, that lies in no group which starts at `p` or after it. */
+static const char *find_mark(const char *p, const char *marks) {
+        for (size_t depth = 0; *p && (depth > 0 || !byte_in(*p, marks)); p++)
+                depth = depth + (*p == MARK_OPEN[0]) - (*p == MARK_CLOSE[0] && depth > 0);
+        return p;
+}
+
+/* Reports each of the paths that a word can stand for. The outermost group goes first, or a list of lists would be gone
+ * through once for each combination of their members. */
 static void report_choices(Shell *shell, const char *verb, const char *path, unsigned level) {
-        const char *close = strstr(path, MARK_CLOSE);
-        const char *open = close ? memrchr(path, MARK_OPEN[0], (size_t) (close - path)) : NULL;
+        const char *open = strstr(path, MARK_OPEN), *close = open ? find_mark(open + 1, MARK_CLOSE) : "";
         _cleanup_(buffer_done) Buffer text = {0};
 
-        if (!open) {
+        if (!*close) {
                 resolve(shell, path, &text);
                 shell_check(shell, buffer_error(&text));
                 report_resolved(shell, verb, buffer_string(&text));
@@ -95,13 +102,13 @@ static void report_choices(Shell *shell, const char *verb, const char *path, uns
         for (const char *p = open; p < close &&
                                    shell_limit(shell, level < CHOICES_MAX, "a path that more than 8 loops make up") &&
                                    shell_spend(shell, strlen(path) + 64);) {
-                size_t n = strcspn(++p, MARK_OR MARK_CLOSE);
+                const char *start = p + 1;
 
+                p = find_mark(start, MARK_OR MARK_CLOSE);
                 buffer_truncate(&text, 0);
-                shell_check(shell,
-                            buffer_printf(&text, "%.*s%.*s%s", (int) (open - path), path, (int) n, p, close + 1));
+                shell_check(shell, buffer_printf(&text, "%.*s%.*s%s", (int) (open - path), path, (int) (p - start),
+                                                 start, close + 1));
                 report_choices(shell, verb, buffer_string(&text), level + 1);
-                p += n;
         }
 }
 

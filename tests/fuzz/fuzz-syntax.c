@@ -53,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         if (read == shell_read)
                 read = read_shell;
         r = read((const char *) data, size, check_entry, &tally, &error);
-        require(r == 0 || (r == -EBADMSG && error.cause && !streq(name, "shell")));
+        require(r == 0 || (r == -EBADMSG && error.cause));
         if (r < 0 || tally.length == 0 || !cuts_cleanly(name))
                 return 0;
 

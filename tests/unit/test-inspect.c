@@ -77,6 +77,8 @@ START_TEST(commands_lead_to_scripts) {
                 HOOK("node --test test/a.js; x=$(find . -name x); $x", ""),
                 HOOK("a=(ruff check src/a.py); '${a[@]}'; $a; python3 '${a[@]}'", ""),
                 HOOK("a=(./x); a=(./y ${a[@]}); for f in $a; do $f; done", " >script:y >script:x"),
+                HOOK("a=({a,b} {a,b} {a,b} {a,b} {a,b} {a,b} {a,b} {a,b} {a,c}); for f in $a; do . $f; done",
+                     " >script:a >script:b >script:c"),
                 TASKS("{'command':'npm run build'}", "flag tasks"),
                 {"editor-rc", "~/.emacs", "(load-file '~/a')\n(load '/usr/share/b')\n(setq c '~/c')",
                  "hold .emacs >editor-rc:" HOME "/a"},

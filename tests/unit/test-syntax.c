@@ -174,7 +174,7 @@ static const Case cases[] = {
         CASE("shell", "cd a; ./x; (cd /b; ./y); pushd c; ./z; popd; ./v; cd $U; ./w; cd; ./u",
              "run/cwd=a/x|run/absolute=/b/y|run/cwd=a/c/z|run/cwd=a/v|run/cwd=a/w|run/home=u"),
         CASE("shell", "for f in ~/.{a,b} ~/d/*; do [ -r \"$f\" ] && . \"$f\"; done; for g; do $g; done",
-             "source/home=.a|source/home=d/*|source/home=.b"),
+             "source/home=.a|source/home=.b|source/home=d/*"),
         CASE("shell", "case $1 in\n(./p | q) ./x ;;\n*/r) ./y;; esac; ./z", "run/cwd=x|run/cwd=y|run/cwd=z"),
         CASE("shell", "f() { ./x; }\nfunction g { ./y; }\na=(./p\n./q); [[ a && (./r) ]] || ./z; ((s/t)); echo $((u/v))",
              "run/cwd=x|run/cwd=y|run/cwd=z"),
