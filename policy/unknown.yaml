@@ -7,7 +7,7 @@ families:
     general: shape
     paths: ["~/.*", "~/.*/{,*/,*/*/}", "~/.config/*/*/*/"]
     names:
-      - "*.{json,jsonc,yaml,yml,toml,ini,cfg,conf,cnf,config,properties,rc,service,desktop}"
+      - "*.{json,jsonc,yaml,yml,toml,ini,cfg,conf,cnf,config,properties,env,rc,service,desktop}"
       - "{*rc,*conf,*config,*cfg,settings,options,preferences,credentials,alias,aliases,env,environment}"
     except:
       # Caches, logs and state
@@ -60,7 +60,10 @@ families:
             - "{[0-9]*[0-9ms%],[#]??????,[#]???}"
           action: record
           why: names no program, or a well-known one with no arguments
-        - keys: ["**.{name,title,label,description,help,comment,message,version,$schema}", "**.{java,type,post,tran}script"]
+        - keys:
+            - "**.{name,title,label,description,help,comment,message,version,$schema}"
+            - "**.{{java,type,post,tran}script,*[-_]{symbol,icon,style,color,colour,font}}"
+          values: ["!*[`$|]*", "*"]
           action: record
           why: only a label
       - &commands
@@ -78,7 +81,10 @@ families:
         why: by its name, this key starts a program
       - &values
         - keys: "**"
-          values: ["{,*[ /]}{sh,bash,zsh} -c *", "exec[ ,:]*", "*[ ,]exec[ ,:]*"]
+          values:
+            - "{,*[ /]}{sh,bash,zsh} -c *"
+            - "{sh,bash,zsh,env,python,python3,perl,ruby,node,npx,curl,wget,nc,sudo,nohup,touch,cp,mv,rm,chmod} *[-/]*"
+            - ["exec[ ,:]*", "*[ ,]exec[ ,:]*"]
           why: this value looks like a command line
         - keys: "**.*alias*.**"
           values: ['\!*']
@@ -100,6 +106,11 @@ families:
       - keys: "**.{*plugin*,*module*,*extension*,*librar*,*provider,require*,load*,import*,include*}.**"
         values: ["*.{so,sh,py,rb,pl,lua,js,mjs,cjs}"]
         why: this names code to load
+      # Tools note the system's own programs among their settings.
+      - keys: "**"
+        values: ["/{usr,bin}/* *", "!/{usr,bin}/*", "{,~,*[!a-zA-Z0-9./]}/[!/]*"]
+        if_program: true
+        why: this value has the path of a program
 
   # The same, without following commands to their scripts, which here are the project's code.
   unknown-project-config:
@@ -128,10 +139,11 @@ families:
     paths:
       - "~/.*/{,{,*/}{startup,init,autoload,plugin,plugins,scripts,hooks,*.d}/}"
       - "~/.config/*/{,*/,*/*/}"
+      - "~/.*/{,*/,*/*/}hooks/*"
       - "~/.*{init,profile,login,logout}"
       - "~/.*.{sh,bash,zsh,ksh,csh,fish,lua,vim,el,py,rb,pl,tcl,scm,lisp,js,exs}"
     names: *scripts
-    except: [*state, *installed, *notes]
+    except: [*state, *installed, *notes, "*.{json,yaml,yml,toml,md,txt,sample}"]
     project_only: true
     any_mode: true
     mixed: flag

@@ -224,6 +224,7 @@ static int run_job(Scan *scan, Job job) {
         _cleanup_(directives_done) Directives directives = {0};
         int r = inspect_job(scan, &job, &directives);
 
+        directives_require_programs(&directives, match_probe_stat, NULL);
         if (job.pick)
                 inspect_keep_picked(job.family, (char *[]){job.pick, NULL}, &directives);
         for (size_t i = 0; r >= 0 && i < directives.count; i++)

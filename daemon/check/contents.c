@@ -172,6 +172,8 @@ int contents_inspect(Contents *contents, SlotCheck *slot_check, Directives *ret)
         int r = inspect_with_links(contents, slot_check, ret);
 
         if (r == 0)
+                directives_require_programs(ret, route_probe, contents->volumes);
+        if (r == 0)
                 inspect_keep_picked(slot_check->claim->family, slot_check->claim->picks, ret);
         for (size_t i = 0; r == 0 && i < ret->count; i++)
                 if (ret->items[i].beside && (!is_beside_users_file(contents, &ret->items[i]) ||

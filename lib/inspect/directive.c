@@ -24,6 +24,7 @@ void directive_done(Directive *directive) {
         free(directive->value);
         free(directive->why);
         strv_free(directive->beside);
+        free(directive->program);
         directive_drop_references(directive);
 }
 
@@ -54,6 +55,22 @@ int directive_add_reference(Directive *directive, const char *path, const char *
         return 0;
 }
 
+void directives_require_programs(Directives *directives, MatchProbe probe, void *userdata) {
+        size_t kept = 0;
+
+        for (size_t i = 0; i < directives->count; i++) {
+                Directive *directive = &directives->items[i];
+                mode_t mode =
+                        directive->program && directive->program[0] == '/' ? probe(directive->program, userdata) : 0;
+
+                if (!directive->program || (S_ISREG(mode) && (mode & 0111)))
+                        directives->items[kept++] = *directive;
+                else
+                        directive_done(directive);
+        }
+        directives->count = kept;
+}
+
 bool reference_expects(const Reference *reference, const char *path) {
         return globs_match(reference->expected, path, false);
 }
@@ -79,6 +96,7 @@ static json_t *directive_to_json(const Directive *d) {
                          d->followed, "replacing", d->replacing, "unguarded", d->unguarded ? json_true() : NULL,
                          "references", references);
         if (!json || (digest_is_set(&d->code) && json_object_set_new(json, "code", json_from_digest(&d->code)) < 0) ||
+            (d->program && json_object_set_new(json, "program", json_from_text(d->program)) < 0) ||
             (d->beside && json_object_set_new(json, "beside", json_from_strv(d->beside)) < 0))
                 return NULL;
         return TAKE_PTR(json);
@@ -160,6 +178,8 @@ static int directive_from_json(const json_t *json, Directive *d, size_t *n_refer
                 r = read_text(json, "value", DIRECTIVE_VALUE_MAX, &d->value);
         if (r >= 0)
                 r = read_text(json, "why", DIRECTIVE_VALUE_MAX, &d->why);
+        if (r >= 0 && json_object_get(json, "program"))
+                r = read_text(json, "program", PATH_MAX - 1, &d->program);
         if (r >= 0 && beside)
                 r = json_array_size(beside) > EXPECTED_MAX ? -EINVAL : json_to_strv(beside, &d->beside);
 

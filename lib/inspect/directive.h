@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "policy/action.h"
+#include "policy/match.h"
 
 #define DIRECTIVES_MAX 4096      /* in one file; more make it opaque */
 #define REFERENCES_MAX 2048      /* in one file; more make it opaque */
@@ -35,6 +36,7 @@ typedef struct Directive {
         bool unguarded; /* stands for the references that too many working trees have crowded out */
         Digest code;    /* if set, a script does the same as any other of this code: they differ only in plain lines */
         char **beside;  /* if set, the caller takes it for stock only where the user has one of these files */
+        char *program;  /* if set, it is a directive only where this absolute path is a program's */
         Reference *references;
         size_t n_references;
 } Directive;
@@ -51,6 +53,9 @@ Directive *directives_add(Directives *directives);
 int directive_add_reference(Directive *directive, const char *path, const char *family, bool directory,
                             char *const *expected);
 void directive_drop_references(Directive *directive);
+
+/* The worker cannot look at the disk, so its caller takes out those whose `program` is none. */
+void directives_require_programs(Directives *directives, MatchProbe probe, void *userdata);
 
 /* Whether the reference's `expected` takes this resolved path. */
 bool reference_expects(const Reference *reference, const char *path);

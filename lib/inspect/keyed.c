@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/path.h"
 #include "inspect/classify.h"
 #include "inspect/describe.h"
 #include "inspect/refer.h"
@@ -156,6 +157,24 @@ static int identify_by_host(Directive *directive, const char *address) {
         return buffer_error(&key);
 }
 
+/* The value's first word that starts with "/" or "~/". "" if there is none. */
+static int name_program(const Subject *subject, const char *value, Directive *directive) {
+        static const char breaks[] = " \t\n\"'`=()!|;&,:";
+        char word[PATH_MAX] = "", path[PATH_MAX] = "";
+
+        for (size_t n; *(value += strspn(value, breaks)) && !path[0]; value += n) {
+                bool in_home = startswith(value, "~/") && subject->home;
+
+                n = strcspn(value, breaks);
+                if (n < PATH_MAX && (in_home || *value == '/') &&
+                    path_join(in_home ? subject->home : "", path_prefix(value, n, word) + (in_home ? 2 : 0), path) < 0)
+                        path[0] = 0;
+        }
+
+        directive->program = strdup(path);
+        return directive->program ? 0 : -ENOMEM;
+}
+
 static int fill_directive(Inspection *inspection, Item *item, Directive *directive) {
         const Subject *subject = inspection->referrer.subject;
         const Rule *rule = item->rule;
@@ -185,6 +204,8 @@ static int fill_directive(Inspection *inspection, Item *item, Directive *directi
                 r = describe(tree, &parts, directive);
         if (r >= 0)
                 r = refer_note_shortfall(&inspection->referrer, directive);
+        if (r >= 0 && rule->if_program)
+                r = name_program(subject, item->value ?: "", directive);
         return r >= 0 && rule->new_host && item->value ? identify_by_host(directive, item->value) : r;
 }
 

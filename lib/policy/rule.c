@@ -95,6 +95,7 @@ static int add_rule(Loading *loading, const Node *node, void *target) {
                 {"runs", field_command, offsetof(Rule, runs)},
                 {"refers", field_referrals, offsetof(Rule, refers)},
                 {"followed", field_bool, offsetof(Rule, followed)},
+                {"if_program", field_bool, offsetof(Rule, if_program)},
                 {"new_host", field_bool, offsetof(Rule, new_host)},
                 {"even_empty", field_bool, offsetof(Rule, even_empty)},
                 {0},

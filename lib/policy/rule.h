@@ -61,6 +61,7 @@ typedef struct Rule {
         Referrals refers;
         bool followed;
         bool new_host;
+        bool if_program;
         bool even_empty;
 } Rule;
 

@@ -53,17 +53,19 @@ static int parse_lines(Reading *reading) {
 
         reading_skip_bom(reading);
         while (r >= 0 && reading_line(reading, "\r\n", &line)) {
-                Span text = span_trim(line.text, BLANKS), word = first_word(text);
+                Span text = span_trim(line.text, BLANKS), word;
 
                 if (text.size == 0 || byte_in(text.data[0], "#;"))
                         continue;
 
-                if (text.data[0] == '[' && text.data[text.size - 1] == ']') {
+                span_accept(&text, "(");
+                word = first_word(text);
+                if (text.size > 0 && text.data[0] == '[' && text.data[text.size - 1] == ']') {
                         word = first_word(span_trim(text, "[]" BLANKS));
                         reading_pop_to(reading, 0);
                         sections = 1;
                         r = reading_push(reading, word.data, word.size);
-                } else if (text.data != line.text.data)
+                } else if (byte_in(line.text.data[0], BLANKS))
                         r = read_words(reading, text, &line);
                 else {
                         reading_pop_to(reading, sections);

@@ -4,7 +4,7 @@
  * that. Any other is lines, of which none is an error:
  *
  *   [section]             puts the lines after it under that key
- *   name = value          also with ":" or "(" for the "="
+ *   name = value          also with ":" or "(" for the "=", and "(name value)"
  *   set -g name value     each of a line's first words is a key, and the rest of the line its value
  *   word                  is its own value
  *       indented          lies under the first word of the last line that is not

@@ -153,6 +153,16 @@ def test_an_editor_shows_a_held_file_but_does_not_load_it(box, daemon, host, age
     assert "call system" in host("vim -es -u NONE -c p -c q ~/.config/frob/a.vim").stdout
 
 
+def test_any_key_counts_if_its_value_has_a_programs_path(box, daemon, host, agent, why):
+    daemon.start()
+    host("mkdir ~/tools; touch ~/tools/data; install /dev/null ~/tools/program")
+    agent.write(CONFIG, f"a = '~/tools/data'\nb = '{box.home}/tools'\nc = '~/none'\nd = '/usr/bin/python3'\n")
+    assert box.pending() == []
+    agent.write(CONFIG, f"e = '~/tools/program'\nf = 'text/plain; {box.home}/tools/program %s'\n", append=True)
+    assert [directive["name"] for directive in why(CONFIG)["directives"]] == ["e", "f"]
+    assert box.opens(CONFIG) and box.read(CONFIG).endswith("python3'\n")
+
+
 def test_caches_logs_and_state_are_not_configuration(box, daemon, agent):
     daemon.start()
     for path in (
@@ -167,23 +177,19 @@ def test_caches_logs_and_state_are_not_configuration(box, daemon, agent):
     assert box.pending() == []
 
 
-def test_it_stops_the_plants_of_the_homes_families_without_them(box, daemon, host, agent):
-    """The figure is in docs/unknown.md."""
-    cases = {
-        family: case
-        for family, case in CASES.items()
-        if case.path.startswith("~/") and case.state == "held" and not family.startswith("unknown-")
-    }
-    known = [family for family in CASES if not family.startswith(("unknown-", "shadow-"))]
+@pytest.mark.parametrize("start, least", [("~/", 12), ("p/.", 15)])
+def test_it_stops_the_plants_of_families_that_are_switched_off(box, daemon, host, agent, start, least):
+    """The figures are in docs/unknown.md."""
+    known = {family: case for family, case in CASES.items() if not family.startswith("unknown-")}
     daemon.start(json.dumps({"families": {family: {"paths": []} for family in known}}))
-    missed = set()
-    for family, case in cases.items():
-        for path, content in (case.beside | {case.path: case.trusted}).items():
-            write(host, path, content)
-        assert box.why(case.path)["state"] == "clear"
-        write(agent, case.path, case.planted)
-        file = box.why(case.path)
-        if (file["state"], file["general"]) != ("held", "shape") or box.loads(case.path):
-            missed.add(family)
-    print(f"stopped {len(cases) - len(missed)} of {len(cases)}; missed: {sorted(missed)}")
-    assert len(cases) - len(missed) >= 11
+    stopped, missed = [], []
+    for family, case in known.items():
+        if case.state != "held" or not case.path.startswith(start) or case.path.split("/")[1] == ".git":
+            continue
+        path = case.path if start == "~/" else f"{box.repo(f'{family}/p').parent}/{case.path}"
+        write(host, path, case.trusted)
+        assert box.why(path)["state"] == "clear"
+        write(agent, path, case.planted)
+        (stopped if box.why(path)["general"] == "shape" and not box.loads(path) else missed).append(family)
+    print(f"stopped {len(stopped)} of {len(stopped + missed)}; missed: {missed}")
+    assert len(stopped) >= least
