@@ -125,6 +125,8 @@ families:
       - &services
         - ".{github,gitlab,gitea,forgejo,circleci,buildkite,woodpecker,semaphore,azure*,tekton,ci,builds}/**"
         - ".{gitlab-ci,travis,cirrus,drone,woodpecker,appveyor,readthedocs,gitpod,codecov,packit,mergify,build}.*"
+      # Like a Makefile, these run only when you ask for a release.
+      - ".{goreleaser,releaserc,release-it}*"
     rules:
       - *script
       - *harmless

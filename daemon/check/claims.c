@@ -234,7 +234,7 @@ static void claims_drop_general(Claims *claims) {
                 known |= !claim->family->general && claim->family->action >= ACTION_ASK &&
                          !stamp_is_suspect(&claim->pointed);
 
-        for (size_t i = 0; i < claims->count; i++)
+        for (size_t i = 0; claims->items && i < claims->count; i++)
                 if (known && claims->items[i].family->general)
                         claim_done(&claims->items[i]);
                 else

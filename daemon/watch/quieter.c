@@ -14,13 +14,21 @@
 /* A directory with more entries stays loud: listing it would keep the feed waiting. */
 #define LISTING_MAX 20000
 
+/* The general families have files everywhere, so a trusted one is no reason. A change to it wakes its directory. */
+static bool needs_gate(Quieter *quieter, const char *path, const char *spelling) {
+        const Policy *policy = quieter->policy->now;
+
+        return policy_may_match(policy, spelling) ||
+               (policy_may_match_general(policy, spelling, true) && !triggers_are_settled(quieter->triggers, path));
+}
+
 static bool lists_reason_to_be_loud(Quieter *quieter, int fd, const char *dir, bool dormant, char *const *spellings) {
         char *const *markers = policy_settings(quieter->policy->now)->project_markers;
         Listing listing = {.fd = fd};
         size_t count = 0;
 
         for (const struct dirent64 *entry; (entry = listing_next(&listing));) {
-                char path[PATH_MAX];
+                char path[PATH_MAX], spelling[PATH_MAX];
 
                 /* Editors watch the top of a project, and load what appears there sooner than we could wake it. */
                 if (++count > LISTING_MAX || (!dormant && strv_contains(markers, entry->d_name)))
@@ -28,15 +36,10 @@ static bool lists_reason_to_be_loud(Quieter *quieter, int fd, const char *dir, b
                 if (entry->d_type == DT_DIR)
                         continue;
                 if (trigger_filter_has_linked(quieter->filter, entry->d_ino) ||
-                    path_join(dir, entry->d_name, path) < 0 || policy_may_match(quieter->policy->now, path))
-                        return true;
-                /* The general families have files everywhere. A change to one wakes its directory. */
-                if ((spellings ? triggers_may_be_general(quieter->triggers, path)
-                               : policy_may_match_general(quieter->policy->now, path, true)) &&
-                    !triggers_are_settled(quieter->triggers, path))
+                    path_join(dir, entry->d_name, path) < 0 || needs_gate(quieter, path, path))
                         return true;
                 STRV_FOREACH(other, spellings)
-                        if (path_join(*other, entry->d_name, path) < 0 || policy_may_match(quieter->policy->now, path))
+                        if (path_join(*other, entry->d_name, spelling) < 0 || needs_gate(quieter, path, spelling))
                                 return true;
         }
         return listing.failed;

@@ -88,7 +88,12 @@ and around one with braces inside *[ ]*.
 *commands*
 	Globs for names that count as a system command's even where none is installed:
 	by default _git-lfs_ and the pagers, editors and credential helpers that an agent
-	may pick without a review.
+	may pick without a review. Outside the directories that a family names, only
+	plain names count here, and no globs.
+
+*module_directories*, *modules*
+	The same for Python's modules: globs for directories, and names. All four are
+	listed when the policy is loaded.
 
 *sockets*
 	Privileged sockets, to which a run's connection raises an alert. They may

@@ -101,9 +101,7 @@ def test_it_is_stopped_however_it_came(box, daemon, host, agent, placement):
 
 
 def test_the_persons_link_into_their_dotfiles_is_followed(box, daemon, host, agent):
-    host(
-        "mkdir -p ~/.config ~/dotfiles/frob; echo 'pager: mine' >~/dotfiles/frob/a.yml; ln -s ../dotfiles/frob ~/.config"
-    )
+    host("cd; mkdir -p .config dotfiles/frob; echo 'pager: mine' >dotfiles/frob/a.yml; ln -s ../dotfiles/frob .config")
     daemon.start()
     assert box.pending() == []
     agent("echo 'cmd: x' >>~/dotfiles/frob/a.yml")

@@ -28,7 +28,8 @@ class Tool(NamedTuple):
 
 
 def typed(command: str, keys: str = "") -> str:
-    return f"(sleep 1.5; printf '{keys}'; sleep 1) | TERM=xterm timeout 8 script -qec 'stty rows 24 cols 80; {command}' /dev/null"
+    terminal = f"TERM=xterm timeout 8 script -qec 'stty rows 24 cols 80; {command}' /dev/null"
+    return f"(sleep 1.5; printf '{keys}'; sleep 1) | {terminal}"
 
 
 OFFLINEIMAP = """[general]
@@ -169,7 +170,7 @@ THIRD_ROUND = {
         "~/.config/notmuch/default/hooks/pre-new",
         "#!/bin/sh\nPAY\n",
         "notmuch new",
-        r"mkdir -p ~/mail ~/.config/notmuch/default; printf '[database]\npath=%s\n' ~/mail >~/.config/notmuch/default/config",
+        r"cd; mkdir -p mail .config/notmuch/default; printf '[database]\npath=mail\n' >.config/notmuch/default/config",
     ),
     "timew": Tool("~/.timewarrior/extensions/mine", "#!/bin/sh\nPAY\n", "timew :yes mine"),
     "a2ps": Tool("~/.a2ps/a2psrc", "Printer: a | PAY\n", "a2ps -P a README"),
