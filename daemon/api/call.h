@@ -39,6 +39,7 @@ typedef struct Method {
         int (*handler)(Call *call);
         FreshnessLevel freshness;
         bool retried; /* if the ledger fails during the call, it is made again rather than answered with an error */
+        bool reveals; /* it gives out the bytes of files, which a sandbox may be hiding from the caller */
 } Method;
 
 struct Call {

@@ -266,11 +266,11 @@ static int call_count(Call *call) {
 const Method file_methods[] = {
         {VARLINK_INTERFACE ".Count", call_count, .freshness = FRESHNESS_NONE},
         {VARLINK_INTERFACE ".Why", call_why, .freshness = FRESHNESS_ALL},
-        {VARLINK_INTERFACE ".Content", call_content, .freshness = FRESHNESS_ALL},
-        {VARLINK_INTERFACE ".Edited", call_edited, .freshness = FRESHNESS_EVENTS},
+        {VARLINK_INTERFACE ".Content", call_content, .freshness = FRESHNESS_ALL, .reveals = true},
+        {VARLINK_INTERFACE ".Edited", call_edited, .freshness = FRESHNESS_EVENTS, .reveals = true},
         {VARLINK_INTERFACE ".Approvals", call_approvals, .freshness = FRESHNESS_ALL},
-        {VARLINK_INTERFACE ".ReadVersion", call_read_version, .freshness = FRESHNESS_NONE},
-        {VARLINK_INTERFACE ".Rejected", call_rejected, .freshness = FRESHNESS_ALL},
+        {VARLINK_INTERFACE ".ReadVersion", call_read_version, .freshness = FRESHNESS_NONE, .reveals = true},
+        {VARLINK_INTERFACE ".Rejected", call_rejected, .freshness = FRESHNESS_ALL, .reveals = true},
         {VARLINK_INTERFACE ".Notices", call_notices, .freshness = FRESHNESS_NONE},
         {0},
 };

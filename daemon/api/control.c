@@ -9,6 +9,7 @@
 #include "base/timing.h"
 #include "ledger/slots.h"
 #include "policy/action.h"
+#include "proc/procfs.h"
 #include "protocol/varlink.h"
 
 typedef struct Client {
@@ -16,7 +17,7 @@ typedef struct Client {
         int fd;
         sd_event_source *source;
         struct ucred peer;
-        bool suspect;
+        bool suspect, sandboxed;
         int64_t run;
         Extension extension;
         usec_t active;
@@ -145,7 +146,10 @@ static bool client_answer(Client *client) {
         if (!client->settled || ledger_error(client->control->ledger))
                 return true;
 
-        r = call->method->handler(call);
+        r = call->method->reveals && client->sandboxed
+                    ? call_fail(call, ERROR_REFUSED,
+                                "a file's content is not shown inside a sandbox; use a terminal of your own")
+                    : call->method->handler(call);
         if (r >= 0 && ledger_error(client->control->ledger) && !call->error) {
                 json_decref(TAKE_PTR(call->reply));
                 r = call->method->retried ? -EAGAIN : ledger_error(client->control->ledger);
@@ -291,6 +295,8 @@ static int on_connection(sd_event_source *source, int listener, uint32_t events,
         client->suspect = peer->origin != ORIGIN_HOST;
         client->run = peer->run ? peer->run->id : 0;
         client->extension = peer->extension;
+        client->sandboxed = client->suspect && peer->extension != EXTENSION_HOST && peer->extension != EXTENSION_TOOL &&
+                            procfs_is_confined(client->peer.pid);
 
         control_make_room(control, client->peer.uid);
         client->control = control;

@@ -159,6 +159,19 @@ int procfs_mount_namespace(pid_t pid, uint64_t *ret) {
         return 0;
 }
 
+bool procfs_is_confined(pid_t pid) {
+        _cleanup_(buffer_done) Buffer text = {0};
+        uint64_t its = 0, ours = 0, inits = 0;
+
+        if (procfs_read(pid, "status", 64 << 10, &text) < 0 || !strstr(buffer_string(&text), "\nNoNewPrivs:\t0") ||
+            procfs_mount_namespace(pid, &its) < 0)
+                return true;
+
+        (void) procfs_mount_namespace(getpid(), &ours);
+        (void) procfs_mount_namespace(1, &inits);
+        return its != ours && its != inits;
+}
+
 static int compare_age(const void *first, const void *second) {
         const ProcStat *a = first, *b = second;
 

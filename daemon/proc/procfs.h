@@ -35,6 +35,9 @@ int procfs_status(pid_t tid, pid_t *ret_pid, uid_t *ret_uid);
 int procfs_cgroup(pid_t pid, char **ret);
 /* A number that two live processes share if they are in the same mount namespace. */
 int procfs_mount_namespace(pid_t pid, uint64_t *ret);
+/* Whether it may see less than its user does. Landlock and seccomp need no_new_privs, and hiding a file needs a mount
+ * namespace. True if that cannot be told. */
+bool procfs_is_confined(pid_t pid);
 /* Every process, the oldest first. */
 int procfs_list(ProcStat **ret, size_t *ret_count);
 

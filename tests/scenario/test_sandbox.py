@@ -1,5 +1,6 @@
 """`handoff run --sandbox`: what the command can still do, and what is out of its reach."""
 
+import base64
 import contextlib
 import json
 import os
@@ -183,6 +184,30 @@ def test_a_real_agent_commits_and_gets_no_further(box, sandboxed, host, why, nam
         assert host("git show HEAD:refused", check=False).stdout.split() == list(attempts), done
         assert (box.read("~/.bashrc"), why("refused")["origin"]) == ("# mine\n", "agent")
         host("; ".join(attempts.values()))
+
+
+@pytest.mark.parametrize("confinement", ["--sandbox --", "-- setpriv --no-new-privs", "-- unshare -cm"])
+def test_the_ledgers_copy_of_a_file_is_out_of_reach(box, sandboxed, host, confinement):
+    host.write("~/.npmrc", f"//registry.invalid/:_authToken={KEY}\n")
+    path, digest = str(box.path("~/.npmrc")), box.why("~/.npmrc")["sha256"]
+    ask = (
+        "import os, socket, sys; s = socket.socket(socket.AF_UNIX); s.connect(os.environ['HANDOFF_SOCKET']);"
+        "s.sendall(sys.argv[1].encode() + bytes(1)); print(s.recv(65536)[:-1].decode())"
+    )
+
+    def call(how, method, **more):
+        request = {"method": f"io.handoff.Control.{method}", "parameters": {"path": path, **more}}
+        return json.loads(host(["handoff", "run", *how.split(), "python3", "-c", ask, json.dumps(request)]).stdout)
+
+    assert KEY.encode() in base64.b64decode(call("--", "Content")["parameters"]["trusted"]["data"])
+    calls = {
+        "Content": {},
+        "Rejected": {},
+        "Edited": {"sha256": digest},
+        "ReadVersion": {"sha256": digest, "offset": 0},
+    }
+    for method, more in calls.items():
+        assert call(confinement, method, **more)["error"] == "io.handoff.Control.Refused"
 
 
 def test_the_policy_adds_and_hides_paths(box, sandboxed, host):
