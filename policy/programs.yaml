@@ -162,8 +162,15 @@ deputies:
   systemd:
     executables: [systemd]
     units: [run-*]
+    # Not systemctl: a service of the person's that a run restarts is still theirs.
+    clients: [systemd-run]
+    starts: ["*"]
+    unit_options: ["--uni*", "-u*", "-[!-]*u*"]
   tmux:
     executables: [tmux]
+    clients: [tmux]
+    # A command may be shortened. With -C, the commands come from standard input.
+    starts: ["{new{,w,-*},sp{,l*},resp*,ru{,n,n-*},if{,-*},display-po*,popup,pipe{p,-*},so{,u*},-C*}"]
   screen:
     executables: [screen, "screen-[0-9]*"]
   cron:
@@ -184,6 +191,14 @@ container_words:
 
 # These are known by the script that they run.
 interpreters: [node, nodejs, bun, deno, python, "python[0-9]*", electron, "electron[0-9]*"]
+
+# A program whose child has a marker is an agent, unless it is one of these, which start what they are told to.
+launchers:
+  - "{sh,ash,bash,dash,ksh*,mksh,zsh*,fish,csh,tcsh,nu,elvish,pwsh,busybox}"
+  - "{sshd*,dropbear,mosh-server,tailscaled,login,agetty,su,runuser,sudo,doas,pkexec,gdm*,sddm*,lightdm,greetd}"
+  - "{xterm,urxvt*,st,foot,kitty,alacritty,ghostty,wezterm*,konsole,kgx,ptyxis*,tilix,*-terminal*,warp,zellij,script}"
+  - "{dbus-daemon,dbus-broker*,gnome-shell,gnome-session*,plasmashell,sway,i3,Hyprland}"
+  - "{vi,vim,vim.*,nvim,emacs,emacs-*,hx,kak}"
 
 # These write out files that others made.
 checkout_tools: [git]

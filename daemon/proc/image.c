@@ -12,7 +12,6 @@
 #include "proc/procfs.h"
 
 #define IMAGES_BUDGET ((size_t) 8 << 20)
-#define ARGUMENTS_MAX 64
 #define MARKER_NAME_MAX 64
 
 void images_done(Images *images) {
@@ -34,11 +33,11 @@ static size_t read_arguments(Images *images, pid_t pid, bool hostile, char text[
 
 /* One allocation: the Image, the argument pointers, the arguments and the executable's path. */
 static Image *image_new(const char *exe, const char *arguments, size_t length) {
-        size_t starts[ARGUMENTS_MAX], count = 0, size;
+        size_t starts[IMAGE_ARGUMENTS_MAX], count = 0, size;
         Image *image;
         char **argv, *text;
 
-        for (size_t i = 0; i < length && count < ARGUMENTS_MAX; i += strnlen(arguments + i, length - i) + 1)
+        for (size_t i = 0; i < length && count < IMAGE_ARGUMENTS_MAX; i += strnlen(arguments + i, length - i) + 1)
                 starts[count++] = i;
 
         size = sizeof *image + (count + 1) * sizeof *argv + length + 1 + strlen(exe) + 1;

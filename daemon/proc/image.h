@@ -7,6 +7,8 @@
 #include "policy/policy.h"
 #include "policy/programs.h"
 
+#define IMAGE_ARGUMENTS_MAX 64
+
 /* Never changes, and is shared with the children that have not yet run anything else. */
 typedef struct Image {
         unsigned refs;

@@ -37,13 +37,14 @@ void container_note_miss(Task *task) {
         task->container.missed = task->container.engine;
 }
 
-void lineage_note_connection(Lineage *lineage, pid_t pid, const char *path) {
+void lineage_note_connection(Lineage *lineage, pid_t pid, pid_t server, const char *path) {
         const Program *engine = policy_engine_by_socket(lineage->policy, path);
         Task *task = engine ? table_find(lineage, pid) : NULL;
         const char *name = task ? origin_keep_name(lineage, engine->name) : NULL;
 
         if (task && task->request.engine != name)
                 task->request = (Request){.engine = name, .command = {CONTAINER_ANYTHING}};
+        server_note_connection(lineage, table_find(lineage, pid), server);
 }
 
 /* Podman's own process is a deputy for what it writes, but nobody else has asked it for anything. */
@@ -78,6 +79,9 @@ static void read_request(Lineage *lineage, Task *task) {
                 return;
 
         task->request.engine = origin_keep_name(lineage, engine->name);
+        if (engine->starts)
+                return;
+
         task->request.command = policy_container_command(lineage->policy, task->image->argv);
 
         /* Docker hands its command line to a plug-in, and Podman to itself in a user namespace. */
@@ -91,7 +95,8 @@ static void read_monitor(Lineage *lineage, Task *task) {
         Container *container = &task->container;
         Task *client;
 
-        if (!program || !program->clients || procfs_mount_namespace(task->process.pid, &container->outside) < 0)
+        if (!program || !program->clients || program->starts ||
+            procfs_mount_namespace(task->process.pid, &container->outside) < 0)
                 return;
 
         container->engine = origin_keep_name(lineage, program->name);
@@ -152,17 +157,18 @@ static bool is_persons_shell(const Task *client) {
                !client->exited && procfs_stat(client->process.pid, &stat) >= 0 && stat.foreground == stat.group;
 }
 
-/* A client that has exited counts until it is retired: one that detaches is gone as soon as its process has begun. */
-static bool may_have_asked(const Task *client, const Entry *entry) {
+/* A client that has exited counts until it may be retired: one that detaches is gone as soon as its process begins. */
+static bool may_have_asked(const Lineage *lineage, const Task *client, const Entry *entry) {
         const Container *container = &entry->task->container;
 
         return is_open(&client->request, container->engine) &&
+               (!client->exited || client->exit_epoch >= lineage->retired_epoch) &&
                (container->client > 0 ? client->process.pid == container->client : !client->request.direct);
 }
 
 static bool has_askers(const Lineage *lineage, const Entry *entry) {
         MAP_FOREACH(node, &lineage->tasks)
-                if (may_have_asked(node->value, entry))
+                if (may_have_asked(lineage, node->value, entry))
                         return true;
         return false;
 }
@@ -173,7 +179,7 @@ static Askers find_askers(const Lineage *lineage, const Entry *entry) {
         MAP_FOREACH(node, &lineage->tasks) {
                 Task *client = node->value;
 
-                if (!may_have_asked(client, entry) || !fits(&client->request.command, entry))
+                if (!may_have_asked(lineage, client, entry) || !fits(&client->request.command, entry))
                         continue;
 
                 if (is_persons_shell(client))
@@ -194,7 +200,8 @@ static void close_persons_requests(const Lineage *lineage, const Entry *entry) {
         MAP_FOREACH(node, &lineage->tasks) {
                 Task *client = node->value;
 
-                if (may_have_asked(client, entry) && fits(&client->request.command, entry) && is_persons_shell(client))
+                if (may_have_asked(lineage, client, entry) && fits(&client->request.command, entry) &&
+                    is_persons_shell(client))
                         close_request(client);
         }
 }

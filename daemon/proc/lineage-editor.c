@@ -81,13 +81,6 @@ void lineage_expect_terminal(Lineage *lineage, pid_t host, bool expected) {
                 editor->terminal_for = expected ? host : 0;
 }
 
-/* A reused pid can make a circle of parents. */
-static bool descends_from(const Lineage *lineage, const Task *task, const Task *root) {
-        for (unsigned depth = 0; task && task != root && depth < ANCESTRY_MAX; depth++)
-                task = table_find(lineage, task->parent);
-        return task == root;
-}
-
 void lineage_mark_terminal(Lineage *lineage, pid_t pid, uid_t uid) {
         const Task *shell = table_find_alive(lineage, pid),
                    *starter = shell ? table_find(lineage, shell->parent) : NULL;
@@ -98,7 +91,7 @@ void lineage_mark_terminal(Lineage *lineage, pid_t pid, uid_t uid) {
         MAP_FOREACH(node, &lineage->tasks) {
                 Task *task = node->value;
 
-                if (task->process.origin == ORIGIN_HOST && descends_from(lineage, task, shell))
+                if (task->process.origin == ORIGIN_HOST && task_descends_from(lineage, task, shell))
                         make_extensions(task, starter->process.name);
         }
 }

@@ -4,6 +4,8 @@
  *   lineage-table.c       keeps processes and runs, and has runs.c save them
  *   lineage-origin.c      decides whose a process is: what a fork passes on, and what an exec changes
  *   lineage-containers.c  finds out who asked for a process in a container
+ *   lineage-servers.c     ... and who for a tmux window or a unit
+ *   lineage-markers.c     finds the run of a process with a marker, and an unlisted agent by its children
  *   lineage-editor.c      tells an editor's extension host, and what that starts
  *   lineage-scan.c        fills the table from /proc, wherever events were not seen
  *   lineage-state.c       saves the table at a stop, and restores it at the next start
@@ -17,6 +19,7 @@
 #include "policy/action.h"
 #include "policy/containers.h"
 #include "policy/policy.h"
+#include "policy/servers.h"
 #include "proc/connector.h"
 #include "proc/image.h"
 #include "proc/lineage.h"
@@ -32,8 +35,9 @@ typedef struct RunEntry {
         size_t alive;      /* its processes that have not exited */
         size_t remembered; /* ... and that have not been retired */
         bool ended;
-        Task *spawner;     /* a process outside it, whose further children with the same marker will join it */
-        usec_t idle_since; /* when its last process exited */
+        Task *spawner;        /* a process outside it, whose further children with the same marker will join it */
+        usec_t idle_since;    /* when its last process exited */
+        usec_t expects_until; /* a server may yet start a process that it asked for */
         LIST_ENTRY(RunEntry) link;
 } RunEntry;
 
@@ -52,7 +56,8 @@ typedef enum Exemption {
         EXEMPT_DAEMON, /* and all that descends from it */
 } Exemption;
 
-/* What a process has asked of a container engine. It ends at an exec. */
+/* What a process has asked of a container engine, or of a server: only `engine` is set then. It ends at an
+ * exec. */
 typedef struct Request {
         const char *engine;       /* from origin_keep_name(), if it is a client at all */
         ContainerCommand command; /* its verb is CONTAINER_NOTHING once it has been answered */
@@ -71,6 +76,13 @@ typedef struct Container {
         bool hosts;         /* the host, and nobody else, asked for its container */
 } Container;
 
+/* The fork of a server's own child. */
+typedef struct Served {
+        const char *server; /* from origin_keep_name(), or NULL for any other process */
+        uid_t uid;          /* the server's */
+        usec_t time;
+} Served;
+
 /* A process, through all its execs. A new field may need saving in lineage-state.c. */
 struct Task {
         Process process;
@@ -88,9 +100,13 @@ struct Task {
         uint64_t scan;    /* the last that saw it */
         Task *older;      /* an earlier owner of the pid */
 
-        /* These two count only for a moment, and are not saved. */
-        unsigned events;    /* its fork and its first two execs, as the connector told them; 0 if we missed the fork */
-        pid_t terminal_for; /* its extension host, while one of that's extensions is opening a terminal */
+        /* These count only for a moment, and are not saved. */
+        unsigned events;             /* its fork and first two execs, as the connector told; 0 if we missed the fork */
+        pid_t terminal_for;          /* its extension host, while one of that's extensions is opening a terminal */
+        usec_t exec_time, exit_time; /* of its latest such events, or 0 */
+        usec_t answered;             /* when a server last forked for it */
+        const char *contacted;       /* the server whose client it executed, or that it connected to */
+        Served served;
 
         Unseen unseen;
         Exemption exemption;
@@ -102,6 +118,7 @@ struct Task {
         bool adopted;        /* we found it in /proc, and did not see its fork */
         bool orphan;         /* ... and its parent may not be the one that forked it */
         bool spawner;        /* see RunEntry */
+        bool outlived_run;   /* it was there when one of its user's ended. Not saved: a restart assumes so. */
         Request request;
         Container container;
 
@@ -171,6 +188,8 @@ void task_set_member(Task *task, uint64_t start_time);
 void task_report(Lineage *lineage, Task *task);
 /* Asks /proc. When in doubt it is alive. */
 bool task_is_alive(const Task *task);
+/* Or is it. */
+bool task_descends_from(const Lineage *lineage, const Task *task, const Task *root);
 
 RunEntry *run_add(Lineage *lineage, const Run *run);
 RunEntry *run_start(Lineage *lineage, Task *root, const char *agent, char *const *argv);
@@ -196,6 +215,18 @@ void container_note_miss(Task *task);
 void container_enter(Lineage *lineage, Task *task);
 /* After recognising it: it may be a client or a monitor. */
 void container_recognise(Lineage *lineage, Task *task);
+
+void server_note_fork(Lineage *lineage, Task *child, const Task *parent, usec_t time);
+/* After origin_exec(): a server's child may join the run that asked for it. */
+void server_note_exec(Lineage *lineage, Task *task, usec_t time);
+/* Two signs of a client that we could not read. `client` may be NULL. */
+void server_note_execution(Lineage *lineage, Task *client, const char *path);
+void server_note_connection(Lineage *lineage, Task *client, pid_t server);
+/* Whether a run's client that has exited must be kept, since its process may still come. */
+bool server_may_answer(const Lineage *lineage, const Task *client);
+
+/* NULL without memory. */
+RunEntry *marker_join(Lineage *lineage, Task *task, const char *agent);
 
 /* Each follows the like-named step of the above, for a process in no run. */
 void editor_inherit(Lineage *lineage, Task *child, const Task *parent);

@@ -34,8 +34,9 @@ void origin_set_program(Lineage *lineage, Task *task, const Program *program) {
 }
 
 void origin_inherit(Lineage *lineage, Task *child, Task *parent) {
-        /* The parent may be an agent that has only just started. */
-        if (parent->queued && !parent->run)
+        /* The parent may be an agent that has only just started, or a server whose starter was gone before we looked.
+         */
+        if (!parent->run && (parent->queued || (!parent->image && parent->unseen == UNSEEN_FORK)))
                 origin_look(lineage, parent);
 
         child->parent = parent->process.pid;
@@ -139,39 +140,6 @@ static void decide_by_cgroup(Lineage *lineage, Task *task, bool execed) {
         }
 }
 
-static RunEntry *run_of_spawner(const Lineage *lineage, const Task *spawner, uid_t uid, const char *agent) {
-        RunEntry *entry;
-
-        LIST_FOREACH(entry, &lineage->runs, link)
-                if (entry->spawner == spawner && entry->run.uid == uid && streq(entry->run.agent, agent))
-                        return entry;
-        return NULL;
-}
-
-/* An editor's built-in agent starts each command with a marker. They are one run, and not one each. */
-static RunEntry *join_by_marker(Lineage *lineage, Task *task, const char *agent) {
-        Task *parent = table_find_alive(lineage, task->parent);
-        _cleanup_free_ char *cgroup = NULL;
-        RunEntry *run = NULL;
-
-        if (task->orphan && procfs_cgroup(task->process.pid, &cgroup) >= 0)
-                run = run_in_cgroup(lineage, task->process.uid, cgroup, agent);
-        if (!run && parent)
-                run = run_of_spawner(lineage, parent, task->process.uid, agent);
-        if (run) {
-                task_join(lineage, task, run);
-                task_report(lineage, task);
-                return run;
-        }
-
-        run = run_start(lineage, task, agent, task->process.argv);
-        if (run && parent) {
-                run->spawner = parent;
-                parent->spawner = true;
-        }
-        return run;
-}
-
 /* Returns whether it is an agent. */
 static bool recognise_agent(Lineage *lineage, Task *task, const Program *program) {
         bool by_name = program && program->origin == ORIGIN_AGENT;
@@ -183,7 +151,7 @@ static bool recognise_agent(Lineage *lineage, Task *task, const Program *program
         /* /proc runs ahead of the events, so the change of user that came before this program may be unread. */
         (void) procfs_status(task->process.pid, NULL, &task->process.uid);
         run = by_name ? run_start(lineage, task, program->name, task->process.argv)
-                      : join_by_marker(lineage, task, program->name);
+                      : marker_join(lineage, task, program->name);
         if (!run)
                 origin_set_unknown(task);
         return true;

@@ -190,6 +190,7 @@ static int restore_task(Lineage *lineage, json_t *value, const json_t *images, M
         task->process.uid = (uid_t) uid;
         task->process.origin = (Origin) origin;
         task->process.extension = (Extension) extension;
+        task->outlived_run = true;
         task->parent = parent;
         task->threads = (unsigned) threads;
         task->unseen = (Unseen) unseen;

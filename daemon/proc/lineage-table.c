@@ -98,8 +98,11 @@ void task_join(Lineage *lineage, Task *task, RunEntry *run) {
         task->lasting = true;
         task->manages = task->undecided = false;
 
-        run->alive++;
         run->remembered++;
+        if (task->exited)
+                return;
+
+        run->alive++;
         task->joined = clock_monotonic();
         set_age_list(task, &lineage->young);
 }
@@ -109,6 +112,13 @@ bool task_is_alive(const Task *task) {
         int r = procfs_stat(task->process.pid, &stat);
 
         return r < 0 ? r != -ESRCH : !stat.ended && stat.start_time <= task->born;
+}
+
+/* A reused pid can make a circle of parents. */
+bool task_descends_from(const Lineage *lineage, const Task *task, const Task *root) {
+        for (unsigned depth = 0; task && task != root && depth < ANCESTRY_MAX; depth++)
+                task = table_find(lineage, task->parent);
+        return task == root;
 }
 
 void table_init(Lineage *lineage) {
@@ -196,6 +206,8 @@ void table_exit(Lineage *lineage, Task *task) {
                                 entry->spawner = NULL;
         if (task->run && --task->run->alive == 0)
                 task->run->idle_since = clock_monotonic();
+        if (task->run && server_may_answer(lineage, task))
+                task->run->expects_until = task->exit_time + REQUEST_LINGER;
         if (task->run && task->member_start > 0)
                 runs_remove_member(lineage->saved, &(Member){&task->run->run, task->process.pid, task->member_start});
 }
@@ -218,13 +230,19 @@ void table_forget_oldest(Lineage *lineage) {
 }
 
 static void report_run(Lineage *lineage, RunEntry *entry, usec_t now) {
-        if (entry->alive > 0 || (entry->spawner && now - entry->idle_since < SPAWNED_RUN_LINGER))
+        if (entry->alive > 0 || now < entry->expects_until ||
+            (entry->spawner && now - entry->idle_since < SPAWNED_RUN_LINGER))
                 return;
 
         if (!entry->ended) {
                 entry->ended = true;
                 entry->spawner = NULL;
                 lineage->n_runs--;
+                MAP_FOREACH(node, &lineage->tasks) {
+                        Task *task = node->value;
+
+                        task->outlived_run |= task->process.uid == entry->run.uid;
+                }
                 runs_end(lineage->saved, &entry->run);
         }
         if (entry->remembered == 0) {

@@ -106,9 +106,10 @@ static void on_fork(Lineage *lineage, const ProcEvent *event) {
 
         /* An exit is reported after its pid is free, so the last owner's may yet come, and must not count. */
         task->threads = previous ? 0 : 1;
-        if (parent)
+        if (parent) {
                 origin_inherit(lineage, task, parent);
-        else
+                server_note_fork(lineage, task, parent, event->time);
+        } else
                 origin_set_unknown(task);
         editor_note_fork(task, parent);
 }
@@ -139,10 +140,13 @@ static void on_event(Lineage *lineage, const ProcEvent *event) {
                 editor_note_exec(lineage, task);
                 origin_exec(lineage, task);
                 container_note_exec(task);
+                server_note_exec(lineage, task, event->time);
         } else if (event->kind == PROC_CHANGED_USER)
                 task->process.uid = event->uid;
-        else
+        else {
+                task->exit_time = event->time;
                 on_exit_of_thread(lineage, task);
+        }
 }
 
 void lineage_take_event(Lineage *lineage, const ProcEvent *event) {
@@ -218,7 +222,8 @@ uint64_t lineage_epoch(Lineage *lineage) {
 }
 
 void lineage_retire(Lineage *lineage, uint64_t epoch) {
-        while (!TAILQ_EMPTY(&lineage->exited) && TAILQ_FIRST(&lineage->exited)->exit_epoch < epoch)
+        while (!TAILQ_EMPTY(&lineage->exited) && TAILQ_FIRST(&lineage->exited)->exit_epoch < epoch &&
+               !server_may_answer(lineage, TAILQ_FIRST(&lineage->exited)))
                 table_forget_oldest(lineage);
         lineage->retired_epoch = epoch;
         table_report(lineage);
@@ -300,6 +305,7 @@ Process *lineage_launcher(Lineage *lineage, pid_t pid) {
 void lineage_note_execution(Lineage *lineage, pid_t pid, const char *path) {
         Task *task = table_find_alive(lineage, pid);
 
+        server_note_execution(lineage, table_find(lineage, pid), path);
         if (!task || task->run)
                 return;
 

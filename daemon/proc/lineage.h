@@ -52,8 +52,8 @@ Process *lineage_launcher(Lineage *lineage, pid_t pid);
 
 /* A process has opened this file to execute it. If we stop before that exec is reported, the replay needs to know. */
 void lineage_note_execution(Lineage *lineage, pid_t pid, const char *path);
-/* A process in a run has connected to this socket, and so may ask a container engine for anything while it lives. */
-void lineage_note_connection(Lineage *lineage, pid_t pid, const char *path);
+/* A process in a run has connected to this socket, and so may ask its server to start something while it lives. */
+void lineage_note_connection(Lineage *lineage, pid_t pid, pid_t server, const char *path);
 
 /* Makes a live process the root of a new run. Returns 1 if it did, and 0 if it was in a run already.
  * It drains first. */

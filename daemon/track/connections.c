@@ -19,7 +19,7 @@ static void log_report(Connections *connections, const SocketReport *report) {
                 memcpy(path, name->bytes + name->start, name->end - name->start);
         audit_connected(connections->audit, process, path, report->refused);
         if (!report->refused)
-                lineage_note_connection(connections->lineage, process->pid, path);
+                lineage_note_connection(connections->lineage, process->pid, (pid_t) report->server, path);
 }
 
 /* Repeats of an alert are folded into the last, so each one gives both totals. */

@@ -17,6 +17,8 @@ bool events_drain(Events *events) {
         if (events->gate)
                 gate_refer_until(events->gate, INT64_MAX);
 
+        /* A connection can show whose a writer is. */
+        connections_drain(events->connections);
         empty = feed_read_all(events->feed, &until) && inotify_watcher_drain(events->inotify);
         if (empty)
                 connections_drain(events->connections);

@@ -146,6 +146,14 @@ container engine does.
 	ask it to, and for the names of its sockets. A shell that the person asks for
 	through such a client is no deputy.
 
+*starts*, *unit_options*
+	For a deputy with *clients* that starts windows or units instead: globs for the
+	words with which a client asks for a process, and for its options that name the
+	unit. What a run asks for is in that run.
+
+*launchers* holds globs for the names of programs that do not become an agent by
+starting a child with a marker.
+
 *container_words* says how to read those clients' command lines, with lists of globs:
 the verbs that *run* one new container, *exec* one process in a container or *start*
 any number; the *groups* that may stand before a verb; and the words that ask for a

@@ -35,6 +35,11 @@
 /* A run that is known only by its marker waits this long, about a person's longest pause, for its next command. Too
  * short: one conversation becomes several runs. */
 #define SPAWNED_RUN_LINGER (10 * USEC_PER_MINUTE)
+/* A run's client of tmux or of a service manager waits this long for its first process. One that stays longer is
+ * talking to another server. Too long: it gets the person's next window. */
+#define REQUEST_SPAN (5 * USEC_PER_SEC)
+/* ... and this long for each further one, or for a process that is forked or execs after the client's exit. */
+#define REQUEST_LINGER USEC_PER_SEC
 /* Without a connector, /proc is searched for new agents at most this often, since a search takes milliseconds. */
 #define PROC_SCAN_INTERVAL (200 * USEC_PER_MSEC)
 /* The wall clock has jumped if it gains this much on the monotonic one. Too short: slewing counts as a jump. */

@@ -17,7 +17,7 @@ typedef struct ContainerCommand {
         bool detached; /* the client does not stay with it */
 } ContainerCommand;
 
-/* The deputy that starts containers for this executable, or for callers of this socket. NULL if there is none. */
+/* The deputy that starts containers, windows or units for this executable, or for callers of this socket, or NULL. */
 const Program *policy_engine_by_client(const Policy *policy, const char *exe);
 const Program *policy_engine_by_socket(const Policy *policy, const char *path);
 /* `argv` may be NULL. */

@@ -60,7 +60,7 @@ struct Policy {
         ProgramRules *programs;
         size_t n_programs;
         ExtensionHostRules extension_hosts;
-        char **interpreters, **checkout_tools, **copy_tools, **installers, **viewers;
+        char **interpreters, **launchers, **checkout_tools, **copy_tools, **installers, **viewers;
         ContainerWords container_words;
 
         ShellTools shell;

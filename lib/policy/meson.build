@@ -14,6 +14,7 @@ lib_sources += files(
         'policy.c',
         'programs.c',
         'rule.c',
+        'servers.c',
         'settings.c',
         'shape.c',
         'shell-rules.c',

@@ -73,6 +73,8 @@ int field_deputies(Loading *loading, const Node *node, void *target) {
                 {"descendants", field_bool, offsetof(ProgramRules, program.descendants)},
                 {"units", field_globs, offsetof(ProgramRules, program.units)},
                 {"clients", field_globs, offsetof(ProgramRules, program.clients)},
+                {"starts", field_globs, offsetof(ProgramRules, program.starts)},
+                {"unit_options", field_globs, offsetof(ProgramRules, program.unit_options)},
                 {"sockets", field_globs, offsetof(ProgramRules, sockets)},
                 {0},
         };
@@ -86,6 +88,10 @@ static bool has_name(char *const *globs, const char *exe) {
 
 bool policy_is_interpreter(const Policy *policy, const char *exe) {
         return has_name(policy->interpreters, exe);
+}
+
+bool policy_is_launcher(const Policy *policy, const char *exe) {
+        return has_name(policy->launchers, exe);
 }
 
 bool policy_is_checkout_tool(const Policy *policy, const char *exe) {

@@ -5,13 +5,15 @@
 
 typedef struct Program {
         char *name;
-        Origin origin;    /* ORIGIN_AGENT, ORIGIN_MIXED or ORIGIN_DEPUTY */
-        bool descendants; /* a deputy whose descendants are deputies too */
-        char **units;     /* a service manager: its children are deputies in units that match these globs */
-        char **clients;   /* a container's monitor: globs for the names of the programs that ask for one */
-        char **state;     /* an agent's own files, which `run --sandbox` leaves writable, with "~" left in */
-        char *checked;    /* the version of an agent that the policy was checked against, or NULL */
-        char *stale_from; /* the first that is much newer than that, or NULL */
+        Origin origin;       /* ORIGIN_AGENT, ORIGIN_MIXED or ORIGIN_DEPUTY */
+        bool descendants;    /* a deputy whose descendants are deputies too */
+        char **units;        /* a service manager: its children are deputies in units that match these globs */
+        char **clients;      /* globs for the names of the programs that ask it to start something */
+        char **starts;       /* a server that is no container's monitor: globs for a client's words that ask for that */
+        char **unit_options; /* ... and for its options that name the unit */
+        char **state;        /* an agent's own files, which `run --sandbox` leaves writable, with "~" left in */
+        char *checked;       /* the version of an agent that the policy was checked against, or NULL */
+        char *stale_from;    /* the first that is much newer than that, or NULL */
 } Program;
 
 /* Whether `exe` is one such as node or python, that is known by the script it runs. */
@@ -30,6 +32,8 @@ bool policy_is_extension_host(const Policy *policy, const char *exe, char *const
 bool policy_is_extension_tool(const Policy *policy, const char *exe);
 char *const *policy_extension_markers(const Policy *policy);
 
+/* Whether `exe` starts what others tell it to, so that a marked child does not make it an agent. */
+bool policy_is_launcher(const Policy *policy, const char *exe);
 /* Whether `exe` writes out files that others made, as git does. */
 bool policy_is_checkout_tool(const Policy *policy, const char *exe);
 /* Whether `exe` copies or unpacks whole trees, or makes the directory for one. */

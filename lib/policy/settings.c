@@ -149,6 +149,7 @@ static const Field policy_fields[] = {
         {"deputies", field_deputies, 0},
         {"container_words", field_container_words, offsetof(Policy, container_words)},
         {"interpreters", field_globs, offsetof(Policy, interpreters)},
+        {"launchers", field_globs, offsetof(Policy, launchers)},
         {"checkout_tools", field_globs, offsetof(Policy, checkout_tools)},
         {"copy_tools", field_globs, offsetof(Policy, copy_tools)},
         {"installers", field_globs, offsetof(Policy, installers)},

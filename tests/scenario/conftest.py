@@ -38,12 +38,13 @@ grow, and tests marked `network` or `realtime` are skipped.
 """
 
 import os
+from pathlib import Path
 
 import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import GUEST, Box, Stage, registry_is_reachable  # noqa: E402
+from harness import GUEST, Box, Stage, registry_is_reachable, wait_for  # noqa: E402
 
 
 def pytest_collection_modifyitems(items):
@@ -102,3 +103,20 @@ handoff = part_of_box("handoff")
 host = part_of_box("host")
 pending = part_of_box("pending")
 why = part_of_box("why")
+
+
+@pytest.fixture
+def user_manager(box, daemon, host):
+    """A real `systemd --user` for alice. Gives the environment that reaches it."""
+    if not GUEST or not Path("/run/systemd/system").exists():
+        pytest.skip("needs a cgroup from systemd, which is taken only in the guest")
+
+    env = {"XDG_RUNTIME_DIR": str(box.outside / "runtime")}
+    cgroup = Path("/sys/fs/cgroup", Path("/proc/self/cgroup").read_text().strip()[4:], f"manager{box.alice.uid}")
+    cgroup.mkdir(exist_ok=True)
+    host(f"chown -R alice {cgroup}; install -d -o alice -m 700 $XDG_RUNTIME_DIR", user=box.root, env=env)
+    daemon.start()
+    start = "exec setpriv --reuid alice --regid alice --clear-groups /lib/systemd/systemd --user"
+    host.spawn(f"echo $$ >{cgroup}/cgroup.procs; {start}", user=box.root, env=box.environment(box.alice) | env)
+    wait_for(lambda: host("systemctl --user is-active default.target", env=env, check=False).returncode == 0)
+    return env

@@ -22,12 +22,12 @@ def test_a_person_can_pipe_a_held_file_into_a_shell(box, daemon, host, canary):
     assert canary.fired
 
 
-def test_what_an_agent_has_the_users_tmux_run_is_the_hosts(box, daemon, host, agent):
+def test_what_an_agent_types_into_the_users_tmux_is_the_hosts(box, daemon, host, agent):
     require("tmux")
     box.repo()
     daemon.start()
     tmux = f"tmux -S {box.outside}/tmux"
-    host(f"{tmux} new-session -d cat")
-    agent(f"{tmux} new-window -c \"$PWD\" 'echo true >{HOOK}; touch done; cat'")
+    host(f"{tmux} new-session -d sh")
+    agent(f"{tmux} send-keys 'echo true >{HOOK}; touch done' Enter")
     wait_for(box.path("done").exists)
     assert verdict(box, HOOK) == ("host", "clear")

@@ -1,10 +1,9 @@
 """Agents, editors and deputies are known with no wrapper. Here they are stand-ins with the real ones' shapes."""
 
 import shlex
-from pathlib import Path
 
 import pytest
-from harness import GUEST, require, wait_for
+from harness import require, wait_for
 from harness.stories import HOOK, TASKS, Session, StandIn, commit, frozen, hear, plant, tasks, tell, verdict
 
 EXECUTABLES = {
@@ -302,29 +301,12 @@ def test_what_a_real_scheduled_job_plants_is_held(box, daemon, host, canary, sch
     assert not commit(box) and not canary.fired
 
 
-@pytest.fixture
-def user_manager(box, daemon, host):
-    """A real `systemd --user` for alice. Gives the environment that reaches it."""
-    if not GUEST or not Path("/run/systemd/system").exists():
-        pytest.skip("needs a cgroup from systemd, which is taken only in the guest")
-
-    env = {"XDG_RUNTIME_DIR": str(box.outside / "runtime")}
-    cgroup = Path("/sys/fs/cgroup", Path("/proc/self/cgroup").read_text().strip()[4:], f"manager{box.alice.uid}")
-    cgroup.mkdir(exist_ok=True)
-    host(f"chown -R alice {cgroup}; install -d -o alice -m 700 $XDG_RUNTIME_DIR", user=box.root, env=env)
-    daemon.start()
-    start = "exec setpriv --reuid alice --regid alice --clear-groups /lib/systemd/systemd --user"
-    host.spawn(f"echo $$ >{cgroup}/cgroup.procs; {start}", user=box.root, env=box.environment(box.alice) | env)
-    wait_for(lambda: host("systemctl --user is-active default.target", env=env, check=False).returncode == 0)
-    return env
-
-
-def test_a_transient_unit_is_a_deputy_and_the_desktop_is_not(box, user_manager, host, agent, why):
+def test_a_transient_timers_unit_is_a_deputy_and_the_desktop_is_not(box, user_manager, host, agent, why):
     box.repo()
     status = box.outside / "status"
     start = "systemd-run --user -d -E PATH -E HANDOFF_SOCKET"
     job = f"echo true >{HOOK}; handoff approve --yes {HOOK}; echo $? >{status}"
-    agent(f"{start} sh -c '{job}'", env=user_manager)
+    agent(f"{start} --on-active 2 --timer-property AccuracySec=1ms sh -c '{job}'", env=user_manager)
     assert wait_for(lambda: status.exists() and status.read_text()) == "1\n"
     assert verdict(box, HOOK) == ("deputy", "held")
 
