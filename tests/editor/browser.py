@@ -68,10 +68,6 @@ class Browser:
     def see_no(self, selector: str, *words: str) -> None:
         patiently(lambda: not self.find(selector, *words), f"{selector} with {words} to go")
 
-    def texts(self, selector: str) -> list[str]:
-        script = "return [...document.querySelectorAll(arguments[0])].map((element) => element.innerText)"
-        return [text.replace("\u00a0", " ") for text in self.driver.execute_script(script, selector)]
-
     def click(self, selector: str, *words: str) -> None:
         patiently(lambda: any(e.click() or True for e in self.find(selector, *words)), f"to click {selector} {words}")
 

@@ -115,13 +115,6 @@ class Editor(Browser):
         self.control("s")
         self.see_no(f"{ACTIVE_TAB}.dirty")
 
-    def messages(self) -> list[str]:
-        return [
-            text
-            for text in self.texts(f"{MESSAGE} .notification-list-item-message")
-            if "held" in text or "holds" in text
-        ]
-
     def screenshot(self, name: str) -> Path:
         path = BUILD / f"screenshots/{name}.png"
         path.parent.mkdir(exist_ok=True)

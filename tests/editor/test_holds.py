@@ -99,7 +99,8 @@ def test_the_editors_own_settings_are_guarded(editor, box):
     editor.rehearse(story)
     editor.start_daemon()
     story()
-    editor.see(MESSAGE, "~/.local/share/code-server/User/settings.json")
+    editor.see(STATUS, "1 held")
+    assert box.why(USER_SETTINGS)["parked"]
     assert not fired(box) and editor.agent("setting", "files.autoSave") == "off"
 
 
@@ -195,16 +196,18 @@ def test_a_held_file_opens_and_can_be_mended_and_is_not_loaded(editor, box):
 
     editor.click(LINES, "warm up")
     editor.control("a")
-    editor.type("{}")
+    editor.type(Keys.DELETE + "{}")
     editor.save()
     editor.see_no(STATUS, "held")
     assert box.read(TASKS) == "{}" and box.loads(TASKS)
 
 
 def test_a_held_file_has_a_badge_and_staging_it_warns(editor, box):
-    editor.start_daemon()
-    box.agent.write(".envrc", "frob\n")
+    box.host.write(".envrc", "mine\n")
+    editor.start_daemon("park: false")
     editor.agent("command", "workbench.view.explorer")
+    editor.see(".explorer-folders-view .monaco-icon-label", ".envrc", "Untracked")
+    box.agent.write(".envrc", "frob\n")
     editor.see(".explorer-folders-view .monaco-icon-label", ".envrc", "Held by Handoff")
     see_in_source_control(editor, "notes")
     editor.see(".scm-view .monaco-icon-label", ".envrc", "Held by Handoff")

@@ -20,7 +20,7 @@ def type_at_end(editor, path, text):
 
 def assert_typed(editor, box, path):
     assert (box.why(path)["rule"], box.pending()) == ("typed", [])
-    assert not editor.messages() and not box.alerts("planted")
+    assert not editor.find(MESSAGE, "Handoff holds") and not box.alerts("planted")
 
 
 @pytest.mark.parametrize("path", [pytest.param("~/.bashrc", marks=pytest.mark.short), HOOK, ".envrc"])
