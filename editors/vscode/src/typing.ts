@@ -64,7 +64,8 @@ export class Typing {
 
     const before = this.text;
     const harmless = filledLines(text) === filledLines(before) || opensBrackets(before, edits);
-    const onlyLayout = !edits.every((edit) => edit.onCaretLine) && text.replace(/\s/g, "") === before.replace(/\s/g, "");
+    const onlyLayout =
+      !edits.every((edit) => edit.onCaretLine) && text.replace(/\s/g, "") === before.replace(/\s/g, "");
 
     this.text = text;
     if (harmless || this.texts.has(sha256(text))) this.accept();
