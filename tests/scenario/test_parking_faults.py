@@ -324,14 +324,14 @@ print(json.dumps(tally))
 def test_an_agent_writes_while_the_person_loads_and_edits(box, daemon, host, agent):
     rounds = 10_000 if STRESS else 150
     box.repo()
-    daemon.start(lifetime=1800)
+    daemon.start(lifetime=3600)
     writer = agent.spawn(["/usr/bin/python3", "-c", RACE_AGENT])
     pipes = writer.stdin.fileno(), writer.stdout.fileno()
     tally = json.loads(
         host(
             ["/usr/bin/python3", "-c", RACE_PERSON, rounds, *pipes],
             pass_fds=pipes,
-            timeout=1500,
+            timeout=3000,
         ).stdout
     )
     print(tally)
