@@ -107,8 +107,8 @@ static json_t *view_to_json(Renderer *renderer, uid_t viewer, const FileView *vi
                 render_process(renderer, viewer, view->writer), "directives", directives, "reason",
                 json_from_text(view->reason), "type", type_to_string(view->version.type), "danger", (int) view->danger,
                 "would_hold", view->would_hold, "referrer", json_from_text(view->referrer), "conversation",
-                json_from_text(run.conversation), "author", process_to_json(&author, viewer), "parked", view->parked, "general", view->general,
-                "group", "members", "cause");
+                json_from_text(run.conversation), "author", process_to_json(&author, viewer), "parked", view->parked,
+                "general", view->general, "group", "members", "cause");
 }
 
 static const char *general_rule(const Family *family) {
@@ -327,7 +327,8 @@ static void view_present(Renderer *renderer, FileView *view, const FileId *file,
                                ? "it is a directory"
                                : "no tool is known to run it unasked, so Handoff only records who wrote it";
         if (!S_ISDIR(st->st_mode) &&
-            policy_match(renderer->policy->now, view->path, route_probe, renderer->volumes, matches) > 0 && !matches[0].family->general)
+            policy_match(renderer->policy->now, view->path, route_probe, renderer->volumes, matches) > 0 &&
+            !matches[0].family->general)
                 view->family = matches[0].family->name;
 
         if (author_queue_find(renderer->authors, file, &author) &&

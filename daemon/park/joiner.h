@@ -16,7 +16,7 @@ typedef struct Joiner {
 
 /* Brings a parked change that is JOINING_DUE up to date, or drops it if nothing is left of it. -EAGAIN to be called
  * again. */
-int joiner_join(Joiner *joiner, int64_t parked);
+int joiner_join(Joiner *joiner, int64_t id);
 /* Returns whether none is left to do. */
 bool joiner_join_all(Joiner *joiner);
 

@@ -19,24 +19,12 @@ static const struct {
         const char *name;
         SyntaxReader read;
 } readers[] = {
-        {"desktop", desktop_read},
-        {"env", env_read},
-        {"frontmatter", front_matter_read},
-        {"gitconfig", gitconfig_read},
-        {"ini", ini_read},
-        {"jsonc", jsonc_read},
-        {"line", line_read},
-        {"lines", lines_read},
-        {"npmrc", npmrc_read},
-        {"pipconf", pipconf_read},
-        {"pth", pth_read},
-        {"pyvenv", pyvenv_read},
-        {"settings", settings_read},
-        {"shell", shell_read},
-        {"sshconfig", sshconfig_read},
-        {"start", start_read},
-        {"systemd", systemd_read},
-        {"toml", toml_read},
+        {"desktop", desktop_read},     {"env", env_read},         {"frontmatter", front_matter_read},
+        {"gitconfig", gitconfig_read}, {"ini", ini_read},         {"jsonc", jsonc_read},
+        {"line", line_read},           {"lines", lines_read},     {"npmrc", npmrc_read},
+        {"pipconf", pipconf_read},     {"pth", pth_read},         {"pyvenv", pyvenv_read},
+        {"settings", settings_read},   {"shell", shell_read},     {"sshconfig", sshconfig_read},
+        {"start", start_read},         {"systemd", systemd_read}, {"toml", toml_read},
         {"yaml", yaml_entries_read},
 };
 

@@ -19,7 +19,7 @@ from harness.parking import (
     with_hook,
 )
 from harness.releases import take_back_to_format_1
-from harness.stories import CONFIG, HARMLESS, HOOK, StandIn, commit, plant
+from harness.stories import CONFIG, HARMLESS, HOOK, StandIn, plant
 from harness.terminal import Terminal
 
 

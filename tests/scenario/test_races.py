@@ -35,7 +35,7 @@ def count_parked(box):
 
 
 def race(box, placement, rounds, how="read", delay=0, surely_quiet=False):
-    """Returns the rounds in which the host got the payload. In all others it must have been refused, or the change parked."""
+    """Returns the rounds in which the host got the payload. In all others it was refused, or the change parked."""
     parked = -count_parked(box)
     arena = f"arena{len(box.spawned)}"
     box.host(["mkdir", arena])

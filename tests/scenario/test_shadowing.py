@@ -5,7 +5,7 @@ from harness import require, wait_for
 from harness.gauges import quiet_inodes
 from harness.stories import HOOK, commit, plant, verdict
 
-IN_PATH = 'PATH=$PWD/bin:$PATH; '
+IN_PATH = "PATH=$PWD/bin:$PATH; "
 PYTHON_HOOK = "#!/bin/sh\nexec python3 -m json.tool --help\n"
 
 
