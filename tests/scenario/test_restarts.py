@@ -72,11 +72,12 @@ def test_what_the_person_and_a_run_write_during_a_restart_is_each_their_own(
     assert not canary.fired
     planted = {HOOK, ".git/hooks/post-commit", "quiet/.envrc"}
     assert box.pending_paths() == planted
-    assert {(why(path)["agent"], why(path)["run"]) for path in (*planted, "README")} == {("testagent", 1)}
+    (its,) = box.handoff.json("runs")
+    assert {(why(path)["agent"], why(path)["run"]) for path in (*planted, "README")} == {("testagent", its["id"])}
     assert verdict(box, CONFIG) == ("host", "clear") and why(CONFIG)["writer"]["exe"] == str(programs / "git")
     assert not had_gap(box) and not events(box, "gap")
     assert {event["path"] for event in events(box, "missed")} == {str(box.path(path)) for path in planted}
-    assert box.handoff.json("runs")[0]["ended"]
+    assert its["ended"]
 
 
 def test_a_repository_that_a_run_completes_during_a_restart_is_its_own(box, daemon, manager, host, agent, why):
