@@ -26,12 +26,12 @@ void taint_make_familiar(Ledger *ledger, const Slot *slot) {
                                     slot->uid, slot->repository);
 }
 
-void taint_trust_version(Ledger *ledger, const Slot *slot, const Buffer *data) {
+void taint_trust_version(Ledger *ledger, const Slot *slot, const Buffer *data, bool dormant) {
         ledger_save_version(ledger, slot->id, ROLE_TRUSTED, &slot->version, data);
         ledger_drop_untrusted(ledger, slot->id);
 
         /* Content in which an agent points somewhere is harmless only while that pointer is known as the agent's. */
-        if (slot->repository && !marks_have_suspect(&slot->marks, false))
+        if (slot->repository && !dormant && !marks_have_suspect(&slot->marks, false))
                 taint_make_familiar(ledger, slot);
 }
 

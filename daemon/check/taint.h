@@ -7,8 +7,9 @@
 #include "ledger/slots.h"
 #include "verdict/attribution.h"
 
-/* The slot's content is trusted: `diff` and `reject` start from it, and a checkout may repeat it. */
-void taint_trust_version(Ledger *ledger, const Slot *slot, const Buffer *data);
+/* The slot's content is trusted: `diff` and `reject` start from it, and a checkout may repeat it. Not so if it is
+ * `dormant`: a file that merely has a command's name is not trusted to be a hook. */
+void taint_trust_version(Ledger *ledger, const Slot *slot, const Buffer *data, bool dormant);
 /* The second half of that. */
 void taint_make_familiar(Ledger *ledger, const Slot *slot);
 

@@ -162,7 +162,7 @@ void versions_keep(Ledger *ledger, const SlotCheck *slot_check, const Stamp *sta
 
         if (slot->action == ACTION_RECORD && !marks_have_suspect(&slot->marks, true) &&
             (host ? !(empty && snapshot->busy) : !empty && !marks_lost_trusted(&slot->marks))) {
-                taint_trust_version(ledger, slot, data);
+                taint_trust_version(ledger, slot, data, family_shadows(slot_check->claim->family));
                 return;
         }
 

@@ -13,4 +13,4 @@ typedef struct Join {
 
 /* Appends the file with the change in it. Unlike git's merge it does not mind edits that are merely next to each other.
  * -ENOTUNIQ if both changed the same lines, or set the same key. */
-int join_texts(const Join *join, Buffer *result);
+int join_texts(const Join *given, Buffer *result);
