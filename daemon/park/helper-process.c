@@ -35,13 +35,14 @@ static int find_file(const json_t *request, struct stat *ret) {
 /* Some watchers wait for a close after writing, and some for a new time. A program that is open for writing cannot be
  * started, so it gets only the second. */
 static int touch(int place, const struct stat *st) {
-        _cleanup_close_ int fd = st->st_mode & 0111 ? -1 : io_reopen(place, O_WRONLY);
         char link[IO_LINK_MAX];
 
-        return utimensat(AT_FDCWD, io_link(place, link),
-                         (struct timespec[]){{.tv_nsec = UTIME_OMIT}, {.tv_nsec = UTIME_NOW}}, 0) < 0
-                       ? negative_errno()
-                       : 0;
+        if (utimensat(AT_FDCWD, io_link(place, link),
+                      (struct timespec[]){{.tv_nsec = UTIME_OMIT}, {.tv_nsec = UTIME_NOW}}, 0) < 0)
+                return negative_errno();
+        if (!(st->st_mode & 0111))
+                closep(&(int){io_reopen(place, O_WRONLY)});
+        return 0;
 }
 
 /* Whenever we are killed between two of these calls, the file is the old one or the new one, at worst with newlines
