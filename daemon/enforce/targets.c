@@ -42,6 +42,17 @@ static int check_shadowing(Targets *targets, Waiter *waiter, const char *path, F
         return first ? checker_check_shadowing(targets->checker, path, waiter->request->fd, findings) : 0;
 }
 
+/* A general family's claim is no last word: a link that is on its way can still make the file a hook. */
+static bool is_claimed_by_name(Targets *targets, const Findings *findings) {
+        for (size_t i = 0; i < findings->count; i++) {
+                const Family *family = triggers_family(targets->triggers, findings->slots[i].family);
+
+                if (!family || !family->general)
+                        return true;
+        }
+        return false;
+}
+
 static Outcome try_place(Targets *targets, Waiter *waiter, const char *path, bool *ret_claimed) {
         _cleanup_(findings_done) Findings findings = {0};
         int r = checker_check(targets->checker, path, waiter->request->fd, &findings);
@@ -49,12 +60,12 @@ static Outcome try_place(Targets *targets, Waiter *waiter, const char *path, boo
 
         if (r >= 0)
                 r = check_shadowing(targets, waiter, path, &findings);
-        *ret_claimed = findings.count > 0;
-        if (*ret_claimed && !waiter->request->trigger)
+        *ret_claimed = is_claimed_by_name(targets, &findings);
+        if (findings.count > 0 && !waiter->request->trigger)
                 request_extend(waiter->request, waiter->request->arrived + GATE_DEADLINE);
 
         /* It lacks only a shape to be a trigger, and a directory takes one on before the event is queued. */
-        if (!*ret_claimed && !anchor)
+        if (findings.count == 0 && !anchor)
                 waiter->routine = false;
 
         /* Its references are guarded before the loader can follow them. */
@@ -164,8 +175,12 @@ Outcome targets_try(Targets *targets, Waiter *waiter) {
         if (claimed || outcome != OUTCOME_ALLOW)
                 return outcome == OUTCOME_RETRY ? try_unchanged(targets, waiter) : outcome;
 
-        if ((!tried && !events_drain(targets->events)) || !settler_settle_links(targets->settler))
-                return try_asked_path(targets, waiter) == OUTCOME_DENY ? OUTCOME_DENY : OUTCOME_RETRY;
+        if ((!tried && !events_drain(targets->events)) || !settler_settle_links(targets->settler)) {
+                if (try_asked_path(targets, waiter) == OUTCOME_DENY)
+                        return OUTCOME_DENY;
+                return tried && triggers_may_be_general(targets->triggers, path) ? try_unchanged(targets, waiter)
+                                                                                 : OUTCOME_RETRY;
+        }
 
         /* A link that has just been checked may lead here. */
         if (ledger_revision(targets->ledger) != revision && is_watched(targets, path) &&
