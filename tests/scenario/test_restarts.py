@@ -147,7 +147,8 @@ def test_restarts_in_the_midst_of_work(box, daemon, manager, programs, host, age
         hear(process, "ready")
 
     for _ in range(sized(10, 100)):
-        daemon.restart()
+        daemon.restart(scanned=False)  # the scan is paced, and need not keep up with the run
+        host("sleep 0.1")
     host("touch ../done")
     assert int(person.stdout.readline()) > 10 and person.wait() == 0
     planted = {f"p{n + 1}/.envrc" for n in range(int(run.stdout.readline()))}

@@ -61,6 +61,7 @@ class Daemon:
         env: dict[str, str] | None = None,
         lifetime: float = 180,
         wait: bool = True,
+        scanned: bool = True,
     ) -> None:
         """Starts it on the scratch mount, with the YAML overlay `policy`, and waits until its baseline is done.
 
@@ -98,7 +99,7 @@ class Daemon:
         self._timer.daemon = True
         self._timer.start()
         if wait:
-            wait_for(self._is_ready, "handoffd to start", timeout=60)
+            wait_for(lambda: self._is_ready(scanned), "handoffd to start", timeout=60)
         if self.manager:
             self.manager.receive()
 
@@ -115,11 +116,11 @@ class Daemon:
             pytest.fail("give the directories to watch as watch=, so that they are checked")
         return list(map(str, [*argv, *args]))
 
-    def _is_ready(self) -> bool:
+    def _is_ready(self, scanned: bool = True) -> bool:
         if self.process.poll() is not None:
             pytest.fail(f"handoffd exited with {self.wait()} as it started:\n{self.output()[-4000:]}")
         try:
-            return self.call("Status")["baseline"]["state"] == "done"
+            return self.call("Status")["baseline"]["state"] == "done" or not scanned
         except (FileNotFoundError, ConnectionError):
             return False
 
@@ -157,11 +158,11 @@ class Daemon:
         self.signal(signal.SIGKILL)
         self.wait()
 
-    def restart(self, policy: str | None = None) -> None:
+    def restart(self, policy: str | None = None, scanned: bool = True) -> None:
         """Starts it again as before, with the same state. It may have been stopped or killed already."""
         if self.running:
             self.stop()
-        self.start(policy, **self._options)
+        self.start(policy, scanned=scanned, **self._options)
 
     def reload(self, policy: str) -> None:
         """Replaces the overlay that it was started with. wait_for() the effect."""
