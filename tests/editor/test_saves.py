@@ -137,7 +137,6 @@ def clone_pull_and_check_out(editor, box):
     arrives("topic")
 
 
-@pytest.mark.short
 def test_what_source_control_brings_is_not_held(editor, box):
     clone_pull_and_check_out(editor, box)
 
