@@ -88,7 +88,8 @@ def test_the_default_never_misses_in_a_loud_directory(box, placement):
 
 @pytest.mark.parametrize("placement", QUIET)
 def test_the_default_never_misses_a_host_that_comes_5_ms_later(box, placement):
-    start(box, placement, "", wrapper=["nice", "-n", "-5"])  # as the service runs
+    # An agent's file with a system command's name would keep its directory loud.
+    start(box, placement, "command_directories: []", wrapper=["nice", "-n", "-5"])  # as the service runs
     if "HANDOFF_TEST_ROUNDS" in os.environ:  # the figures of the threat model, for an idle machine
         race(box, placement, ROUNDS)  # a host that is already trying can win
         assert race(box, placement, ROUNDS, delay=5000) == 0
