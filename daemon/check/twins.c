@@ -151,6 +151,10 @@ void twins_lend_trust(Twins *twins, SlotCheck *slot_check, const Directives *dir
             (slot_check->known && !slot_check->changed && check->author.stamp.time < slot_check->slot->accounted))
                 return;
 
+        /* A copy brings its directories. The search below is slow, and delays the guarding of a link's target. */
+        if (find_maker(twins, path_parent(check->path, top), writer) == MAKER_OTHER)
+                return;
+
         ledger_slots_like(twins->ledger, path_name(check->path), slot_check->slot->family, check->owner,
                           &version->digest, &like);
         for (size_t i = 0; i < like.count; i++) {
