@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/path.h"
+#include "base/timing.h"
 #include "fs/mounts.h"
 
 int call_invalid(Call *call, const char *name) {
@@ -85,6 +86,10 @@ bool call_digest(Call *call, const json_t *object, bool required, Digest *ret) {
 
         call_invalid(call, "sha256");
         return false;
+}
+
+bool call_should_retry(const Call *call, const Clock *clock, int error) {
+        return error == -EAGAIN || (error == -EBUSY && clock_now(clock) < call->arrived + QUERY_PATIENCE);
 }
 
 bool call_may_see(const Call *call, uid_t owner) {

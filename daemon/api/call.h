@@ -82,4 +82,7 @@ bool call_int(Call *call, const char *name, bool required, int64_t *value);
 bool call_path(Volumes *volumes, Call *call, const json_t *object, bool required, char ret[static PATH_MAX]);
 bool call_digest(Call *call, const json_t *object, bool required, Digest *ret);
 
+/* Whether a rewrite that gave this error is worth another try: its file may be open only for a moment. */
+bool call_should_retry(const Call *call, const Clock *clock, int error);
+
 bool call_may_see(const Call *call, uid_t owner);

@@ -8,7 +8,6 @@
 #include "base/digest.h"
 #include "base/json.h"
 #include "base/strv.h"
-#include "base/timing.h"
 #include "check/checker.h"
 #include "enforce/waiter.h"
 #include "fs/mounts.h"
@@ -153,7 +152,7 @@ static int put_back_parked(DecisionCalls *calls, Call *call, const Approver *app
                         return r <= 0 ? r : -EAGAIN;
 
                 r = joiner_put_back(calls->joiner, &findings, &parked, approver, call->arrived);
-                if (r == -EAGAIN || (r == -EBUSY && clock_now(calls->clock) < call->arrived + QUERY_PATIENCE))
+                if (call_should_retry(call, calls->clock, r))
                         return -EAGAIN;
                 return call_fail(call, ERROR_FAILED, "the change to %s stays parked, because %s", parked.path,
                                  rewriter_explain(r));

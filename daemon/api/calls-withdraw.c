@@ -1,10 +1,9 @@
 #include "api/calls-withdraw.h"
 
-#include "base/timing.h"
 #include "protocol/varlink.h"
 
 static int refuse(WithdrawCalls *calls, Call *call, const char *path, int error) {
-        if (error == -EAGAIN || (error == -EBUSY && clock_now(calls->clock) < call->arrived + QUERY_PATIENCE))
+        if (call_should_retry(call, calls->clock, error))
                 return -EAGAIN;
         if (error == -ENOTUNIQ)
                 return call_fail(
