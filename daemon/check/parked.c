@@ -4,11 +4,14 @@
 #include "ledger/elapsed.h"
 #include "revert/recurrence.h"
 
+Version version_of_bytes(const Buffer *bytes, bool executable) {
+        return (Version){FILE_REGULAR, digest_of(buffer_string(bytes), bytes->size), (int64_t) bytes->size, executable};
+}
+
 static int keep_bytes(Ledger *ledger, const Slot *slot, Role role, const Buffer *bytes, bool executable,
                       int64_t process) {
         _cleanup_(buffer_done) Buffer kept = {0};
-        Version version = {FILE_REGULAR, digest_of(buffer_string(bytes), bytes->size), (int64_t) bytes->size,
-                           executable};
+        Version version = version_of_bytes(bytes, executable);
 
         ledger_save_version(ledger, slot->id, role, &version, bytes);
         ledger_set_version_process(ledger, slot->id, role, process);

@@ -16,6 +16,9 @@ typedef struct Expectation {
         int64_t to_park_process; /* an agent's, if one run made all of that change */
 } Expectation;
 
+/* The version that a file with these bytes would be. */
+Version version_of_bytes(const Buffer *bytes, bool executable);
+
 /* Notes it, before the file is touched. -ENOSPC if the ledger cannot keep it. */
 int parked_expect(Ledger *ledger, const Slot *slot, const Expectation *expectation);
 /* The file was not touched after all. */

@@ -105,8 +105,7 @@ static int join(Joiner *joiner, Slot *own, Slot *parked) {
                 return r < 0 ? r : -ENOMEM;
 
         parked->joining = r ? JOINING_DONE : JOINING_CONFLICT;
-        text->version = (Version){FILE_REGULAR, digest_of(text->data.data, text->data.size), (int64_t) text->data.size,
-                                  own->version.executable};
+        text->version = version_of_bytes(&text->data, own->version.executable);
         if (digest_equal(&text->version.digest, &own->version.digest)) {
                 ledger_drop_parked(joiner->ledger, parked->id);
                 return 0;

@@ -70,6 +70,7 @@ static int cut_directives(Withdrawer *withdrawer, const Slot *own, Slot *parked,
         const Buffer *rest = &plan.remainder.data;
         Role file =
                 ledger_version_is(ledger, own->id, ROLE_CURRENT, &own->version.digest) ? ROLE_CURRENT : ROLE_TRUSTED;
+        Version version;
         int r = planner_withdraw(withdrawer->planner, parked, run, &plan);
 
         if (r < 0 || !plan.has_remainder || plan.remainder.type != VERSION_FILE)
@@ -80,10 +81,8 @@ static int cut_directives(Withdrawer *withdrawer, const Slot *own, Slot *parked,
             ledger_transfer_version(ledger, own->id, file, parked->id, ROLE_TRUSTED) < 0)
                 return -ENODATA;
         ledger_drop_version(ledger, parked->id, ROLE_FORMER);
-        ledger_save_version(ledger, parked->id, ROLE_PLANTED,
-                            &(Version){FILE_REGULAR, digest_of(buffer_string(rest), rest->size), (int64_t) rest->size,
-                                       own->version.executable},
-                            rest);
+        version = version_of_bytes(rest, own->version.executable);
+        ledger_save_version(ledger, parked->id, ROLE_PLANTED, &version, rest);
         parked->joining = JOINING_DUE;
         ledger_save_slot(ledger, parked);
         return true;
