@@ -232,8 +232,16 @@ static int check_path(Checker *checker, const char *path, int fd, bool eager, bo
         ret->busy = snapshot->busy;
         ret->away = snapshot->away;
         ret->file = snapshot->file;
+        ret->claimed = ret->count > 0;
+        ret->named = false;
+        for (size_t i = 0; i < ret->count; i++)
+                ret->named |= !check.claims.items[i].family->general;
         checker->count++;
-        return ledger_error(checker->ledger) ? -EAGAIN : r;
+
+        r = ledger_error(checker->ledger) ? -EAGAIN : r;
+        if (r < 0)
+                findings_done(ret);
+        return r;
 }
 
 int checker_check_unless_busy(Checker *checker, const char *path) {

@@ -20,11 +20,13 @@
 #include "watch/events.h"
 
 typedef struct Findings {
-        Slot *slots;
+        Slot *slots; /* none after a check that failed, which may have left them blank */
         size_t count;
-        bool busy;   /* someone has the file open for writing, perhaps the opener */
-        bool unsafe; /* ... and that may be a process that is not the host's */
-        bool away;   /* the opener's file is not at the path, so the slots have not been saved */
+        bool claimed; /* some family has the path. This is known after such a check too. */
+        bool named;   /* ... and not only a general one */
+        bool busy;    /* someone has the file open for writing, perhaps the opener */
+        bool unsafe;  /* ... and that may be a process that is not the host's */
+        bool away;    /* the opener's file is not at the path, so the slots have not been saved */
         FileId file;
 } Findings;
 

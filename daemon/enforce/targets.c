@@ -42,17 +42,6 @@ static int check_shadowing(Targets *targets, Waiter *waiter, const char *path, F
         return first ? checker_check_shadowing(targets->checker, path, waiter->request->fd, findings) : 0;
 }
 
-/* A general family's claim is no last word: a link that is on its way can still make the file a hook. */
-static bool is_claimed_by_name(Targets *targets, const Findings *findings) {
-        for (size_t i = 0; i < findings->count; i++) {
-                const Family *family = triggers_family(targets->triggers, findings->slots[i].family);
-
-                if (!family || !family->general)
-                        return true;
-        }
-        return false;
-}
-
 static Outcome try_place(Targets *targets, Waiter *waiter, const char *path, bool *ret_claimed) {
         _cleanup_(findings_done) Findings findings = {0};
         int r = checker_check(targets->checker, path, waiter->request->fd, &findings);
@@ -60,12 +49,14 @@ static Outcome try_place(Targets *targets, Waiter *waiter, const char *path, boo
 
         if (r >= 0)
                 r = check_shadowing(targets, waiter, path, &findings);
-        *ret_claimed = is_claimed_by_name(targets, &findings);
-        if (findings.count > 0 && !waiter->request->trigger)
+
+        /* A general family's claim is no last word: a link that is on its way can still make the file a hook. */
+        *ret_claimed = findings.named;
+        if (findings.claimed && !waiter->request->trigger)
                 request_extend(waiter->request, waiter->request->arrived + GATE_DEADLINE);
 
         /* It lacks only a shape to be a trigger, and a directory takes one on before the event is queued. */
-        if (findings.count == 0 && !anchor)
+        if (!findings.claimed && !anchor)
                 waiter->routine = false;
 
         /* Its references are guarded before the loader can follow them. */

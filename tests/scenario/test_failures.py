@@ -100,6 +100,15 @@ def test_the_users_open_is_not_denied_for_the_time_that_a_large_file_takes(box, 
     host(command)
 
 
+@pytest.mark.parametrize("path", ["tools/git", HOOK, ".envrc"])
+def test_a_large_file_that_has_never_been_checked_can_be_opened(box, daemon, host, why, path):
+    """Its first check has to wait for the hasher, while the open waits and the file has no slot."""
+    box.repo()
+    daemon.start()
+    host(f"mkdir tools; truncate -s 40M large; chmod +x large; mv large {path}; : <{path}")
+    assert why(path)["origin"] == "host"
+
+
 def test_a_failed_read_of_the_feed_is_no_empty_queue(box, daemon, host, agent, alerts, canary):
     box.repo()
     daemon.start()
