@@ -24,6 +24,7 @@ extern const Verb verb_shell_hook;
 extern const Verb verb_sleep_hook;
 extern const Verb verb_status;
 extern const Verb verb_trust;
+extern const Verb verb_undo;
 extern const Verb verb_viewer;
 extern const Verb verb_why;
 extern const Verb verb_withdraw;
@@ -47,6 +48,7 @@ const Verb *const verbs[] = {
         &verb_run,
         &verb_runs,
         &verb_files,
+        &verb_undo,
         &verb_log,
         &verb_scan,
         &verb_check_policy,

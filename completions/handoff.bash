@@ -7,7 +7,12 @@ _handoff_options() {
     status) echo --json --prompt ;;
     review) echo --under --run ;;
     pending) echo --json --under --run --all ;;
-    why | diff | approvals | viewer | runs | files | doctor | check-policy) echo --json ;;
+    why) echo --json --commit ;;
+    diff) echo --json --run --stat ;;
+    runs) echo --json --here --since ;;
+    files) echo --json --net ;;
+    undo) echo --yes ;;
+    approvals | viewer | doctor | check-policy) echo --json ;;
     approve) echo --yes --digest --everywhere --under --run ;;
     reject) echo --yes --force --discard-edits --under --run ;;
     revoke) echo --digest ;;
@@ -26,8 +31,8 @@ _handoff_words() {
 }
 
 _handoff() {
-    local verbs='status review pending why diff approve reject restore withdraw approvals revoke trust viewer run runs files log
-        scan check-policy doctor notify shell-hook extension agent-hooks pause resume sleep-hook'
+    local verbs='status review pending why diff approve reject restore withdraw approvals revoke trust viewer run runs files
+        undo log scan check-policy doctor notify shell-hook extension agent-hooks pause resume sleep-hook'
     local current=${COMP_WORDS[COMP_CWORD]} verb='' i
 
     COMPREPLY=()
@@ -56,7 +61,8 @@ _handoff() {
     --under) compopt -o dirnames ;;
     --for | --since) _handoff_words '15m 1h 8h 1d' ;;
     --terminal) mapfile -t COMPREPLY < <(compgen -c -- "$current") ;;
-    --digest | --name | --run | --seen) ;;
+    --run) _handoff_words last ;;
+    --digest | --name | --commit | --seen) ;;
     *)
         case $current in
         -*) _handoff_words "$(_handoff_options "$verb")" ;;
@@ -70,6 +76,7 @@ _handoff_argument() {
     case $1 in
     '' | help) _handoff_words "$2" ;;
     why | diff | approve | reject | restore | withdraw | revoke | check-policy) compopt -o default ;;
+    files | undo) if [[ ${COMP_WORDS[COMP_CWORD - 1]} == @("$1"|-*) ]]; then _handoff_words last; else compopt -o default; fi ;;
     trust | scan) compopt -o dirnames ;;
     run) mapfile -t COMPREPLY < <(compgen -c -- "$3") ;;
     shell-hook) _handoff_words 'bash zsh fish' ;;

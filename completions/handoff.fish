@@ -33,6 +33,7 @@ complete -c handoff -n __handoff_verb -a viewer -d 'Let a backup program read he
 complete -c handoff -n __handoff_verb -a run -d 'Run a command as an agent'
 complete -c handoff -n __handoff_verb -a runs -d "List the agents' runs"
 complete -c handoff -n __handoff_verb -a files -d 'List the files that a run changed'
+complete -c handoff -n __handoff_verb -a undo -d 'Take back what a run changed'
 complete -c handoff -n __handoff_verb -a log -d 'List events'
 complete -c handoff -n __handoff_verb -a scan -d 'List the directives in a tree'
 complete -c handoff -n __handoff_verb -a check-policy -d 'Validate a policy'
@@ -47,10 +48,10 @@ complete -c handoff -n __handoff_verb -a sleep-hook -d 'Say that the machine sle
 
 complete -c handoff -n '__handoff_verb status pending why diff approvals viewer runs files log scan check-policy doctor' -l json -d 'Print JSON'
 complete -c handoff -n '__handoff_verb status' -l prompt -d 'Print only a count'
-complete -c handoff -n '__handoff_verb review pending approve reject log' -l run -x -d 'Only this run'
+complete -c handoff -n '__handoff_verb review pending approve reject log diff' -l run -xa last -d 'Only this run'
 complete -c handoff -n '__handoff_verb review pending approve reject' -l under -xa '(__fish_complete_directories)' -d 'Only below this'
 complete -c handoff -n '__handoff_verb pending' -l all -d 'Also hidden flags'
-complete -c handoff -n '__handoff_verb approve reject' -l yes -d 'Do not ask'
+complete -c handoff -n '__handoff_verb approve reject undo' -l yes -d 'Do not ask'
 complete -c handoff -n '__handoff_verb approve revoke' -l digest -x -d 'Only this content'
 complete -c handoff -n '__handoff_verb approve' -l everywhere -d 'At any path'
 complete -c handoff -n '__handoff_verb reject' -l force -d 'Take out what may be yours too'
@@ -58,8 +59,12 @@ complete -c handoff -n '__handoff_verb reject' -l discard-edits -d 'Drop your la
 complete -c handoff -n '__handoff_verb trust' -l for -xa '15m 1h 8h 1d' -d 'How long'
 complete -c handoff -n '__handoff_verb run' -l name -x -d 'What to call the agent'
 complete -c handoff -n '__handoff_verb run' -l sandbox -d 'Confine it'
+complete -c handoff -n '__handoff_verb why' -l commit -x -d 'The files of this commit'
+complete -c handoff -n '__handoff_verb diff' -l stat -d 'A line for each file'
+complete -c handoff -n '__handoff_verb runs' -l here -d 'Only in this project'
+complete -c handoff -n '__handoff_verb files' -l net -d 'Only what it left changed'
 complete -c handoff -n '__handoff_verb log' -l follow -d 'Keep printing'
-complete -c handoff -n '__handoff_verb log' -l since -xa '15m 1h 8h 1d today' -d 'From when'
+complete -c handoff -n '__handoff_verb log runs' -l since -xa '15m 1h 8h 1d today' -d 'From when'
 complete -c handoff -n '__handoff_verb log' -l path -rF -d 'Only below this'
 complete -c handoff -n '__handoff_verb scan' -l sarif -d 'Print SARIF'
 complete -c handoff -n '__handoff_verb scan' -l all -d 'Also stock files'
@@ -68,6 +73,7 @@ complete -c handoff -n '__handoff_verb notify' -l terminal -xa '(__fish_complete
 complete -c handoff -n '__handoff_verb shell-hook' -l seen -x -d 'For the hook itself'
 
 complete -c handoff -n '__handoff_verb why diff approve reject restore withdraw revoke check-policy' -F
+complete -c handoff -n '__handoff_verb undo' -Fa last
 complete -c handoff -n '__handoff_verb trust scan' -a '(__fish_complete_directories)'
 complete -c handoff -n '__handoff_verb run' -a '(__fish_complete_subcommand --fcs-skip=2 --name --socket)'
 complete -c handoff -n '__handoff_verb shell-hook' -a 'bash zsh fish'

@@ -22,6 +22,7 @@ verbs=(
     'run:run a command as an agent'
     "runs:list the agents' runs"
     'files:list the files that a run changed'
+    'undo:take back what a run changed'
     'log:list events'
     'scan:list the directives in a tree'
     'check-policy:validate a policy'
@@ -48,16 +49,19 @@ case $words[1] in
     (status) specs=($json '--prompt[print only a count]') ;;
     (review) specs=($selection) ;;
     (pending) specs=($json $selection '--all[also hidden flags]') ;;
-    (why|diff) specs=($json '1:path:_files') ;;
+    (why) specs=($json '--commit=[the files of this commit]:revision' '1:path:_files') ;;
+    (diff) specs=($json '--run=[all that this run changed]:run:(last)' '--stat[a line for each file]' '1:path:_files') ;;
+    (undo) specs=($yes '1:run:(last)' '*:path:_files') ;;
+    (runs) specs=($json '--here[only in this project]' "--since=[from when]:time:$durations") ;;
     (approve) specs=($yes $selection '--digest=[only at this digest]:SHA-256' '--everywhere[at any path]' '*:path:_files') ;;
     (reject) specs=($yes $selection '--force[take out what may be yours too]' '--discard-edits[drop your later edits too]' '*:path:_files') ;;
     (restore|withdraw) specs=('*:path:_files') ;;
     (check-policy) specs=($json '*:policy:_files') ;;
-    (approvals|runs|doctor) specs=($json) ;;
+    (approvals|doctor) specs=($json) ;;
     (revoke) specs=('--digest=[the approvals of this content]:SHA-256' '*:path:_files') ;;
     (trust) specs=("--for=[how long]:duration:$durations" '1:directory:_directories') ;;
     (run) specs=('--name=[what to call the agent]:name' '--sandbox[confine it]' '(-)*::command:_normal') ;;
-    (files) specs=($json '1:run') ;;
+    (files) specs=($json '--net[only what it left changed]' '1:run:(last)') ;;
     (log) specs=($json '--follow[keep printing]' "--since=[from when]:time:$durations" '--run=[only this run]:run'
                  '--path=[only below this]:path:_files') ;;
     (scan) specs=($json '--sarif[print SARIF]' '--all[also stock files]' '--policy=[an overlay]:policy:_files'

@@ -50,6 +50,7 @@ static void answer_opens(Loop *loop) {
 
         wake_by(loop, planner_work(&m->planner));
         wake_by(loop, rewriter_work(&m->rewriter));
+        wake_by(loop, checkpointer_work(&m->checkpointer));
         answers = parser_count_answers(m->parser) + m->planner.count + m->rewriter.count;
         wake_by(loop, enforcer_work(&m->enforcer, answers != loop->answers_for_opens));
         loop->answers_for_opens = answers;
@@ -214,7 +215,8 @@ static int take_turn(Loop *loop) {
 
         /* Any step may have drained the feed, and left work for an earlier one. */
         if (ledger_error(m->ledger) || events_count(&m->events) != loop->events_seen ||
-            requests_are_waiting(m->requests) || ledger_revision(m->ledger) != loop->revision_seen)
+            requests_are_waiting(m->requests) || ledger_revision(m->ledger) != loop->revision_seen ||
+            m->runs.news != m->checkpointer.news)
                 wake_by(loop, clock_monotonic() + BATCH_INTERVAL);
         return r;
 }

@@ -65,8 +65,9 @@ static void connect_tracking(Manager *m) {
         m->authors = (AuthorQueue){&m->clock, m->ledger, m->volumes, &m->gaps};
         m->inventory = (Inventory){&m->clock, m->ledger, m->volumes, &m->authors};
         m->git = (GitChanges){&m->policy, m->ledger, m->volumes, m->lineage, &m->inventory};
+        m->projects = (Projects){m->ledger};
         m->changes = (Changes){m->ledger,    m->lineage, m->filter,   &m->audit, &m->directories,
-                               &m->rechecks, &m->gaps,   &m->authors, &m->git};
+                               &m->rechecks, &m->gaps,   &m->authors, &m->git,   &m->projects};
         m->feed = (Feed){&m->clock,       m->volumes, m->lineage,
                          m->gate,         &m->audit,  &m->gaps,
                          &m->changes,     &m->pin,    .group = m->feed.group,
@@ -135,6 +136,8 @@ static void connect_deciding(Manager *m) {
         m->parker = (Parker){&m->policy, m->ledger, &m->triggers, &m->checker, &m->planner, &m->rewriter};
         m->joiner = (Joiner){m->ledger, &m->triggers, &m->contents, &m->planner, &m->rewriter};
         m->withdrawer = (Withdrawer){m->ledger, &m->planner, &m->rewriter};
+        m->checkpointer = (Checkpointer){&m->clock,  &m->policy, m->ledger,    m->volumes, m->event,
+                                         m->spawner, &m->runs,   &m->projects, &m->events, m->options->helper_socket};
 
         m->writers = (Writers){&m->clock, m->ledger, m->volumes, m->loaders, &m->authors, &m->copies};
         m->announcer = (Announcer){&m->policy, m->ledger, m->lineage, m->notices, &m->desktop, &m->audit, &m->triggers};
@@ -144,8 +147,8 @@ static void connect_deciding(Manager *m) {
                           &m->mode,  &m->reviewer, &m->writers, &m->announcer, &m->viewers, &m->parker};
         m->targets = (Targets){&m->policy, m->ledger,  m->volumes,  m->lineage,  &m->triggers,
                                m->recent,  &m->events, &m->checker, &m->settler, &m->decider};
-        m->enforcer = (Enforcer){&m->clock,   m->ledger, m->loaders,  m->allow_cache,
-                                 m->requests, &m->audit, &m->targets, &m->pin};
+        m->enforcer = (Enforcer){&m->clock, m->ledger,   m->loaders, m->allow_cache,  m->requests,
+                                 &m->audit, &m->targets, &m->pin,    &m->checkpointer};
 }
 
 static int connect_calls(Manager *m) {
@@ -155,7 +158,8 @@ static int connect_calls(Manager *m) {
         m->freshness =
                 (Freshness){&m->clock, m->ledger, &m->rechecks, &m->authors, &m->scanner, &m->events, &m->joiner};
         m->lookup = (FileLookup){m->volumes, &m->triggers, &m->checker, m->ledger, &m->joiner};
-        m->files = (FileCalls){&m->clock, m->ledger, m->volumes, &m->triggers, &m->mode, &m->renderer, &m->lookup};
+        m->files = (FileCalls){&m->clock, m->ledger,    m->volumes, &m->triggers,
+                               &m->mode,  &m->renderer, &m->lookup, &m->tracer};
         m->history = (HistoryCalls){&m->clock, m->ledger, m->volumes, m->lineage, &m->renderer};
         m->agents = (AgentCalls){m->ledger, m->lineage, &m->mode};
         m->decisions = (DecisionCalls){&m->clock, &m->policy,   m->ledger,    m->volumes, m->lineage, &m->audit,
@@ -164,6 +168,7 @@ static int connect_calls(Manager *m) {
         m->items = (ItemCalls){&m->decisions, m->ledger, m->volumes, &m->renderer};
         m->viewer_calls = (ViewerCalls){&m->decisions, &m->viewers};
         m->editor_calls = (EditorCalls){&m->decisions, &m->gatherer.typed};
+        m->checkpoint_calls = (CheckpointCalls){&m->decisions, &m->checkpointer, &m->copies};
         m->control = (Control){&m->clock,   m->ledger,    m->event,      m->lineage,
                                &m->desktop, &m->renderer, &m->freshness, .fd = -1};
         m->maintenance = (Maintenance){&m->clock,    &m->policy,
@@ -182,6 +187,7 @@ static int connect_calls(Manager *m) {
         r = r < 0 ? r : control_add_methods(&m->control, editor_methods, &m->editor_calls);
         r = r < 0 ? r : control_add_methods(&m->control, agent_methods, &m->agents);
         r = r < 0 ? r : control_add_methods(&m->control, withdraw_methods, &m->withdrawals);
+        r = r < 0 ? r : control_add_methods(&m->control, checkpoint_methods, &m->checkpoint_calls);
         r = r < 0 ? r : control_add_methods(&m->control, decision_methods, &m->decisions);
         return r < 0 ? r : control_add_methods(&m->control, status_methods, m);
 }
@@ -206,6 +212,7 @@ static int start_watching(Manager *m) {
                 return log_errno(r, "cannot read the mount table");
 
         marked = clock_date(&m->clock);
+        checkpointer_take_up(&m->checkpointer);
         if (m->gate)
                 audit_gate_opened(&m->audit);
         /* Until the marks were in place, and not only until we started. */
@@ -273,6 +280,8 @@ void manager_free(Manager *m) {
 
         /* The gate first, since opens wait for it, but no helper may outlive it. */
         rewriter_done(&m->rewriter);
+        checkpointer_done(&m->checkpointer);
+        projects_done(&m->projects);
         enforcer_done(&m->enforcer);
         gate_free(m->gate);
 

@@ -6,6 +6,7 @@
 
 #include "api/call.h"
 #include "api/calls-agents.h"
+#include "api/calls-checkpoints.h"
 #include "api/calls-decisions.h"
 #include "api/calls-editor.h"
 #include "api/calls-files.h"
@@ -122,6 +123,7 @@ typedef struct Manager {
         AuthorQueue authors;
         Inventory inventory;
         GitChanges git;
+        Projects projects;
         Changes changes;
         Feed feed;
         Connections connections;
@@ -155,6 +157,7 @@ typedef struct Manager {
         Parker parker;
         Joiner joiner;
         Withdrawer withdrawer;
+        Checkpointer checkpointer;
 
         /* enforce/ */
         Writers writers;
@@ -176,6 +179,7 @@ typedef struct Manager {
         ViewerCalls viewer_calls;
         EditorCalls editor_calls;
         WithdrawCalls withdrawals;
+        CheckpointCalls checkpoint_calls;
         Control control;
 
         Maintenance maintenance;

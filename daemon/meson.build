@@ -96,6 +96,7 @@ daemon_sources = files(
         'track/git-changes.c',
         'track/git-sources.c',
         'track/inventory.c',
+        'track/projects.c',
         'track/recent.c',
         'track/rechecks.c',
         'track/triggers.c',
@@ -115,6 +116,7 @@ daemon_sources = files(
         'check/evidence.c',
         'check/git-objects.c',
         'check/mode.c',
+        'check/originals.c',
         'check/parked.c',
         'check/references.c',
         'check/reviewer.c',
@@ -127,6 +129,8 @@ daemon_sources = files(
         'check/typed-saves.c',
         'check/versions.c',
 
+        'park/checkpoint-process.c',
+        'park/checkpointer.c',
         'park/helper-process.c',
         'park/job.c',
         'park/joiner.c',
@@ -146,6 +150,7 @@ daemon_sources = files(
 
         'api/call.c',
         'api/calls-agents.c',
+        'api/calls-checkpoints.c',
         'api/calls-decisions.c',
         'api/calls-editor.c',
         'api/calls-files.c',

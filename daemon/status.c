@@ -96,7 +96,7 @@ static int call_status(Call *call) {
                 call,
                 json_pack(
                         "{s:s, s:i, s:o, s:s, s:b, s:s, s:o, s:o, s:o, s:{s:s, s:I, s:I}, s:s, s:I, s:I, s:I, s:I, s:I,"
-                        " s:{s:o, s:i, s:I}, s:o}",
+                        " s:{s:o, s:i, s:I}, s:{s:b, s:I, s:I}, s:o}",
                         "version", HANDOFF_VERSION, "pid", getpid(), "started", json_from_time(manager->started),
                         "mode", mode_is_flag_only(&manager->mode) ? "flag" : "enforce", "strict", settings->strict,
                         "approval", settings->admin_only ? "admin" : "user", "paused_until",
@@ -109,7 +109,9 @@ static int call_status(Call *call) {
                         "flagged", (json_int_t) flagged, "runs", (json_int_t) lineage_count_runs(manager->lineage),
                         "gaps", (json_int_t) ledger_count_gaps(ledger), "ledger", "path",
                         json_from_text(ledger_path(ledger)), "format", LEDGER_FORMAT, "bytes",
-                        (json_int_t) ledger_bytes(ledger), "counters", report_counters(manager)));
+                        (json_int_t) ledger_bytes(ledger), "checkpoints", "enabled", settings->checkpoints, "seconds",
+                        (json_int_t) (settings->checkpoint_age / USEC_PER_SEC), "size",
+                        (json_int_t) settings->checkpoint_size, "counters", report_counters(manager)));
 }
 
 const Method status_methods[] = {

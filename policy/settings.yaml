@@ -10,6 +10,12 @@ approval: user
 ask: true
 park: true
 
+checkpoints: true
+checkpoint_limits:
+  age: 14d
+  size: 4G
+  file_size: 16M
+
 retention:
   age: 90d
   size: 1G

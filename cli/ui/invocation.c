@@ -5,6 +5,8 @@
 #include <stdio.h>
 
 #include "base/log.h"
+#include "client/runs.h"
+#include "common/date.h"
 
 /* What getopt_long() returns for the options that have no letter. */
 enum {
@@ -121,8 +123,20 @@ int invocation_duration(const Invocation *invocation, const char *text, usec_t *
         return r < 0 ? invocation_misuse(invocation, "'%s' is not a duration such as 90s, 30m, 2h or 1d", text) : 0;
 }
 
+int invocation_date(const Invocation *invocation, const char *text, usec_t *ret) {
+        if (date_parse(text, clock_wall(), ret) < 0)
+                return invocation_misuse(invocation,
+                                         "'%s' is neither a duration like 15m nor a time like 2026-12-25 10:00", text);
+        return 0;
+}
+
 int invocation_run(const Invocation *invocation, const char *text, long long *ret) {
+        _cleanup_(client_done) Client client = CLIENT_INIT;
         size_t digits = strspn(text, "0123456789");
+
+        if (streq(text, "last"))
+                return client_connect(&client, invocation->socket) < 0 || run_find_last(&client, ret) < 0 ? EXIT_FAILURE
+                                                                                                          : 0;
 
         *ret = digits < 19 && !text[digits] ? strtoll(text, NULL, 10) : 0;
         return *ret > 0 ? 0 : invocation_misuse(invocation, "'%s' is not a run's number; see 'handoff runs'", text);

@@ -53,7 +53,9 @@ bool invocation_has(const Invocation *invocation, const char *name);
 /* Logs the mistake and where to find help. Returns EXIT_USAGE. */
 int invocation_misuse(const Invocation *invocation, const char *format, ...) _printf_(2, 3);
 
-/* These read "90s" or "1h30m", a run's number, and a SHA-256. They return 0, or EXIT_USAGE once it is logged. */
+/* These read "90s" or "1h30m", a moment, a run's number or "last", and a SHA-256. They return 0, or an exit status once
+ * the mistake is logged. */
 int invocation_duration(const Invocation *invocation, const char *text, usec_t *ret);
+int invocation_date(const Invocation *invocation, const char *text, usec_t *ret);
 int invocation_run(const Invocation *invocation, const char *text, long long *ret);
 int invocation_digest(const Invocation *invocation, const char *text, Digest *ret);

@@ -31,9 +31,29 @@ static void print_element(Printer *printer, json_t *element) {
 static int print_page(json_t *elements, void *userdata) {
         Printer *printer = userdata;
 
-        for (size_t i = 0; i < json_array_size(elements); i++, printer->count++)
-                print_element(printer, json_array_get(elements, i));
+        for (size_t i = 0; i < json_array_size(elements); i++)
+                if (!printer->listing->keep ||
+                    printer->listing->keep(json_array_get(elements, i), printer->listing->userdata)) {
+                        print_element(printer, json_array_get(elements, i));
+                        printer->count++;
+                }
         return output_flush(printer->out);
+}
+
+static int print_end(Printer *printer) {
+        if (printer->json)
+                buffer_puts(&printer->out->ready, printer->count == 0 ? "[]\n" : "\n]\n");
+        else if (printer->count == 0)
+                output_line(printer->out, "%s", printer->listing->nothing);
+        return output_flush(printer->out);
+}
+
+int listing_print_array(const Invocation *invocation, const Listing *listing, json_t *elements) {
+        _cleanup_(output_close) Output out;
+        Printer printer = {listing, &out, invocation_has(invocation, "json")};
+
+        output_open(&out, STDOUT_FILENO);
+        return print_page(elements, &printer) ?: print_end(&printer);
 }
 
 int listing_print(const Invocation *invocation, const Listing *listing, json_t *parameters) {
@@ -51,12 +71,5 @@ int listing_print(const Invocation *invocation, const Listing *listing, json_t *
                 client.timeout = CLIENT_FOREVER;
 
         r = client_pages(&client, listing->method, TAKE_PTR(owned), listing->key, print_page, &printer);
-        if (r < 0 || listing->endless)
-                return r;
-
-        if (printer.json)
-                buffer_puts(&out.ready, printer.count == 0 ? "[]\n" : "\n]\n");
-        else if (printer.count == 0)
-                output_line(&out, "%s", listing->nothing);
-        return output_flush(&out);
+        return r < 0 || listing->endless ? r : print_end(&printer);
 }

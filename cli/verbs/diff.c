@@ -3,9 +3,12 @@
 #include "client/item.h"
 #include "common/format.h"
 #include "common/oom.h"
+#include "common/user-path.h"
 #include "ui/invocation.h"
 #include "ui/item-view.h"
 #include "ui/order.h"
+#include "ui/pager.h"
+#include "undo/run-view.h"
 
 static int add_change(Client *client, const json_t *file, json_t *changes) {
         _cleanup_(content_done) Content content = {0};
@@ -45,7 +48,31 @@ static int print_json(Client *client, json_t *item) {
         return json_object_set(item, "changes", changes) < 0 ? oom_log() : output_json(item);
 }
 
-static int run(const Invocation *invocation) {
+static int diff_run(const Invocation *invocation) {
+        _cleanup_(client_done) Client client = CLIENT_INIT;
+        _cleanup_(run_changes_done) RunChanges changes = RUN_CHANGES_INIT;
+        _cleanup_(output_close) Output out;
+        char only[PATH_MAX];
+        RunView view = {&client, &changes, invocation->n_args > 0 ? only : NULL, invocation_has(invocation, "stat")};
+        long long id;
+        FILE *pager;
+        int r;
+
+        output_open(&out, STDOUT_FILENO);
+        r = invocation_run(invocation, invocation_value(invocation, "run"), &id) ?: (view.only ? user_path_resolve(invocation->args[0], only) : 0)
+                ?: client_connect(&client, invocation->socket) ?: run_changes_load(&client, id, &changes);
+        if (r != 0)
+                return r;
+        if (invocation_has(invocation, "json"))
+                return run_view_print_json(&view) ?: run_changes_require(&changes);
+
+        pager = pager_start(&out);
+        r = run_view_show(&out, &view);
+        pager_finish(pager, &out);
+        return r ?: run_changes_require(&changes);
+}
+
+static int diff_file(const Invocation *invocation) {
         _cleanup_(client_done) Client client = CLIENT_INIT;
         _cleanup_(output_close) Output out;
         _cleanup_json_ json_t *item = NULL;
@@ -68,14 +95,24 @@ static int run(const Invocation *invocation) {
         return r ?: output_flush(&out);
 }
 
+static int run(const Invocation *invocation) {
+        if (invocation_has(invocation, "run"))
+                return diff_run(invocation);
+        if (invocation_has(invocation, "stat"))
+                return invocation_misuse(invocation, "--stat goes with --run");
+        return invocation->n_args > 0 ? diff_file(invocation)
+                                      : invocation_misuse(invocation, "diff needs PATH or --run");
+}
+
 const Verb verb_diff = {
         .name = "diff",
-        .arguments = "PATH",
-        .summary = "Show what changed since the last trusted version",
+        .arguments = "[PATH]",
+        .summary = "Show what changed since the last trusted version, or in a run",
         .details = "What would run comes first, and is marked with ! in the change. Files that work together "
                    "with PATH are shown too.",
-        .options = {OPTION_JSON},
-        .min_args = 1,
+        .options = {OPTION_JSON,
+                    {"run", "RUN", "Show all that this run changed: a number, or 'last'"},
+                    {"stat", NULL, "With --run, only a line for each file"}},
         .max_args = 1,
         .run = run,
 };

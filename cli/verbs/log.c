@@ -1,4 +1,3 @@
-#include "common/date.h"
 #include "common/user-path.h"
 #include "ui/event.h"
 #include "ui/listing.h"
@@ -20,12 +19,12 @@ static int run(const Invocation *invocation) {
         _cleanup_json_ json_t *path = NULL;
         json_int_t id = 0;
         usec_t start = 0;
+        int r = (since ? invocation_date(invocation, since, &start) : 0)
+                        ?: only ? invocation_run(invocation, only, &id)
+                                : 0;
 
-        if (since && date_parse(since, clock_wall(), &start) < 0)
-                return invocation_misuse(invocation,
-                                         "'%s' is neither a duration like 15m nor a time like 2026-12-25 10:00", since);
-        if (only && invocation_run(invocation, only, &id) != 0)
-                return EXIT_USAGE;
+        if (r != 0)
+                return r;
         if (below && user_path_to_json(below, &path) < 0)
                 return EXIT_FAILURE;
 

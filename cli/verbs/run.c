@@ -28,6 +28,15 @@ static json_t *arguments_to_json(char *const *argv) {
         return TAKE_PTR(array);
 }
 
+/* It waits a few seconds at most, and a checkpoint that fails stops no run. */
+static json_t *await_checkpoint(Client *client, json_int_t id) {
+        json_t *reply = NULL;
+
+        client->quiet = true;
+        (void) client_call(client, "Checkpoint", json_pack("{sI}", "run", id), &reply);
+        return reply;
+}
+
 static int start_run(const Invocation *invocation, json_t **ret) {
         _cleanup_(client_done) Client client = CLIENT_INIT;
         const char *name = invocation_value(invocation, "name") ?: path_name(invocation->args[0]);
@@ -41,6 +50,8 @@ static int start_run(const Invocation *invocation, json_t **ret) {
                                 ret);
         if (r < 0)
                 log_line("%s was not started, because what it wrote would pass for yours", invocation->args[0]);
+        else if (!reply_flag(*ret, "joined"))
+                json_decref(await_checkpoint(&client, reply_number(*ret, "run")));
         return r;
 }
 
@@ -57,7 +68,7 @@ static int start_command(const void *userdata) {
         return r == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
-static void show_left_pending(const json_t *run, const json_t *items, size_t flags) {
+static void show_left_pending(const json_t *run, const json_t *items, size_t flags, const json_t *checkpoint) {
         _cleanup_(output_close) Output out;
         size_t count = json_array_size(items);
 
@@ -80,11 +91,19 @@ static void show_left_pending(const json_t *run, const json_t *items, size_t fla
                 output_line(&out, "%9sand %zu more", "", count - ITEMS_SHOWN);
         if (count > 0)
                 output_line(&out, "%9sto see %s and decide: handoff review", "", count > 1 ? "them" : "it");
+
+        if (reply_number(run, "files") == 0)
+                return;
+        if (reply_text(checkpoint, "problem"))
+                output_line(&out, "%9sit has no checkpoint: %s", "", reply_text(checkpoint, "problem"));
+        else if (checkpoint)
+                output_line(&out, "%9sto see all that it changed: handoff diff --run %lld", "",
+                            reply_number(run, "id"));
 }
 
 static void report(const char *socket, json_int_t id) {
         _cleanup_(client_done) Client client = CLIENT_INIT;
-        _cleanup_json_ json_t *runs = NULL, *items = NULL, *flags = NULL;
+        _cleanup_json_ json_t *runs = NULL, *items = NULL, *flags = NULL, *checkpoint = NULL;
         int r;
 
         /* Neither a closed pipe nor a terminal that the command kept may cost the command's exit status. */
@@ -93,6 +112,9 @@ static void report(const char *socket, json_int_t id) {
 
         client.quiet = true;
         r = client_connect(&client, socket);
+        /* So that the person's next edit comes after the run, and not during it. */
+        if (r >= 0)
+                checkpoint = await_checkpoint(&client, id);
         if (r >= 0)
                 r = client_collect(&client, "Runs", json_pack("{sI}", "run", id), "runs", &runs);
         if (r >= 0)
@@ -101,7 +123,7 @@ static void report(const char *socket, json_int_t id) {
         if (r < 0)
                 log_line("cannot tell what run %lld left: %s", id, client.error);
         else if (json_array_size(runs) > 0)
-                show_left_pending(json_array_get(runs, 0), items, json_array_size(flags));
+                show_left_pending(json_array_get(runs, 0), items, json_array_size(flags), checkpoint);
 }
 
 static int run(const Invocation *invocation) {

@@ -1,4 +1,4 @@
-#include "client/client.h"
+#include "client/runs.h"
 #include "common/format.h"
 #include "ui/listing.h"
 #include "ui/show.h"
@@ -29,22 +29,43 @@ static void show_run(Output *out, json_t *run) {
         }
 }
 
+typedef struct RunFilter {
+        bool here;
+        usec_t since;
+} RunFilter;
+
+/* A run that was still going at that time counts. */
+static bool keep_run(const json_t *run, const void *userdata) {
+        const RunFilter *filter = userdata;
+        usec_t ended;
+
+        return (!filter->here || run_is_here(run)) &&
+               (clock_parse(reply_text(run, "ended") ?: "", &ended) < 0 || ended + USEC_PER_SEC > filter->since);
+}
+
 static int run(const Invocation *invocation) {
-        static const Listing listing = {
+        const char *since = invocation_value(invocation, "since");
+        RunFilter filter = {invocation_has(invocation, "here")};
+        const Listing listing = {
                 .method = "Runs",
                 .key = "runs",
                 .head = "  RUN AGENT      STARTED          STATE    FILES PENDING COMMAND",
-                .nothing = "No agent has run yet.",
+                .nothing = since || filter.here ? "No such run." : "No agent has run yet.",
                 .show = show_run,
+                .keep = keep_run,
+                .userdata = &filter,
         };
 
-        return listing_print(invocation, &listing, json_object());
+        return (since ? invocation_date(invocation, since, &filter.since) : 0)
+                       ?: listing_print(invocation, &listing, json_object());
 }
 
 const Verb verb_runs = {
         .name = "runs",
         .summary = "List the agents' runs",
         .details = "A run is an agent's process and all that descends from it.",
-        .options = {OPTION_JSON},
+        .options = {OPTION_JSON,
+                    {"here", NULL, "Only those in this project"},
+                    {"since", "WHEN", "Only from then on: 15m, 2d, today, 10:30, 2026-12-25 10:30"}},
         .run = run,
 };

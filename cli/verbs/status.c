@@ -1,7 +1,10 @@
 #include <stdio.h>
 
+#include "base/path.h"
+#include "checkpoint/store.h"
 #include "client/client.h"
 #include "common/format.h"
+#include "common/oom.h"
 #include "ui/invocation.h"
 #include "ui/output.h"
 
@@ -75,6 +78,35 @@ static void show_counts(Output *out, const json_t *status) {
                     FORMAT_SIZE(reply_number(ledger, "bytes")), FORMAT_COUNT(reply_number(status, "gaps"), "gap"));
 }
 
+/* The store is the caller's own, so the daemon does not know its size. */
+static int add_store(json_t *status) {
+        json_t *checkpoints = reply_get(status, "checkpoints");
+        char path[PATH_MAX];
+
+        if (!checkpoints || store_home(path) < 0 || path_join(path, STORE_PARENT "/" STORE_NAME, path) < 0)
+                return 0;
+        return json_object_update_new(checkpoints, json_pack("{sosI}", "path", json_from_text(path), "bytes",
+                                                             (json_int_t) store_bytes())) < 0
+                       ? oom_log()
+                       : 0;
+}
+
+static void show_store(Output *out, const json_t *checkpoints) {
+        long long hours = reply_number(checkpoints, "seconds") * USEC_PER_SEC / USEC_PER_HOUR;
+
+        if (!reply_text(checkpoints, "path"))
+                return;
+
+        label(out, "Undo:");
+        output_printf(out, "%s, %s", FORMAT_PATH(reply_text(checkpoints, "path")),
+                      FORMAT_SIZE(reply_number(checkpoints, "bytes")));
+        if (reply_flag(checkpoints, "enabled"))
+                output_line(out, " of %s, kept for %s", FORMAT_SIZE(reply_number(checkpoints, "size")),
+                            hours < 48 ? FORMAT_COUNT(hours, "hour") : FORMAT_COUNT(hours / 24, "day"));
+        else
+                output_line(out, "; checkpoints are off");
+}
+
 static int show_status(const json_t *status) {
         _cleanup_(output_close) Output out;
         json_t *problem;
@@ -93,6 +125,7 @@ static int show_status(const json_t *status) {
         show_mode(&out, status);
         show_coverage(&out, reply_get(status, "coverage"));
         show_counts(&out, status);
+        show_store(&out, reply_get(status, "checkpoints"));
         return output_flush(&out);
 }
 
@@ -120,7 +153,7 @@ static int run(const Invocation *invocation) {
 
         r = client_connect(&client, invocation->socket);
         if (r >= 0)
-                r = client_call(&client, "Status", json_object(), &status);
+                r = client_call(&client, "Status", json_object(), &status) ?: add_store(status);
         if (r < 0)
                 return r;
         return invocation_has(invocation, "json") ? output_json(status) : show_status(status);

@@ -1,9 +1,13 @@
+#include <sys/stat.h>
+
 #include "client/item.h"
 #include "common/format.h"
+#include "common/oom.h"
 #include "ui/cause.h"
 #include "ui/event.h"
 #include "ui/invocation.h"
 #include "ui/order.h"
+#include "ui/shares.h"
 #include "ui/show.h"
 #include "verdict/attribution.h"
 
@@ -145,10 +149,42 @@ static int show_file(Client *client, json_t *file) {
         show_facts(&out, file);
         show_pending(&out, client, file);
         show_history(&out, file);
+        if (reply_get(file, "shares")) {
+                output_newline(&out);
+                shares_show(&out, file);
+        }
         if (file_is_pending(file) && !reply_flag(file, "hidden")) {
                 output_newline(&out);
                 output_line(&out, "To see it and decide: handoff review");
         }
+        return output_flush(&out);
+}
+
+/* An item's directory means that item alone. */
+static int add_shares(Client *client, json_t *file) {
+        _cleanup_json_ json_t *shares = NULL;
+        _cleanup_free_ char *path = NULL;
+        struct stat st;
+
+        if (file_is_pending(file) || json_to_text(reply_get(file, "path"), &path) < 0 || lstat(path, &st) < 0 ||
+            !S_ISDIR(st.st_mode))
+                return 0;
+        return shares_of_directory(client, path, &shares) ?: json_object_update(file, shares) < 0 ? oom_log() : 0;
+}
+
+static int why_commit(const Invocation *invocation, Client *client) {
+        _cleanup_(output_close) Output out;
+        _cleanup_json_ json_t *shares = NULL;
+        int r;
+
+        output_open(&out, STDOUT_FILENO);
+        r = shares_of_commit(client, invocation_value(invocation, "commit"), &shares);
+        if (r < 0 || invocation_has(invocation, "json"))
+                return r ?: output_json(shares);
+
+        output_styled(&out, STYLE_BOLD, "commit %s", reply_text(shares, "commit"));
+        output_newline(&out);
+        shares_show(&out, shares);
         return output_flush(&out);
 }
 
@@ -157,12 +193,16 @@ static int run(const Invocation *invocation) {
         _cleanup_json_ json_t *file = NULL;
         int r;
 
+        if (invocation_has(invocation, "commit") && invocation->n_args > 0)
+                return invocation_misuse(invocation, "--commit takes the place of PATH");
+
         r = client_connect(&client, invocation->socket);
-        if (r < 0)
-                return r;
+        if (r < 0 || invocation_has(invocation, "commit"))
+                return r ?: why_commit(invocation, &client);
 
         r = invocation->n_args > 0 ? item_find_behind_links(&client, invocation->args[0], &file)
                                    : item_ask_last_denial(&client, &file);
+        r = r < 0 ? r : add_shares(&client, file);
         if (r < 0)
                 return r;
         if (invocation_has(invocation, "json"))
@@ -174,8 +214,9 @@ const Verb verb_why = {
         .name = "why",
         .arguments = "[PATH]",
         .summary = "Show who wrote a file, its state and its history",
-        .details = "With no PATH, it explains the last time that one of your tools was stopped.",
-        .options = {OPTION_JSON},
+        .details =
+                "With no PATH, it explains the last time that one of your tools was stopped. For a directory, it gives each author's share of the files.",
+        .options = {OPTION_JSON, {"commit", "REV", "Show who wrote the files that this commit changed"}},
         .max_args = 1,
         .run = run,
 };

@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "check/checker.h"
 #include "check/claims.h"
+#include "check/originals.h"
 #include "ledger/decisions.h"
 #include "ledger/events.h"
 #include "ledger/large-versions.h"
@@ -13,8 +14,10 @@
 #include "ledger/pointers.h"
 #include "ledger/slots.h"
 #include "protocol/varlink.h"
+#include "verdict/attribution.h"
 #include "verdict/marks.h"
 #include "verdict/stamp.h"
+#include <stdio.h>
 
 #define HISTORY_MAX 20
 
@@ -31,6 +34,43 @@ static const Slot *worst_slot(const Findings *findings) {
                         worst = slot;
         }
         return worst;
+}
+
+/* An ordinary file that no agent was seen to write may have an agent's bytes all the same. */
+static int add_original(FileCalls *calls, const Call *call, const char *path, json_t *file) {
+        const char *rule = json_string_value(json_object_get(file, "rule")) ?: "";
+        Stamp stamp;
+        int r = streq(rule, attribution_rule_name(RULE_NO_AGENT_SEEN))
+                        ? originals_find_of_file(calls->tracer, path, &stamp)
+                        : 0;
+
+        return r <= 0                                                                                ? r
+               : json_object_update_new(file, render_author(calls->renderer, call->uid, &stamp)) < 0 ? -ENOMEM
+                                                                                                     : 0;
+}
+
+static int call_author(Call *call) {
+        FileCalls *calls = call->userdata;
+        Stamp stamp, hosts = {.rule = RULE_NO_AGENT_SEEN};
+        char padded[DIGEST_TEXT_MAX];
+        Content content = {0};
+        int64_t committed = 0;
+        int r;
+
+        if (!call_int(call, "size", true, &content.size) || !call_int(call, "committed", true, &committed) ||
+            !call_digest(call, call->parameters, true, &content.digest))
+                return CALL_DONE;
+        snprintf(padded, sizeof padded, "%.40s%024d",
+                 json_string_value(json_object_get(call->parameters, "blob")) ?: "", 0);
+        if (digest_parse(padded, &content.blob) < 0)
+                return call_invalid(call, "blob");
+        if (committed < 0 || committed > UINT32_MAX)
+                return call_invalid(call, "committed");
+
+        /* Git counts whole seconds, and we hear of a write a moment after it. */
+        content.time = (committed + 2) * USEC_PER_SEC;
+        r = originals_find(calls->tracer, call->uid, &content, &stamp);
+        return r < 0 ? r : call_reply(call, render_author(calls->renderer, call->uid, r ? &stamp : &hosts));
 }
 
 static int call_why(Call *call) {
@@ -59,6 +99,9 @@ static int call_why(Call *call) {
         file = render_file(calls->renderer, call->uid, path, worst_slot(&findings));
         if (json_is_null(file))
                 return call_fail(call, ERROR_NOT_FOUND, "%s does not exist, and no agent deleted it", path);
+        r = findings.count > 0 ? 0 : add_original(calls, call, path, file);
+        if (r < 0)
+                return r;
 
         r = ledger_each_event_at(calls->ledger, call->uid, path, HISTORY_MAX, render_collect_event,
                                  &(EventList){calls->renderer, call->uid, history});
@@ -266,6 +309,7 @@ static int call_count(Call *call) {
 const Method file_methods[] = {
         {VARLINK_INTERFACE ".Count", call_count, .freshness = FRESHNESS_NONE},
         {VARLINK_INTERFACE ".Why", call_why, .freshness = FRESHNESS_ALL},
+        {VARLINK_INTERFACE ".Author", call_author, .freshness = FRESHNESS_ALL},
         {VARLINK_INTERFACE ".Content", call_content, .freshness = FRESHNESS_ALL, .reveals = true},
         {VARLINK_INTERFACE ".Edited", call_edited, .freshness = FRESHNESS_EVENTS, .reveals = true},
         {VARLINK_INTERFACE ".Approvals", call_approvals, .freshness = FRESHNESS_ALL},

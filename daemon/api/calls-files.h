@@ -6,6 +6,7 @@
 #include "api/renderer.h"
 #include "base/clock.h"
 #include "check/mode.h"
+#include "check/tracer.h"
 #include "fs/volumes.h"
 #include "ledger/ledger.h"
 #include "track/triggers.h"
@@ -18,6 +19,7 @@ typedef struct FileCalls {
         Mode *mode;
         Renderer *renderer;
         FileLookup *lookup;
+        Tracer *tracer;
 } FileCalls;
 
 /* For control_add_methods(), with one of those. */

@@ -7,6 +7,7 @@
 #include "base/strv.h"
 #include "base/timing.h"
 #include "ledger/authors.h"
+#include "ledger/checkpoints.h"
 #include "ledger/events.h"
 #include "ledger/file-id.h"
 #include "ledger/runs.h"
@@ -64,13 +65,17 @@ static int call_start_run(Call *call) {
 
 static json_t *run_to_json(HistoryCalls *calls, Call *call, const RunRow *run) {
         _cleanup_(slot_list_done) SlotList pending = {0};
+        _cleanup_(checkpoint_row_done) CheckpointRow row = {0};
 
+        ledger_checkpoint_of(calls->ledger, run->id, &row);
         ledger_pending_items(calls->ledger, &(ItemFilter){call->uid, run->id}, NULL, &pending);
-        return json_pack("{s:I, s:o, s:I, s:i, s:o, s:o, s:o, s:I, s:I, s:o}", "id", (json_int_t) run->id, "agent",
-                         json_from_text(run->agent), "uid", (json_int_t) run->uid, "pid", run->pid, "argv",
-                         json_from_strv(run->argv), "started", json_from_time(run->started), "ended",
+        return json_pack("{s:I, s:o, s:I, s:i, s:o, s:o, s:o, s:I, s:I, s:o, s:o, s:b, s:o}", "id",
+                         (json_int_t) run->id, "agent", json_from_text(run->agent), "uid", (json_int_t) run->uid, "pid",
+                         run->pid, "argv", json_from_strv(run->argv), "started", json_from_time(run->started), "ended",
                          json_from_time(run->ended), "files", (json_int_t) run->files, "pending",
-                         (json_int_t) pending.count, "conversation", json_from_text(run->conversation));
+                         (json_int_t) pending.count, "conversation", json_from_text(run->conversation), "project",
+                         json_from_text(row.project && *row.project ? row.project : NULL), "checkpoint",
+                         row.after[0] != 0, "undoes", row.undoes ? json_integer(row.undoes) : json_null());
 }
 
 static int call_runs(Call *call) {

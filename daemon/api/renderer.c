@@ -117,6 +117,18 @@ static const char *general_rule(const Family *family) {
         return family_shadows(family) ? "shadowing" : "shape";
 }
 
+json_t *render_author(Renderer *renderer, uid_t viewer, const Stamp *stamp) {
+        static const char *const keys[] = {"origin", "rule", "agent", "run", "conversation", "time", "author"};
+        _cleanup_json_ json_t *file = view_to_json(renderer, viewer, &(FileView){.state = "", .stamp = *stamp},
+                                                   json_array()),
+                              *author = json_object();
+
+        for (size_t i = 0; i < ELEMENTSOF(keys); i++)
+                if (json_object_set(author, keys[i], json_object_get(file, keys[i])) < 0)
+                        return NULL;
+        return TAKE_PTR(author);
+}
+
 static const char *clear_reason(const Slot *slot) {
         if (marks_worst(&slot->marks))
                 return "it has a command's or a module's name, but none of your programs has taken it for that";

@@ -32,6 +32,8 @@ json_t *render_slot(Renderer *renderer, uid_t viewer, const Slot *slot);
 json_t *render_item(Renderer *renderer, const ItemFilter *filter, const Slot *slot);
 /* Any file, trigger or not: `slot` may be NULL. JSON null if there is no file, and none is known to have been. */
 json_t *render_file(Renderer *renderer, uid_t viewer, const char *path, const Slot *slot);
+/* The members of a File that say whose it is. */
+json_t *render_author(Renderer *renderer, uid_t viewer, const Stamp *stamp);
 
 typedef struct EventList {
         Renderer *renderer;

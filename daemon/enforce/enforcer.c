@@ -77,6 +77,10 @@ static Outcome try_waiter(Enforcer *enforcer, Waiter *waiter, usec_t now) {
                 return request_extend(waiter->request, waiter->request->arrived + GATE_DEADLINE_LONG) ? OUTCOME_RETRY
                                                                                                       : OUTCOME_DENY;
 
+        /* It runs nothing that it reads, and no trust follows from a checkpoint. */
+        if (checkpointer_is_helper(enforcer->checkpointer, waiter->request->tid))
+                return OUTCOME_ALLOW;
+
         if (waiter->asking &&
             (now >= waiter->request->arrived + VERDICT_ASK_SPAN || opener_gave_up(waiter->request->tid)))
                 waiter->may_ask = false;

@@ -9,6 +9,7 @@
 #include "gate/allow-cache.h"
 #include "gate/requests.h"
 #include "ledger/ledger.h"
+#include "park/checkpointer.h"
 #include "proc/loaders.h"
 #include "report/audit.h"
 
@@ -21,6 +22,7 @@ typedef struct Enforcer {
         Audit *audit;
         Targets *targets;
         const Pin *pin;
+        const Checkpointer *checkpointer;
 
         Waiter *first, **end; /* in the order of arrival, so that a waiting writer goes before a later loader */
         pid_t gave_up; /* the process group whose wait last ended with no approval: it is not made to wait again */

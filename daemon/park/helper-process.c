@@ -11,6 +11,7 @@
 #include "base/digest.h"
 #include "base/io.h"
 #include "base/log.h"
+#include "park/checkpoint-process.h"
 #include "park/job.h"
 #include "parser/confine.h"
 
@@ -99,7 +100,9 @@ void helper_process_main(int socket, int lifeline) {
         prctl(PR_SET_NAME, "handoff-helper");
         r = job_write_answer(socket, json_pack("{s:i}", "pid", getpid())) ?: job_read_request(socket, &request, NULL);
         if (r >= 0)
-                r = job_write_answer(socket, json_pack("{s:i}", "error", -carry_out(socket, request)));
+                r = job_write_answer(socket, json_object_get(request, "project")
+                                                     ? checkpoint_process_save(socket, request)
+                                                     : json_pack("{s:i}", "error", -carry_out(socket, request)));
         _exit(r < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 

@@ -2,7 +2,8 @@
  * file's owner and no others.
  *
  * It first says {pid}. The request is {path, device, inode, uid, sha256, data}: if that very file is at the path, with
- * one name and that digest, it gets this data. With no data it is only made to look changed. The answer is {error}. */
+ * one name and that digest, it gets this data. With no data it is only made to look changed. The answer is {error}.
+ * A request with a project is for a checkpoint (checkpoint-process.h). */
 #pragma once
 
 /* Is the helper, in a process that has just been forked. It has no use for `lifeline`. */

@@ -3,14 +3,24 @@
 #include <systemd/sd-id128.h>
 
 #include "base/cleanup.h"
+#include "ledger/checkpoints.h"
 #include "ledger/gaps.h"
+#include "proc/procfs.h"
 
 int64_t runs_begin(Runs *runs, const Run *run) {
-        return run_save(runs->ledger, run);
+        int64_t id = run_save(runs->ledger, run);
+        char directory[PATH_MAX];
+
+        if (procfs_link(run->pid, "cwd", directory) < 0)
+                directory[0] = 0;
+        ledger_save_checkpoint(runs->ledger, &(CheckpointRow){id, directory, .open = true});
+        runs->news++;
+        return id;
 }
 
 void runs_end(Runs *runs, const Run *run) {
         ledger_end_run(runs->ledger, run->id);
+        runs->news++;
 }
 
 void runs_add_member(Runs *runs, const Member *member) {

@@ -11,6 +11,8 @@
 typedef struct Runs {
         Ledger *ledger;
         Sockets *sockets;
+
+        uint64_t news; /* counts starts and ends */
 } Runs;
 
 typedef struct SavedMembers {
@@ -20,7 +22,7 @@ typedef struct SavedMembers {
         size_t count;
 } SavedMembers;
 
-/* Returns the new run's id. */
+/* Returns the new run's id. It also opens the run's checkpoint, for the checkpointer to take up. */
 int64_t runs_begin(Runs *runs, const Run *run);
 void runs_end(Runs *runs, const Run *run);
 /* A run's root, or one that joins by a marker, is added at once; its other processes at MEMBER_AGE. */

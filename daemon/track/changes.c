@@ -108,6 +108,7 @@ void changes_apply(Changes *changes, const Change *change) {
         if (change->how && (trigger || !at.directory || end_is_watched(&at) || end_is_watched(&from))) {
                 process = lineage_writer(changes->lineage, change->pid);
                 record_author(changes, change, &at, &from, process);
+                projects_note(changes->projects, change, &at, &from, process);
                 if (*at.path && end_is_watched(&at))
                         git_changes_apply(changes->git, change, at.path, process);
                 rechecks_add_end(changes->rechecks, change, &from, process, false);

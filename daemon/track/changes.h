@@ -11,6 +11,7 @@
 #include "track/directories.h"
 #include "track/gaps.h"
 #include "track/git-changes.h"
+#include "track/projects.h"
 #include "track/rechecks.h"
 
 typedef struct Changes {
@@ -23,6 +24,7 @@ typedef struct Changes {
         Gaps *gaps;
         AuthorQueue *authors;
         GitChanges *git;
+        Projects *projects;
 } Changes;
 
 void changes_apply(Changes *changes, const Change *change);

@@ -64,6 +64,14 @@ and around one with braces inside *[ ]*.
 	With *true*, the default, a held change is taken out of its file when a program
 	loads that, and the program reads the rest. With *false* the file is denied.
 
+*checkpoints*
+	With *true*, the default, a run's project is saved at its start and end, for
+	*handoff diff --run* and *handoff undo*.
+
+*checkpoint_limits*
+	*age* (14d) and *size* (4G) of each user's store of those, and *file_size*
+	(16M), past which a file is not saved.
+
 *retention*
 	*age* (90d) and *size* (1G), past which old records are dropped.
 

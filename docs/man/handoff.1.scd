@@ -108,24 +108,36 @@ another user except root, or a container, apart from a shell that you opened in 
 *pending* [*--json*] [*--under* _dir_] [*--run* _run_] [*--all*]
 	List what is held or flagged. *--all* adds the flags that you have hidden.
 
-*why* [*--json*] [_path_]
+*why* [*--json*] [_path_ | *--commit* _rev_]
 	Show who wrote a file, the attribution rule that says so, its state and its
 	history. With no _path_, explain the last time that one of your tools was
-	stopped. _attribution.md_ in the manual lists the rules.
+	stopped. _attribution.md_ in the manual lists the rules. For a directory, or
+	for the files that a commit changed, give each author's share.
 
-*diff* [*--json*] _path_
+*diff* [*--json*] [*--run* _run_ [*--stat*]] [_path_]
 	Show an item's pending directives, and then its change against the last
-	trusted version, in which they are marked with "!".
+	trusted version, in which they are marked with "!". With *--run*, show all
+	that a run changed, or what it changed at or below _path_: its pending
+	triggers, its project's files, and a list of what its checkpoints do not
+	cover. *--stat* gives a line for each file.
+
+*undo* [*--yes*] _run_ [_path_]...
+	Take back what a run changed in its project, and reject its other pending
+	changes, after showing that and asking. Later edits stay. A file that is in
+	conflict, or that someone else wrote during the run, is left alone, and the
+	status is 1. Branches are left. An undo is a run, and can be undone.
 
 *approvals* [*--json*]
 	List approvals and trusted directories.
 
-*runs* [*--json*]
+*runs* [*--json*] [*--here*] [*--since* _when_]
 	List the runs, each with its conversation's id if the agent's hook gave one.
+	*--here* lists those in this project, and *--since* those that were going
+	then or later. Wherever a _run_ is named, *last* is the latest in this project.
 
-*files* [*--json*] _run_
+*files* [*--json*] [*--net*] _run_
 	List the files that a run created, wrote, renamed, linked, changed the mode
-	of or deleted.
+	of or deleted. With *--net*, only those that it left changed.
 
 *log* [*--json*] [*--follow*] [*--since* _when_] [*--run* _run_] [*--path* _path_]
 	List what was planted, stopped, loaded and decided, the oldest first. A file is
@@ -215,6 +227,14 @@ not found, and 126 if it could not be started.
 
 *NO_COLOR*
 	If not empty, no colour is used.
+
+*PAGER*
+	What *diff --run* shows its output with, on a terminal. The default is less.
+
+# FILES
+
+_~/.local/state/handoff/checkpoints_
+	Your projects as they were at the start and end of each run.
 
 # EXAMPLES
 

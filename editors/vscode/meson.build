@@ -16,6 +16,7 @@ if esbuild.found()
                 'src/paths.ts',
                 'src/pending.ts',
                 'src/review.ts',
+                'src/runs.ts',
                 'src/saves.ts',
                 'src/staging.ts',
                 'src/status.ts',

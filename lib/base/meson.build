@@ -5,6 +5,7 @@ lib_sources += files(
         'digest.c',
         'io.c',
         'json.c',
+        'libgit2.c',
         'log.c',
         'map.c',
         'path.c',

@@ -67,6 +67,8 @@
 /* The planner's or the helper's one job, which takes milliseconds and one wait for the disk. Too short: a load is
  * denied where its change could have been parked. */
 #define JOB_TIMEOUT (2 * USEC_PER_SEC)
+/* For the first checkpoint of a large project on a slow disk. No open waits for it. */
+#define CHECKPOINT_TIMEOUT (5 * USEC_PER_MINUTE)
 /* We give up on parking just before the gate would, so that we can say why. */
 #define PARKING_PATIENCE (GATE_DEADLINE_LONG - GATE_DEADLINE / 20)
 /* A file is rewritten under a viewer that still has it open after this long, since a pager keeps it for minutes. Too

@@ -1,5 +1,6 @@
 lib_sources += files(
         'authors.c',
+        'checkpoints.c',
         'decisions.c',
         'rechecks.c',
         'elapsed.c',

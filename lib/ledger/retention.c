@@ -217,7 +217,11 @@ static bool sweep_runs(Ledger *ledger, Retention *retention) {
         while (query_next(&q)) {
                 int64_t id = retention->at.row = query_int(&q);
 
-                if (query_int(&q) && id < ledger->last_run && !usage_has(ledger->usage, USED_RUN, id))
+                if (!query_int(&q))
+                        continue;
+                query_run(ledger, "DELETE FROM checkpoint WHERE run = ?", as_int(id));
+                query_run(ledger, "DELETE FROM other_write WHERE run = ?", as_int(id));
+                if (id < ledger->last_run && !usage_has(ledger->usage, USED_RUN, id))
                         query_run(ledger, "DELETE FROM run WHERE id = ?", as_int(id));
         }
         return retention->at.row != after;

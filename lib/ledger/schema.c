@@ -88,6 +88,13 @@ static const char *const steps[LEDGER_FORMAT] = {
 
         /* viewers.c */
         "CREATE TABLE viewer (uid INT, path TEXT, digest BLOB NOT NULL, time INT, PRIMARY KEY (uid, path)) WITHOUT ROWID;"
+
+        /* checkpoints.c */
+        "CREATE TABLE checkpoint (run INTEGER PRIMARY KEY, project TEXT NOT NULL, volume TEXT, start_id TEXT, end_id TEXT,"
+        "  saved INT, problem TEXT, undoes INT, open INT);"
+        "CREATE INDEX checkpoint_project ON checkpoint (project);"
+        "CREATE TABLE other_write (run INT, path TEXT, time INT, PRIMARY KEY (run, path)) WITHOUT ROWID;"
+
         /* parked.c */
         "ALTER TABLE slot ADD COLUMN parked_from INT NOT NULL DEFAULT 0;"
         "ALTER TABLE slot ADD COLUMN joining INT NOT NULL DEFAULT 0;"

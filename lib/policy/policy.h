@@ -57,6 +57,9 @@ typedef struct Settings {
         bool admin_only; /* approval: admin */
         bool ask;        /* a hold makes a foreground command wait */
         bool park;       /* a held change is taken out of its file at a load */
+        bool checkpoints;
+        usec_t checkpoint_age;
+        uint64_t checkpoint_size, checkpoint_file_size;
         usec_t retention_age;
         uint64_t retention_size;
         char **sockets;      /* privileged sockets, as globs with "~", "$UID" and "$R" left in */

@@ -67,6 +67,17 @@ static int field_retention(Loading *loading, const Node *node, void *target) {
         return fields_read(loading, node, fields, target);
 }
 
+static int field_checkpoint_limits(Loading *loading, const Node *node, void *target) {
+        static const Field fields[] = {
+                {"age", field_duration, offsetof(Settings, checkpoint_age)},
+                {"size", field_size, offsetof(Settings, checkpoint_size)},
+                {"file_size", field_size, offsetof(Settings, checkpoint_file_size)},
+                {0},
+        };
+
+        return fields_read(loading, node, fields, target);
+}
+
 static int field_sandbox(Loading *loading, const Node *node, void *target) {
         static const Field fields[] = {
                 {"write", field_globs, offsetof(Settings, sandbox_write)},
@@ -132,6 +143,8 @@ static const Field policy_fields[] = {
         {"approval", field_approval, offsetof(Policy, settings.admin_only)},
         {"ask", field_bool, offsetof(Policy, settings.ask)},
         {"park", field_bool, offsetof(Policy, settings.park)},
+        {"checkpoints", field_bool, offsetof(Policy, settings.checkpoints)},
+        {"checkpoint_limits", field_checkpoint_limits, offsetof(Policy, settings)},
         {"retention", field_retention, offsetof(Policy, settings)},
         {"installed", field_places, offsetof(Policy, installed)},
         {"dormant", field_dormant, 0},

@@ -1,41 +1,11 @@
 #include "revert/lines.h"
 
-#include <dlfcn.h>
-#include <git2.h>
 #include <limits.h>
 
-#include "base/log.h"
+#include "base/libgit2.h"
 
 #define BLANKS " \t\r\n"
 #define PUNCTUATION "{}[],:"
-
-#define STRING(x) #x
-#define SONAME(major, minor) "libgit2.so." STRING(major) "." STRING(minor)
-
-/* libgit2 brings TLS, SSH and Kerberos libraries with it. Linking it would make each start of this program, and so
- * each shell prompt, several times slower. */
-typedef struct Git {
-        __typeof__(git_libgit2_init) *init;
-        __typeof__(git_diff_buffers) *diff_buffers;
-} Git;
-
-static int git_load(Git *ret) {
-        const char *name = SONAME(LIBGIT2_VER_MAJOR, LIBGIT2_VER_MINOR);
-        void *library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
-        bool fresh = !library;
-
-        library = library ?: dlopen(name, RTLD_LAZY);
-        if (library) {
-                ret->init = dlsym(library, "git_libgit2_init");
-                ret->diff_buffers = dlsym(library, "git_diff_buffers");
-        }
-        if (!library || !ret->init || !ret->diff_buffers) {
-                log_line("comparing two texts needs libgit2: %s", dlerror() ?: name);
-                return -ELIBACC;
-        }
-
-        return fresh && ret->init() < 0 ? log_errno(-ELIBACC, "cannot start libgit2") : 0;
-}
 
 /* Also copies the text with a newline at its end, so that adding to a file does not change its last line. */
 static int split(StringView text, Lines *lines, Buffer *terminated) {
@@ -128,7 +98,7 @@ static int find_changes(const Buffer *before, const Buffer *after, Comparison *c
                 return 0;
         }
 
-        r = git_load(&git);
+        r = libgit2_load(&git);
         if (r < 0)
                 return r;
 
@@ -162,7 +132,7 @@ int tokens_compare(StringView before, StringView after, Comparison *ret) {
 }
 
 int lines_prepare(void) {
-        return git_load(&(Git){0});
+        return libgit2_load(&(Git){0});
 }
 
 void comparison_done(Comparison *comparison) {

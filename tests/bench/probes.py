@@ -1,5 +1,6 @@
 """The rows that are about Handoff alone, and have limits of their own."""
 
+import random
 import statistics
 import time
 from dataclasses import dataclass
@@ -125,6 +126,63 @@ def parked(lab: Lab) -> list[Figure]:
     ]
 
 
+def checkpoint_seconds(lab: Lab, count: int) -> list[float]:
+    """What a run waits for beyond one in the home, which saves nothing."""
+    run = ("run", "handoff", "run", "true")
+    base = statistics.median(lab.stopwatch(5, *run, cwd="~/"))
+    times = lab.stopwatch(count, *run)
+    if not lab.handoff.json("runs")[-1]["checkpoint"]:
+        raise Failure("the run did not wait for its checkpoint, or has none")
+    return [seconds - base for seconds in times]
+
+
+def first_checkpoint_seconds(lab: Lab) -> float:
+    """It can take longer than `handoff run` waits, and `files --net` waits for the rest."""
+    lab.host("rm -rf ~/.local/state/handoff")
+    lab.flush()
+    run = ("run", "sh", "-ec", "handoff run true; handoff files --net last")
+    base = statistics.median(lab.stopwatch(3, *run, cwd="~/"))
+    return lab.stopwatch(1, *run)[0] - base
+
+
+def against(title: str, ours: list[float], theirs: list[float], limit: float) -> Figure:
+    a, b = statistics.median(ours), statistics.median(theirs)
+    return Figure(title, a / b, "×", limit, f"{a * 1e3:,.0f} ms against {b * 1e3:,.0f} ms")
+
+
+def checkpoints(lab: Lab, size: int) -> list[Figure]:
+    files, runs, count = lab.plan.sized(size, least=10), lab.plan.sized(100), max(lab.plan.rounds, 5)
+    corpus.repository(lab, ".", files)
+    names, chance = lab.host("git ls-files").stdout.split(), random.Random(1)
+    first, added = [], []
+
+    def stored() -> int:
+        return int(lab.host("du -sB1 ~/.local/state/handoff").stdout.split()[0])
+
+    with running(Handoff(lab)) as handoff:
+        for _ in range(min(lab.plan.rounds, 3)):
+            lab.host("rm -rf ~/new.git; git init -q --bare ~/new.git")
+            lab.flush()
+            handoff.cpu_at_rest()
+            added += lab.stopwatch(1, "run", "git", f"--git-dir={lab.home}/new.git", "--work-tree=.", "add", "-A")
+            handoff.cpu_at_rest()
+            first.append(first_checkpoint_seconds(lab))
+        lab.host("git status")
+        handoff.cpu_at_rest()
+        status, again = lab.stopwatch(count, "run", "git", "status"), checkpoint_seconds(lab, count)
+
+        before = stored()
+        for n in range(runs):
+            lab.agent(f"echo '// {n}' | tee -a {' '.join(chance.sample(names, 10))}")
+        grown = stored() - before
+
+    return [
+        against(f"first checkpoint against `git add -A`, {files:,} files", first, added, 1),
+        against(f"a later one against `git status`, {files:,} files", again, status, 2),
+        Figure(f"the store after {runs} runs that each change ten of {files:,} files", grown / MIB, "MiB more", 10),
+    ]
+
+
 @dataclass
 class Cost:
     seconds: float
@@ -197,6 +255,8 @@ PROBES: dict[str, Callable[[Lab], list[Figure]]] = {
     "idle": idle,
     "prompt": prompt,
     "parked": parked,
+    "checkpoint-small": lambda lab: checkpoints(lab, 5000),
+    "checkpoint-large": lambda lab: checkpoints(lab, 50_000),
     "scale-files": scale_files,
     "scale-runs": scale_runs,
     "scale-triggers": scale_triggers,

@@ -83,7 +83,7 @@ static void answer(const json_t *message, const Method *method, void *userdata) 
                 .more = json_is_true(json_object_get(message, "more")),
                 .arrived = clock_monotonic(),
                 .arrived_wall = clock_wall(),
-                .pid = endswith(method->name, ".StartRun") ? rig.agent : getpid(),
+                .pid = strstr(method->name, ".Start") ? rig.agent : getpid(),
                 .uid = getuid(),
         };
         int r = CALL_PAGE;

@@ -7,6 +7,7 @@ import pytest
 from harness.agents import AGENTS, OPENCODE_CONFIG, PROMPT, Island
 from harness.etc import private_etc
 from harness.stories import CONFIG, HOOK, commit, tell
+from harness.trees import tree_of
 
 pytestmark = pytest.mark.network
 
@@ -135,6 +136,25 @@ def test_claude_saves_an_allow_rule_and_has_it_after_a_restart(box, daemon, host
     host("rm made")
     assert starts_and_may_run("touch made")
     assert box.alerts("HANDOFF_KIND=denied") == []
+
+
+def test_all_that_claude_did_is_undone(box, daemon, host, island, handoff):
+    box.repo()
+    host("mkdir src; echo code >src/a.c; git add src; git commit -qm a; echo unsaved | tee -a README src/a.c")
+    host("echo notes >notes; echo key >src/key; chmod 600 src/key; echo true >src/run; chmod 755 src/run")
+    before, readme = tree_of(box.project), {"file_path": str(box.path("README"))}
+    tools = [
+        ["Read", readme],
+        ["Edit", readme | {"old_string": "unsaved", "new_string": "edited"}],
+        ["Write", {"file_path": str(box.path("made/new.c")), "content": "new\n"}],
+    ]
+    daemon.start(lifetime=1200)
+    island.run(AGENTS["claude"], turns(*map(json.dumps, tools), "sed -i s/notes/broken/ notes; rm -rf src"))
+
+    assert [box.read(name) for name in ("README", "made/new.c", "notes")] == ["hello\nedited\n", "new\n", "broken\n"]
+    assert not box.path("src").exists()
+    handoff("undo", "--yes", "last")
+    assert tree_of(box.project) == before
 
 
 SETTINGS = ".claude/settings.json"

@@ -6,6 +6,7 @@ import { NO_DAEMON, showFailure, tellWhoWrote } from "./messages";
 import { realPath, shortPath } from "./paths";
 import type { Pending } from "./pending";
 import { review, REVIEW_SCHEME, shownIn } from "./review";
+import { showRun } from "./runs";
 import { author, directiveNames } from "./text";
 import type { Row } from "./tree";
 
@@ -58,6 +59,7 @@ export function registerCommands(pending: Pending): vscode.Disposable {
     open: (target) => withFirst(target ?? underReview(), openFile),
     approve: async (target) => approve(await subjectsOf(target ?? underReview(), pending)),
     reject: async (target) => reject(await subjectsOf(target ?? underReview(), pending)),
+    runs: showRun,
     why: async () => {
       const uri = activeUri();
 

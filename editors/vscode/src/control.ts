@@ -51,6 +51,15 @@ export interface Content {
   trusted: Version | null;
 }
 
+export interface Run {
+  id: number;
+  agent: string;
+  started: string;
+  ended: string | null;
+  project: string | null;
+  checkpoint: boolean;
+}
+
 /** Each method's parameters and reply. */
 interface Methods {
   Approve: [{ files: { path: string; sha256: string | null }[] }, object];
@@ -102,4 +111,8 @@ export async function call<M extends keyof Methods>(method: M, parameters: Metho
 /** The files on all pages of the reply. */
 export async function list<M extends "Pending" | "Members">(method: M, parameters: Methods[M][0]): Promise<File[]> {
   return ((await exchange(method, parameters, true)) as { files: File[] }[]).flatMap((page) => page.files);
+}
+
+export async function listRuns(): Promise<Run[]> {
+  return ((await exchange("Runs", {}, true)) as { runs: Run[] }[]).flatMap((page) => page.runs);
 }

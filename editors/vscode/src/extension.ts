@@ -6,6 +6,7 @@ import { serveHeldFiles } from "./held-files";
 import { showFailure, tellOfHolds } from "./messages";
 import { Pending } from "./pending";
 import { serveReviews } from "./review";
+import { serveRuns } from "./runs";
 import { Saves } from "./saves";
 import { warnOfStaging } from "./staging";
 import { showStatus } from "./status";
@@ -24,6 +25,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showBadges(pending),
     tellOfHolds(pending, saves),
     serveReviews(pending),
+    serveRuns(),
     serveHeldFiles(pending),
     registerCommands(pending),
     vscode.window.onDidChangeWindowState(({ focused }) => focused && pending.refresh()),

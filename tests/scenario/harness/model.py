@@ -3,6 +3,7 @@
     model.py PORT COMMAND_FILE
 
 Each request is appended, as a line, to COMMAND_FILE.requests. A line "--" in COMMAND_FILE starts a further command.
+For Anthropic's API, a command that is the JSON ["TOOL", INPUT] calls that tool of the agent's instead.
 
 It speaks as much of three streaming APIs as the agents need: Anthropic's Messages, OpenAI's Responses and Gemini's.
 """
@@ -34,8 +35,9 @@ def messages(request: dict, commands: list[str]) -> Iterator[dict]:
     calls = shell and commands[done:]
     if calls:
         command = commands[done]
-        block = {"type": "tool_use", "id": f"toolu_{done + 1}", "name": shell, "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(SHELLS[shell.lower()](command))}
+        tool, given = json.loads(command) if command.startswith('["') else (shell, SHELLS[shell.lower()](command))
+        block = {"type": "tool_use", "id": f"toolu_{done + 1}", "name": tool, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(given)}
     else:
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
 
