@@ -39,7 +39,7 @@ static int call_checkpoint(Call *call) {
 
         busy = checkpointer_is_busy(checkpointer, run);
         if (busy && now < call->arrived + QUERY_PATIENCE)
-                return -EAGAIN;
+                return CALL_AWAIT;
         /* The next command of a script may be `git stash`, which would leave nothing to know the run's files by. */
         if (call->run == run && now < call->arrived + QUERY_PATIENCE_SHORT && copies_work(calls->copies, now + SLICE))
                 return -EAGAIN;

@@ -212,8 +212,9 @@ usec_t checkpointer_work(Checkpointer *checkpointer) {
                 /* Whoever wrote what the helper read has to be known by the time that the checkpoint bears. */
                 if (save->project && !save->job.source && events_drain(checkpointer->events))
                         conclude(checkpointer, save);
+                /* Those who wait have deadlines too. */
                 if (save->project)
-                        next = sooner(next, save->job.source ? save->job.deadline : soon);
+                        next = sooner(next, soon + (save->job.source ? QUERY_PATIENCE_SHORT : 0));
         }
 
         for (size_t i = 0; i < projects->count; i++) {
