@@ -144,6 +144,7 @@ def test_run_says_what_was_left_and_an_inner_run_joins_in_silence(box, daemon, a
         f"handoff: testagent (run {outer}) wrote 1 file and left 1 item to review",
         f"held ~/app/{HOOK}",
         "to see it and decide: handoff review",
+        f"to see all that it changed: handoff diff --run {outer}",
     ]
 
 
