@@ -1,6 +1,7 @@
 #include "park/checkpoint-process.h"
 
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -43,6 +44,7 @@ static int prepare(int socket, uid_t uid, char ret_home[static PATH_MAX]) {
 
         (void) close_range(STDERR_FILENO + 1, (unsigned) socket - 1, 0);
         (void) close_range((unsigned) socket + 1, ~0U, 0);
+        prctl(PR_SET_NAME, "handoff-saver");
         (void) setpriority(PRIO_PROCESS, 0, 0);
         signal(SIGIO, SIG_IGN);
         signal(SIGXFSZ, SIG_IGN);
