@@ -23,6 +23,8 @@ from harness.system import children
 STRESS = os.environ.get("HANDOFF_STRESS") == "1"
 LAST = "last() { :; }\n"
 
+# A delay that is meant for the helper would also keep a run waiting for its checkpoint, and it would miss the moment.
+ONLY_PARKING = "checkpoints: false"
 # The helper's calls on the file, in their order. Parking shortens this file, and an approval lengthens it.
 HELPER_STEPS = {
     "park": ["openat2", "read", "write", "fdatasync", "ftruncate", "close"],
@@ -40,7 +42,7 @@ def planted(box, daemon, host, agent, canary):
     require("strace")
     text = f"{MINE}{canary.command}\n{LAST}"
     host.write(BASHRC, MINE + LAST)
-    daemon.start()
+    daemon.start(ONLY_PARKING)
     agent.write(BASHRC, text)
     assert standing(box, BASHRC) == "held"
     return text
@@ -237,7 +239,7 @@ SWAPS = {
 def test_what_an_agent_swaps_in_is_not_written(box, daemon, host, agent, canary, swap, call):
     require("strace")
     box.repo()
-    daemon.start()
+    daemon.start(ONLY_PARKING)
     agent(f"sed -i '1a fsmonitor = {canary.command}' {CONFIG}")
     text = box.read(CONFIG)
     host.write("other/config", text)
