@@ -12,7 +12,7 @@ from harness import GUEST, scaled, wait_for
 from harness.system import system
 from lab import FILESYSTEM, Failure, Lab
 
-LIFETIME = 300
+LIFETIME = 900
 PRIORITY = ["nice", "-n", "-5"]  # as in handoff.service
 
 
