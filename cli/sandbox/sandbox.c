@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/path.h"
 #include "base/strv.h"
+#include "checkpoint/store.h"
 #include "common/globs.h"
 #include "policy/programs.h"
 #include "protocol/varlink.h"
@@ -147,6 +148,14 @@ static void show_handoff(Sandbox *sandbox, const char *socket_path) {
                 view_add(&sandbox->view, path, ACCESS_NEEDED);
 }
 
+/* They have a copy of every project, with the files that are hidden here. */
+static void hide_checkpoints(Sandbox *sandbox) {
+        char path[PATH_MAX];
+
+        if (path_join(sandbox->home, STORE_PARENT "/" STORE_NAME, path) == 0)
+                view_add(&sandbox->view, path, ACCESS_HIDE);
+}
+
 static void plan_view(Sandbox *sandbox, const char *agent, const char *socket_path) {
         const Settings *settings = policy_settings(sandbox->policy);
 
@@ -162,6 +171,7 @@ static void plan_view(Sandbox *sandbox, const char *agent, const char *socket_pa
         show_patterns(sandbox, settings->sandbox_write, ACCESS_WRITE);
         show_patterns(sandbox, settings->sandbox_read, ACCESS_READ);
         show_patterns(sandbox, settings->sandbox_hide, ACCESS_HIDE);
+        hide_checkpoints(sandbox);
         /* A read-only mount does not stop connect(). */
         show_patterns(sandbox, settings->sockets, ACCESS_HIDE);
         view_add(&sandbox->view, getenv("SSH_AUTH_SOCK"), ACCESS_HIDE);

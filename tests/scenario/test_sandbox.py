@@ -219,6 +219,16 @@ def test_the_policy_adds_and_hides_paths(box, sandboxed, host):
     assert box.path("~/out/a").exists()
 
 
+def test_the_checkpoints_give_away_no_hidden_file(box, sandboxed, host):
+    host("echo secret >.env")
+    paths = {"read": ["~/.local"], "hide": ["~/app/.env"]}
+    script = "echo x >>.env; echo x >x; ls ~/.local/state; find ~/.local -type f; handoff diff --run last"
+    argv = [*with_site_policy(box, {"sandbox": paths}), *SANDBOX, "sh", "-c", script]
+    done = host(argv, user=box.root, env=box.environment(box.alice), check=False)
+    assert done.stdout.startswith("handoff\n") and "checkpoints/" not in done.stdout and "secret" not in done.stdout
+    assert host("find ~/.local/state/handoff/checkpoints -type f").stdout
+
+
 def test_it_refuses_the_whole_home_and_a_missing_command(sandboxed, host):
     done = sandboxed("true", cwd="~/", check=False)
     assert done.returncode == 126 and "change to a project's directory" in done.stderr
