@@ -14,7 +14,7 @@ int originals_find(Tracer *tracer, uid_t owner, const Content *content, Stamp *r
         Author author;
         int r;
 
-        if (content->size <= 0 || content->size > ORIGINAL_SIZE_MAX)
+        if (content->size < ORIGINAL_SIZE_MIN || content->size > ORIGINAL_SIZE_MAX)
                 return false;
 
         r = copies_find_original(tracer->copies, owner, &snapshot, false, &author);

@@ -4,7 +4,8 @@
 
 #include "check/tracer.h"
 
-/* A larger file goes by its inode alone. */
+/* Any other file goes by its inode alone. Two people write a newline or "{}" without copying it. */
+#define ORIGINAL_SIZE_MIN 4
 #define ORIGINAL_SIZE_MAX (1 << 20)
 
 typedef struct Content {
