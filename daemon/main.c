@@ -11,6 +11,7 @@
 #include "base/strv.h"
 #include "fs/mounts.h"
 #include "park/helper-process.h"
+#include "priority.h"
 #include "protocol/varlink.h"
 
 #define EXIT_USAGE 2
@@ -134,6 +135,7 @@ static void prepare_process(void) {
         sigaddset(&handled, SIGINT);
         sigprocmask(SIG_BLOCK, &handled, NULL);
         umask(0077);
+        priority_raise();
 }
 
 int main(int argc, char **argv) {

@@ -170,6 +170,7 @@ daemon_sources = files(
         'loop.c',
         'maintenance.c',
         'manager.c',
+        'priority.c',
         'status.c',
 )
 

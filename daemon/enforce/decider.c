@@ -302,7 +302,12 @@ Outcome decider_decide(Decider *decider, Waiter *waiter, const char *path, Findi
                 weigh(decider, &attempt, &findings->slots[i]);
         }
         weigh_blockers(decider, &attempt, &blocker);
-        waiter->routine &= !findings->busy && !findings->away && !(attempt.slot && is_worth_an_event(attempt.slot));
+        waiter->routine &= !findings->busy && !findings->away;
+        if (attempt.slot && is_worth_an_event(attempt.slot)) {
+                waiter->routine &=
+                        !waiter->logged && streq(path, waiter->request->path) && streq(path, attempt.slot->path);
+                waiter->logged = attempt.slot->id;
+        }
         if (attempt.verdict == VERDICT_NEED_ACCESS || ledger_error(decider->ledger))
                 return OUTCOME_RETRY;
 
@@ -363,4 +368,15 @@ bool decider_is_overdue(Decider *decider, const Waiter *waiter) {
 Outcome decider_allow_unchanged(Decider *decider, Waiter *waiter) {
         waiter->routine = false;
         return writers_note_loader(decider->writers, waiter) ? OUTCOME_ALLOW : OUTCOME_RETRY;
+}
+
+bool decider_allow_cached(Decider *decider, Waiter *waiter, int64_t logged) {
+        Process *opener = lineage_live(decider->lineage, waiter->request->tid);
+        _cleanup_(slot_done) Slot slot = {0};
+
+        if (!opener->run && !writers_note_loader(decider->writers, waiter))
+                return false;
+        if (logged && opener->origin != ORIGIN_AGENT && ledger_slot(decider->ledger, logged, &slot))
+                audit_opened(decider->audit, &slot, slot.path, VERDICT_ALLOW, opener, NULL);
+        return !ledger_error(decider->ledger);
 }

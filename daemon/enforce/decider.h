@@ -47,3 +47,6 @@ Outcome decider_deny_unchecked(Decider *decider, const char *path, int error);
  * says whether a reader has waited so long, with no other file held at this one. The second lets it through. */
 bool decider_is_overdue(Decider *decider, const Waiter *waiter);
 Outcome decider_allow_unchanged(Decider *decider, Waiter *waiter);
+
+/* For a reader of a file that the allow cache has. Returns false if it has to be checked after all. */
+bool decider_allow_cached(Decider *decider, Waiter *waiter, int64_t logged);

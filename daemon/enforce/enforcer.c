@@ -59,7 +59,7 @@ bool enforcer_is_asking(const Enforcer *enforcer) {
 }
 
 static Outcome try_waiter(Enforcer *enforcer, Waiter *waiter, usec_t now) {
-        int64_t revision = ledger_revision(enforcer->ledger);
+        int64_t revision;
         Outcome outcome;
 
         if (request_is_answered(waiter->request)) {
@@ -87,11 +87,16 @@ static Outcome try_waiter(Enforcer *enforcer, Waiter *waiter, usec_t now) {
         else if (waiter->asking && !waiter->undecided)
                 return OUTCOME_ASK;
 
+        if (targets_allow_cached(enforcer->targets, waiter, enforcer->allow_cache))
+                return OUTCOME_ALLOW;
+
+        revision = ledger_revision(enforcer->ledger);
         waiter->may_wait = enforcer->asking;
+        waiter->logged = 0;
         waiter->routine = waiter->request->trigger && *waiter->request->path;
         outcome = targets_try(enforcer->targets, waiter);
         if (outcome == OUTCOME_ALLOW && waiter->routine && targets_is_plain(enforcer->targets, waiter))
-                allow_cache_add(enforcer->allow_cache, waiter->request->path, &waiter->st, revision);
+                allow_cache_add(enforcer->allow_cache, waiter->request->path, &waiter->st, revision, waiter->logged);
         if (outcome == OUTCOME_DENY && waiter->asking)
                 enforcer->gave_up = getpgid(waiter->request->tid);
         return outcome;

@@ -1,5 +1,7 @@
 #include "enforce/targets.h"
 
+#include <fcntl.h>
+
 #include "base/cleanup.h"
 #include "base/strv.h"
 #include "base/timing.h"
@@ -75,6 +77,24 @@ static Outcome try_place(Targets *targets, Waiter *waiter, const char *path, boo
 bool targets_is_plain(Targets *targets, const Waiter *waiter) {
         return !policy_settings(targets->policy->now)->strict && waiter->st.st_nlink < 2 &&
                recent_unsettled_until(targets->recent) < waiter->request->arrived;
+}
+
+/* The gate's own test, in the same order. A rename is visible before its event is queued, but it sets the ctime. */
+bool targets_allow_cached(Targets *targets, Waiter *waiter, AllowCache *cache) {
+        const Request *request = waiter->request;
+        int64_t logged;
+        bool allowed;
+
+        if (waiter->parking || clock_wall() - clock_from_timespec(&waiter->st.st_ctim) < GAP_SLACK ||
+            !allow_cache_get(cache, request->path, &waiter->st, ledger_revision(targets->ledger), &logged) ||
+            fcntl(request->fd, F_SETLEASE, F_RDLCK) < 0)
+                return false;
+
+        allowed = events_drain(targets->events) && targets_is_plain(targets, waiter) &&
+                  allow_cache_get(cache, request->path, &waiter->st, ledger_revision(targets->ledger), &logged) &&
+                  decider_allow_cached(targets->decider, waiter, logged);
+        (void) fcntl(request->fd, F_SETLEASE, F_UNLCK);
+        return allowed;
 }
 
 /* The file can have left a trigger's place, or the link to it can have gone, since the opener found it. The path

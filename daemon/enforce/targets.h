@@ -7,6 +7,7 @@
 #include "enforce/decider.h"
 #include "enforce/waiter.h"
 #include "fs/volumes.h"
+#include "gate/allow-cache.h"
 #include "ledger/ledger.h"
 #include "policy/current.h"
 #include "proc/lineage.h"
@@ -27,6 +28,9 @@ typedef struct Targets {
         Decider *decider;
 } Targets;
 
+/* Whether the cache answers for this open, which the gate referred only because events were unread or the loop was
+ * busy. */
+bool targets_allow_cached(Targets *targets, Waiter *waiter, AllowCache *cache);
 Outcome targets_try(Targets *targets, Waiter *waiter);
 /* Whether the file has one name, and nothing suspect has just moved, so that its path says all. */
 bool targets_is_plain(Targets *targets, const Waiter *waiter);

@@ -32,6 +32,7 @@ typedef struct Waiter {
         Asking may_wait;
         bool undecided;    /* it has to be tried again, and is not only waiting for its user */
         bool routine;      /* so far any other reader would get the same answer, and leave no event */
+        int64_t logged;    /* ... but for a load of this slot, if it is not 0 */
         pid_t spent_group; /* a process group that is not made to wait a second time */
         int64_t parking;   /* the slot whose change it has waited to see parked */
         int64_t parking_content;

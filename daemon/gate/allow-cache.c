@@ -15,7 +15,7 @@ typedef struct Entry {
         dev_t device;
         ino_t inode;
         struct timespec changed;
-        int64_t revision;
+        int64_t revision, logged;
 } Entry;
 
 struct AllowCache {
@@ -46,12 +46,37 @@ void allow_cache_free(AllowCache *cache) {
         free(cache);
 }
 
-void allow_cache_add(AllowCache *cache, const char *path, const struct stat *st, int64_t revision) {
-        uint64_t hash = map_hash(cache->seed, path, strlen(path));
+static uint64_t hash_path(const AllowCache *cache, const char *path) {
+        return map_hash(cache->seed, path, strlen(path));
+}
+
+static const Entry *allow_cache_find(const AllowCache *cache, const Entry *wanted) {
+        const Entry *entry = &cache->items[wanted->path % ENTRIES_MAX];
+
+        if (entry->revision != wanted->revision || entry->path != wanted->path || entry->inode != wanted->inode ||
+            entry->device != wanted->device)
+                return NULL;
+        return entry->changed.tv_sec == wanted->changed.tv_sec && entry->changed.tv_nsec == wanted->changed.tv_nsec
+                       ? entry
+                       : NULL;
+}
+
+void allow_cache_add(AllowCache *cache, const char *path, const struct stat *st, int64_t revision, int64_t logged) {
+        Entry entry = {hash_path(cache, path), st->st_dev, st->st_ino, st->st_ctim, revision, logged};
 
         pthread_mutex_lock(&cache->lock);
-        cache->items[hash % ENTRIES_MAX] = (Entry){hash, st->st_dev, st->st_ino, st->st_ctim, revision};
+        cache->items[entry.path % ENTRIES_MAX] = entry;
         pthread_mutex_unlock(&cache->lock);
+}
+
+/* Only the caller's thread changes the entries. */
+bool allow_cache_get(AllowCache *cache, const char *path, const struct stat *st, int64_t revision,
+                     int64_t *ret_logged) {
+        const Entry *entry = allow_cache_find(
+                cache, &(Entry){hash_path(cache, path), st->st_dev, st->st_ino, st->st_ctim, revision});
+
+        *ret_logged = entry ? entry->logged : 0;
+        return entry;
 }
 
 void allow_cache_enable(AllowCache *cache, int64_t revision) {
@@ -81,22 +106,21 @@ bool allow_cache_take_loader(AllowCache *cache, Loader *ret) {
         return found;
 }
 
-static const Entry *allow_cache_find(const AllowCache *cache, const char *path, const struct statx *st) {
-        uint64_t hash = map_hash(cache->seed, path, strlen(path));
-        const Entry *entry = &cache->items[hash % ENTRIES_MAX];
+static const Entry *find_for_gate(const AllowCache *cache, const char *path, const struct statx *st) {
+        const Entry *entry = allow_cache_find(cache, &(Entry){hash_path(cache, path),
+                                                              makedev(st->stx_dev_major, st->stx_dev_minor),
+                                                              st->stx_ino,
+                                                              {st->stx_ctime.tv_sec, st->stx_ctime.tv_nsec},
+                                                              cache->revision});
 
-        if (entry->revision != cache->revision || entry->path != hash || entry->inode != st->stx_ino ||
-            entry->device != makedev(st->stx_dev_major, st->stx_dev_minor))
-                return NULL;
-        return entry->changed.tv_sec == st->stx_ctime.tv_sec && entry->changed.tv_nsec == st->stx_ctime.tv_nsec ? entry
-                                                                                                                : NULL;
+        return entry && !entry->logged ? entry : NULL;
 }
 
 bool allow_cache_has(AllowCache *cache, const char *path, const struct statx *st) {
         bool found;
 
         pthread_mutex_lock(&cache->lock);
-        found = allow_cache_find(cache, path, st);
+        found = find_for_gate(cache, path, st);
         pthread_mutex_unlock(&cache->lock);
         return found;
 }
@@ -120,7 +144,7 @@ bool allow_cache_use(AllowCache *cache, const char *path, const struct statx *st
         bool used;
 
         pthread_mutex_lock(&cache->lock);
-        entry = allow_cache_find(cache, path, st);
+        entry = find_for_gate(cache, path, st);
         used = entry && allow_cache_note_loader(cache, &(Loader){entry->device, entry->inode, tid, now});
         pthread_mutex_unlock(&cache->lock);
         return used;

@@ -1,7 +1,9 @@
 #include "proc/connector.h"
 
+#include <endian.h>
 #include <linux/cn_proc.h>
 #include <linux/connector.h>
+#include <linux/filter.h>
 #include <linux/netlink.h>
 #include <sys/socket.h>
 
@@ -92,6 +94,19 @@ static int next_message(Connector *connector, uint32_t *ret_ack, struct proc_eve
         }
 }
 
+/* Anyone can make the other kinds as fast as they like, by renaming a process. A filter reads words as big-endian. */
+static int drop_unwanted_events(int fd) {
+        struct sock_filter steps[] = {
+                BPF_STMT(BPF_LD | BPF_W | BPF_ABS, PAYLOAD_OFFSET + offsetof(struct proc_event, what)),
+                BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, ~htobe32(EVENT_FORK | EVENT_EXEC | EVENT_UID | EVENT_EXIT), 0, 1),
+                BPF_STMT(BPF_RET | BPF_K, 0),
+                BPF_STMT(BPF_RET | BPF_K, MESSAGE_MAX),
+        };
+        const struct sock_fprog filter = {ELEMENTSOF(steps), steps};
+
+        return setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter);
+}
+
 /* The kernel has queued its answer by the time that send() returns. It gives none to a caller in another pid or user
  * namespace, who would still overhear events meant for others, with pids that mean nothing there. */
 static int subscribe(Connector *connector) {
@@ -120,7 +135,7 @@ int connector_new(Connector **ret) {
                 return -ENOMEM;
 
         connector->fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, NETLINK_CONNECTOR);
-        if (connector->fd < 0 ||
+        if (connector->fd < 0 || drop_unwanted_events(connector->fd) < 0 ||
             setsockopt(connector->fd, SOL_SOCKET, SO_RCVBUFFORCE, &(int){QUEUE_BYTES}, sizeof(int)) < 0 ||
             bind(connector->fd, (const struct sockaddr *) &address, sizeof address) < 0)
                 return negative_errno();

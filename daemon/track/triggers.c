@@ -112,10 +112,21 @@ static bool may_match_any(const Policy *policy, const char *path) {
         return policy_may_match(policy, path) || may_match_general(policy, path);
 }
 
-bool triggers_may_be_at(Triggers *triggers, const char *path) {
+static bool may_claim(const Policy *policy, const char *path) {
+        return policy_may_name(policy, path) || may_match_general(policy, path);
+}
+
+static bool may_be_pointed_at(Triggers *triggers, const char *path) {
         return trigger_filter_has_target(triggers->filter, POINTER_FILE, path, strlen(path)) ||
-               trigger_filter_has_target(triggers->filter, POINTER_DIRECTORY, path, path_parent_length(path)) ||
-               any_spelling(triggers, path, may_match_any);
+               trigger_filter_has_target(triggers->filter, POINTER_DIRECTORY, path, path_parent_length(path));
+}
+
+bool triggers_may_be_at(Triggers *triggers, const char *path) {
+        return may_be_pointed_at(triggers, path) || any_spelling(triggers, path, may_match_any);
+}
+
+bool triggers_may_be_claimed(Triggers *triggers, const char *path) {
+        return may_be_pointed_at(triggers, path) || any_spelling(triggers, path, may_claim);
 }
 
 bool triggers_may_be_general(Triggers *triggers, const char *path) {

@@ -26,6 +26,8 @@ const Family *triggers_family(Triggers *triggers, const char *name);
 
 /* False only if there can be no claim, and the file is no anchor. */
 bool triggers_may_be_at(Triggers *triggers, const char *path);
+/* The same, with no regard to anchors. */
+bool triggers_may_be_claimed(Triggers *triggers, const char *path);
 /* Whether a general family may claim it. */
 bool triggers_may_be_general(Triggers *triggers, const char *path);
 /* Whether the file has been checked since it last changed, and nothing that runs in it is anyone's but the host's. */

@@ -63,14 +63,16 @@ static bool may_be_quiet(Quieter *quieter, int fd, const char *dir) {
                !lists_reason_to_be_loud(quieter, fd, dir, dormant, spellings);
 }
 
-static void consider(Quieter *quieter, const char *dir) {
+/* Returns whether it has gone quiet. */
+static bool consider(Quieter *quieter, const char *dir) {
         _cleanup_close_ int fd = volumes_open(quieter->volumes, dir, O_RDONLY | O_DIRECTORY | O_NOATIME);
 
         if (fd >= 0 && (!may_be_quiet(quieter, fd, dir) || gate_set_quiet(quieter->gate, fd, true) < 0))
-                return;
+                return false;
 
         quieter->count += fd >= 0;
         quiet_candidates_settle(quieter->candidates, dir);
+        return fd >= 0;
 }
 
 /* Returns whether there was any directory to look at. */
@@ -81,8 +83,8 @@ static bool take_step(Quieter *quieter) {
         if (!quiet_candidates_take(quieter->candidates, dir, &had_content) && !prefetch_next(quieter->prefetch, dir))
                 return false;
 
-        consider(quieter, dir);
-        if (had_content && !policy_settings(quieter->policy->now)->strict)
+        /* One that stays loud comes up every second, and what lies around it would be listed each time. */
+        if (consider(quieter, dir) && had_content && !policy_settings(quieter->policy->now)->strict)
                 prefetch_follow(quieter->prefetch, dir);
         return true;
 }

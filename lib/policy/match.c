@@ -332,13 +332,17 @@ static bool on_candidate(const Pattern *pattern, const void *value, size_t start
         return place->family->action > ACTION_RECORD && applies(matching, pattern, place, start);
 }
 
+bool policy_may_name(const Policy *policy, const char *path) {
+        return index_search(&policy->files, path, on_candidate, &(Matching){policy, path});
+}
+
 bool policy_may_match(const Policy *policy, const char *path) {
         const char *name = path_name(path);
 
         for (size_t i = 0; i < policy->n_shapes; i++)
                 if (is_anchor(&policy->shapes[i], name))
                         return true;
-        return index_search(&policy->files, path, on_candidate, &(Matching){policy, path});
+        return policy_may_name(policy, path);
 }
 
 bool policy_may_match_general(const Policy *policy, const char *path, bool executable) {

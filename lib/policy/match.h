@@ -41,6 +41,8 @@ bool policy_is_environment(const Policy *policy, const char *dir, MatchProbe pro
 /* False only if neither of the first two above can find anything. Families that only ever record do not count, and
  * nor do general ones. */
 bool policy_may_match(const Policy *policy, const char *path);
+/* The same, with no regard to anchors. */
+bool policy_may_name(const Policy *policy, const char *path);
 /* The same for the general families. `executable` is true where that is not known. */
 bool policy_may_match_general(const Policy *policy, const char *path, bool executable);
 /* Whether this last component is some shape's marker, or a project's. */

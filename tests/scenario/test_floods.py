@@ -10,7 +10,7 @@ import time
 import pytest
 from harness import wait_for
 from harness.gauges import is_instrumented, mebibytes, sized
-from harness.stories import HOOK, TASKS, commit, hear, plant, tell
+from harness.stories import HOOK, TASKS, commit, frozen, hear, plant, tell
 
 pytestmark = [pytest.mark.stress, pytest.mark.hostile]
 
@@ -172,3 +172,13 @@ def test_a_thousand_idle_clients(box, agent, handoff):
     assert commit(box) and box.canary.fired
     box.canary.reset()
     tell(idler)
+
+
+def test_a_process_that_keeps_renaming_itself_costs_no_events(box, daemon, host):
+    """The connector's queue has room for a third of these."""
+    daemon.start()
+    gaps = daemon.call("Status")["gaps"]
+    rename = "import ctypes; prctl = ctypes.CDLL(None).prctl\nfor _ in range(250_000): prctl(15, b'renamed')"
+    with frozen(box):
+        host([*PYTHON, rename], cwd="/")
+    assert daemon.call("Status")["gaps"] == gaps

@@ -440,7 +440,7 @@ START_TEST(the_allow_cache_waits_until_an_agents_change_is_past) {
 }
 
 /* The next opener may get another answer, or must be logged. */
-START_TEST(the_allow_cache_never_has_an_agents_file) {
+START_TEST(the_gate_never_allows_an_agents_file_by_itself) {
         start("");
         rig_write(rig, rig->agent, HOOK, PAYLOAD);
         rig_settle(rig);
@@ -449,6 +449,42 @@ START_TEST(the_allow_cache_never_has_an_agents_file) {
 
         approve_hook();
         ck_assert(answer_to(run_opener(O_RDONLY), HOOK) == FAN_ALLOW && !is_cached(HOOK));
+}
+
+START_TEST(a_load_of_approved_content_is_logged_without_a_second_check) {
+        pid_t opener;
+        uint64_t checks;
+
+        start("");
+        opener = host_opener(O_RDONLY);
+        rig_write(rig, rig->agent, HOOK, PAYLOAD);
+        rig_settle(rig);
+        approve_hook();
+        rig_advance(rig, RECENT_SPAN + 1);
+        usleep(GAP_SLACK);
+        ck_assert_uint_eq(answer_to(run_opener(O_RDONLY), HOOK), FAN_ALLOW);
+        ck_assert_int_eq(rig_count_events(rig, "loaded"), 0);
+
+        checks = rig->checker.count;
+        ck_assert_uint_eq(answer_to(opener, HOOK), FAN_ALLOW);
+        ck_assert_uint_eq(rig->checker.count, checks);
+        ck_assert_int_eq(rig_count_events(rig, "loaded"), 1);
+
+        rig_write(rig, rig->agent, HOOK, PAYLOAD "# more\nid\n");
+        rig_advance(rig, RECENT_SPAN + 1);
+        usleep(GAP_SLACK);
+        ck_assert_uint_eq(answer_to(opener, HOOK), FAN_DENY);
+}
+
+START_TEST(a_write_to_a_file_with_an_anchors_name_leaves_the_cache_alone) {
+        start("");
+        rig_write(rig, rig->host, HOOK, HARMLESS);
+        rig_write(rig, rig->host, "app/.git/logs/HEAD", "first\n");
+        rig_settle(rig);
+        ck_assert(host_reads(HOOK) == FAN_ALLOW && is_cached(HOOK));
+
+        rig_write(rig, rig->agent, "app/.git/logs/HEAD", "second\n");
+        ck_assert(is_cached(HOOK));
 }
 
 void unit_add(TCase *tests) {
@@ -474,5 +510,7 @@ void unit_add(TCase *tests) {
         tcase_add_test(tests, with_nobody_to_ask_it_is_denied_at_once);
         tcase_add_test(tests, the_allow_cache_has_a_trusted_file_until_the_ledger_changes);
         tcase_add_test(tests, the_allow_cache_waits_until_an_agents_change_is_past);
-        tcase_add_test(tests, the_allow_cache_never_has_an_agents_file);
+        tcase_add_test(tests, the_gate_never_allows_an_agents_file_by_itself);
+        tcase_add_test(tests, a_load_of_approved_content_is_logged_without_a_second_check);
+        tcase_add_test(tests, a_write_to_a_file_with_an_anchors_name_leaves_the_cache_alone);
 }

@@ -70,7 +70,7 @@ class Stage:
         # The programs that watch sockets would act on the whole machine. With none to watch, none is loaded.
         self.policy.write_text("{}\n" if GUEST else "sockets: []\n")
         self._copy_binaries()
-        self._add_users([self.alice, self.bob])
+        self.add_users([self.alice, self.bob])
         if os.path.isdir("/etc/handoff"):
             system("mount", "-t", "tmpfs", "-o", "mode=755", "no-site-policy", "/etc/handoff")
 
@@ -90,7 +90,7 @@ class Stage:
             pytest.fail(f"{name} is not built in {BUILD}: build it, or set HANDOFF_BUILD")
         return self.bin / name
 
-    def _add_users(self, users: list[User]) -> None:
+    def add_users(self, users: list[User]) -> None:
         self._extend("passwd", [f"{u.name}:*:{u.uid}:{u.uid}::{u.home}:/bin/bash" for u in users])
         self._extend("group", [f"{u.name}:x:{u.uid}:" for u in users])
 
