@@ -10,6 +10,7 @@
 #include <sys/vfs.h>
 
 #include "../scenario/helper.h"
+#include "priority.h"
 #include "proc/connector.h"
 
 #define GROUP_FLAGS (FAN_CLOEXEC | FAN_NONBLOCK | FAN_UNLIMITED_QUEUE | FAN_UNLIMITED_MARKS)
@@ -117,6 +118,7 @@ int main(int argc, char **argv) {
         sigaddset(&stop, SIGTERM);
         sigprocmask(SIG_BLOCK, &stop, NULL);
 
+        priority_raise();
         floor.loud = argv + 3;
         floor.feed =
                 MUST(fanotify_init(FAN_CLASS_NOTIF | GROUP_FLAGS | FAN_REPORT_DFID_NAME_TARGET, O_RDONLY | O_CLOEXEC));

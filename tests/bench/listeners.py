@@ -13,7 +13,8 @@ from harness.system import system
 from lab import FILESYSTEM, Failure, Lab
 
 LIFETIME = 900
-PRIORITY = ["nice", "-n", "-5"]  # as in handoff.service
+# What daemon/priority.c does, thanks to the unit's LimitNICE=. In a container even root may be unable to set that limit.
+PRIORITY = ["nice", "-n", "-14", "sh", "-c", '{ echo -14 >/proc/self/autogroup; } 2>&-; exec "$@"', "sh"]
 
 
 class Listener:
@@ -78,13 +79,22 @@ class Program(Listener):
 
 class Floor(Program):
     # The top of a project, and where the work has triggers.
-    LOUD = ["*/repository", "*/.git", "*/.git/hooks", "*/.venv", "*/.venv/bin", "*/site-packages", "*/.bin"]
+    LOUD = [
+        "*/repository",
+        "*/.git",
+        "*/.git/hooks",
+        "*/worktrees/repository[0-9]",
+        "*/.venv",
+        "*/.venv/bin",
+        "*/site-packages",
+        "*/.bin",
+    ]
     settle_seconds = 0.02
 
     def start(self) -> None:
         if not self.lab.may_watch(self.lab.scratch):
             raise Failure(f"refusing to watch {self.lab.scratch}: it is not a scratch mount")
-        self.launch(*PRIORITY, "floor", int(scaled(LIFETIME)), self.lab.scratch, *self.LOUD)
+        self.launch("floor", int(scaled(LIFETIME)), self.lab.scratch, *self.LOUD)
         self.wait_for_marks(2)
 
 

@@ -3,18 +3,17 @@
 import random
 import statistics
 import time
-from dataclasses import dataclass
 from typing import Callable
 
 import corpus
+import floods
+import growth
 import processes
 from lab import Failure, Lab
 from listeners import Handoff, running
 from results import Figure, spread
 
 MIB = 1 << 20
-# Two starts of the daemon differ by this much.
-MEMORY_NOISE_MIB = 1
 HOOK = ".git/hooks/pre-commit"
 CONFIG = ".git/config"
 
@@ -183,73 +182,6 @@ def checkpoints(lab: Lab, size: int) -> list[Figure]:
     ]
 
 
-@dataclass
-class Cost:
-    seconds: float
-    cpu: float
-    memory: float
-
-
-def cost_of(lab: Lab, script: str, count: int) -> Cost:
-    """The script does `count` of something, and prints how many Handoff then lists."""
-    lab.host("find . -mindepth 1 -delete")
-    lab.flush()
-    with running(Handoff(lab)) as handoff:
-        cpu = handoff.cpu_at_rest()
-        (seconds,) = lab.stopwatch(1, "run", "bash", "-ec", f"({script}) >{lab.outside}/listed")
-        cpu = handoff.cpu_at_rest() - cpu
-        memory = processes.memory_mib(lab.daemon.pid, "VmRSS")
-    if (listed := int((lab.outside / "listed").read_text())) != count:
-        raise Failure(f"Handoff lists {listed} of {count}, after: {script}")
-    return Cost(seconds, cpu, memory)
-
-
-def scaling(lab: Lab, what: str, few: int, script: Callable[[int], str]) -> list[Figure]:
-    counts = (lab.plan.sized(few), 10 * lab.plan.sized(few))
-    rounds = [[cost_of(lab, script(count), count) for count in counts] for _ in range(min(lab.plan.rounds, 3))]
-    small, large = (
-        Cost(*(statistics.median(values) for values in zip(*(vars(cost).values() for cost in costs))))
-        for costs in zip(*rounds)
-    )
-
-    title = f"{counts[1]:,} {what} against {counts[0]:,}"
-    times = f"{large.seconds:.2f} s against {small.seconds:.2f} s; the daemon's CPU {large.cpu / small.cpu:.1f}×"
-    sizes = f"{large.memory:.1f} MiB against {small.memory:.1f} MiB"
-    memory = Figure(
-        f"{title}: more memory",
-        large.memory - small.memory,
-        "MiB",
-        MEMORY_NOISE_MIB,
-        sizes,
-    )
-    return [
-        Figure(f"{title}: time", large.seconds / small.seconds, "×", 10, times),
-        memory,
-    ]
-
-
-def scale_files(lab: Lab) -> list[Figure]:
-    def script(count: int) -> str:
-        return f"handoff run -- tar -xf {corpus.tarball(lab, count)}; handoff runs --json | jq '.[0].files'"
-
-    return scaling(lab, "files", 2000, script)
-
-
-def scale_runs(lab: Lab) -> list[Figure]:
-    def script(count: int) -> str:
-        return f"for n in $(seq {count}); do handoff run -- touch file$n; done; handoff runs --json | jq length"
-
-    return scaling(lab, "runs", 40, script)
-
-
-def scale_triggers(lab: Lab) -> list[Figure]:
-    def script(count: int) -> str:
-        plant = f"mkdir $(seq {count}); for n in *; do echo true $n >$n/.envrc; done"
-        return f"handoff run -- sh -ec '{plant}'; handoff pending --json | jq length"
-
-    return scaling(lab, "triggers", 100, script)
-
-
 PROBES: dict[str, Callable[[Lab], list[Figure]]] = {
     "ledger": ledger,
     "idle": idle,
@@ -257,7 +189,6 @@ PROBES: dict[str, Callable[[Lab], list[Figure]]] = {
     "parked": parked,
     "checkpoint-small": lambda lab: checkpoints(lab, 5000),
     "checkpoint-large": lambda lab: checkpoints(lab, 50_000),
-    "scale-files": scale_files,
-    "scale-runs": scale_runs,
-    "scale-triggers": scale_triggers,
+    **floods.PROBES,
+    **growth.PROBES,
 }

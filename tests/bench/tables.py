@@ -84,7 +84,13 @@ def comparisons(rows: Rows, peers: bool) -> str:
 def figure_line(figure: Figure) -> list[str]:
     unit = figure.unit if figure.unit == "×" else f" {figure.unit}"
     result = "met" if figure.value <= figure.limit else "MISSED"
-    return [figure.title, f"{figure.value:.1f}{unit}", f"{figure.limit:g}{unit}", result, figure.note]
+    return [
+        figure.title,
+        f"{figure.value:.{1 if figure.value >= 2 else 2}f}{unit}",
+        f"{figure.limit:g}{unit}",
+        result,
+        figure.note,
+    ]
 
 
 def conditions(rows: Rows) -> str:

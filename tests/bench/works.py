@@ -5,6 +5,7 @@ import statistics
 import sys
 
 import corpus
+import crowd
 import processes
 from lab import Failure, Lab
 from listeners import LISTENERS, Listener, running
@@ -88,6 +89,24 @@ class GitStatus(Work):
 
     def perform(self) -> list[float]:
         return self.time(self.lab.plan.sized(11, least=3), "git", "status")
+
+
+class StatusBesideAgents(Work):
+    title, target = f"`git status` beside {crowd.AGENTS} busy agents", 1.20
+    command = ["git", "status"]
+
+    def prepare(self) -> None:
+        self.trees = crowd.make_trees(self.lab, self.directory, crowd.AGENTS, self.lab.plan.sized(crowd.TREE_FILES))
+        self.shell("git ls-files -z | xargs -0 touch -d 2020-01-01; git status")
+
+    def perform(self) -> list[float]:
+        with crowd.committing(self.lab, self.trees):
+            return self.time(self.lab.plan.sized(31, least=5), *self.command)
+
+
+class CommitBesideAgents(StatusBesideAgents):
+    title, writes = f"`git commit` beside {crowd.AGENTS} busy agents", True
+    command = ["git", "-c", "gc.auto=0", "commit", "-q", "--allow-empty", "-m", "work"]
 
 
 class Build(Work):
@@ -214,6 +233,8 @@ class OpenTrigger(Work):
 WORKS: dict[str, type[Work]] = {
     "grep-warm": WarmGrep,
     "git-status": GitStatus,
+    "beside-status": StatusBesideAgents,
+    "beside-commit": CommitBesideAgents,
     "build": Build,
     "python": Python,
     "grep-first": FirstGrep,
