@@ -111,7 +111,7 @@ static Recheck recheck_of(Rechecks *rechecks, Process *process) {
 
 /* A write gives no directory a shape and makes no link, so it matters only to a trigger. Each commit writes logs/HEAD.
  */
-static bool change_matters(Rechecks *rechecks, const Change *change, const char *path) {
+bool rechecks_change_matters(Rechecks *rechecks, const Change *change, const char *path) {
         if (change->how == HOW_WRITTEN && !trigger_filter_has_route(rechecks->filter, path))
                 return triggers_may_be_claimed(rechecks->triggers, path);
         return rechecks_path_matters(rechecks, path, change->is_directory);
@@ -125,7 +125,7 @@ void rechecks_add_end(Rechecks *rechecks, const Change *change, const End *end, 
                 if (change->is_directory && (change->how & HOW_RENAMED))
                         gate_wake_all(rechecks->gate);
         }
-        if (!*end->path || !end_is_watched(end) || !change_matters(rechecks, change, end->path))
+        if (!*end->path || !end_is_watched(end) || !rechecks_change_matters(rechecks, change, end->path))
                 return;
 
         if (!change->is_directory && (arrived || triggers_may_be_general(rechecks->triggers, end->path)))

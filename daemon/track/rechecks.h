@@ -41,6 +41,8 @@ typedef struct Rechecks {
 
 /* Whether a change at this path can alter what a loader finds. */
 bool rechecks_path_matters(Rechecks *rechecks, const char *path, bool is_directory);
+/* The same, where the kind of change is known. */
+bool rechecks_change_matters(Rechecks *rechecks, const Change *change, const char *path);
 /* Whether a trigger at this path is checked when it changes, and not only when it is loaded. */
 bool rechecks_are_prompt_at(Rechecks *rechecks, const char *path);
 

@@ -75,9 +75,12 @@ class Panel:
         return parts
 
 
-def chart(host: Rows, peers: Rows) -> str:
+def chart(host: Rows, installed: Rows) -> str:
     parts, top = [], 8
-    for title, rows in (("Time against no daemon", host), ("Beside its peers, in an emulated guest", peers)):
+    for title, rows in (
+        ("Time against no daemon", host),
+        ("Installed, beside its peers, in an emulated guest", installed),
+    ):
         if ratios := [row.comparison for row in rows.values() if row.comparison and row.comparison.target]:
             panel = Panel(title, ratios, targets=rows is host)
             parts += panel.draw(top)

@@ -19,7 +19,7 @@ RENAME = "import ctypes; prctl = ctypes.CDLL(None).prctl\nwhile True: prctl(15, 
 FLOODS = {
     "new files": "while :; do mkdir new; (cd new; seq 2000 | xargs touch); rm -r new; done",
     "new triggers": "while :; do mkdir $((++n)); echo true $n >$n/.envrc; done",
-    "opens of a held trigger": "echo true >.envrc; for n in $(seq 16); do while :; do : <.envrc || :; done & done; wait",
+    "denied opens": "echo true >.envrc; for n in $(seq 16); do while :; do : <.envrc || :; done & done; wait",
     "a large trigger": "while :; do head -c 8M /dev/zero | tr '\\0' '\\n' >.envrc; echo $((++n)) >>.envrc; done",
     "processes": "while :; do /bin/true; done",
 }

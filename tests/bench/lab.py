@@ -15,8 +15,6 @@ from harness.system import system
 
 CACHE = Path(os.environ.get("HANDOFF_BENCH_CACHE", "/var/cache/handoff-bench"))
 PROGRAMS = ("stopwatch", "floor", "fill-ledger")
-# fapolicyd chooses what to watch by the type of filesystem, and the guest's root is ext4.
-FILESYSTEM = "xfs" if GUEST else "ext4"
 
 
 class Failure(Exception):
@@ -33,12 +31,21 @@ class Plan:
     scale: float
     listeners: Sequence[str]
     verbose: bool
+    installed: bool = False
 
     def sized(self, count: int, least: int = 1) -> int:
         return max(least, round(count * self.scale))
 
 
+def require_guest() -> None:
+    if not (GUEST and Path("/srv/job/.job").exists()):
+        raise Failure("this changes the whole machine, and runs only in the guest: ./dev bench --peers or --installed")
+
+
 class Lab(Box):
+    # fapolicyd chooses what to watch by the type of filesystem, and the guest's root is ext4.
+    filesystem = "xfs" if GUEST else "ext4"
+
     def __init__(self, stage: Stage, plan: Plan, disk: Path) -> None:
         super().__init__(stage)
         self.plan = plan
@@ -72,7 +79,7 @@ def new_lab(stage: Stage, plan: Plan) -> Iterator[Lab]:
     with tempfile.TemporaryDirectory(dir=CACHE, prefix="scratch-") as disk:
         lab = Lab(stage, plan, Path(disk))
         try:
-            lab.open(FILESYSTEM)
+            lab.open(lab.filesystem)
             yield lab
         finally:
             problems = lab.close()

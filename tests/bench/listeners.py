@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Iterator
 
 import processes
-from harness import GUEST, scaled, wait_for
+from harness import scaled, wait_for
 from harness.system import system
-from lab import FILESYSTEM, Failure, Lab
+from lab import Failure, Lab, require_guest
 
 LIFETIME = 900
-# What daemon/priority.c does, thanks to the unit's LimitNICE=. In a container even root may be unable to set that limit.
+# What daemon/priority.c does, thanks to the unit's LimitNICE=. Root in a container may be unable to set that.
 PRIORITY = ["nice", "-n", "-14", "sh", "-c", '{ echo -14 >/proc/self/autogroup; } 2>&-; exec "$@"', "sh"]
 
 
@@ -124,17 +124,12 @@ class Handoff(Listener):
         return self.lab.daemon.call("Status")["counters"]
 
 
-def require_guest() -> None:
-    if not (GUEST and Path("/srv/job/.job").exists()):
-        raise Failure("the peers change the whole machine, and run only in the guest: ./dev bench --peers")
-
-
 class Fapolicyd(Program):
     """At its cheapest: one rule that allows everything, and no database of packages."""
 
     def start(self) -> None:
         require_guest()
-        settings = f"s/^trust .*/trust = file/; s/^watch_fs .*/watch_fs = {FILESYSTEM}/"
+        settings = f"s/^trust .*/trust = file/; s/^watch_fs .*/watch_fs = {self.lab.filesystem}/"
         system("sed", "-i", settings, "/etc/fapolicyd/fapolicyd.conf")
         Path("/etc/fapolicyd/compiled.rules").write_text("allow perm=any all : all\n")
         system("install", "-d", "-o", "fapolicyd", "-g", "fapolicyd", "/run/fapolicyd", "/var/lib/fapolicyd")

@@ -27,11 +27,11 @@ def objections(rows: Rows, expected: list[str]) -> list[str]:
     return found
 
 
-def render(path: Path, host: Rows, peers: Rows) -> None:
+def render(path: Path, saved: dict[str, Rows]) -> None:
     page = path.read_text()
-    if host:
-        page = replace(page, "host", f"{IMAGE}\n\n{tables.report(host, peers=False)}")
-    if peers:
-        page = replace(page, "peers", tables.report(peers, peers=True))
+    for where, rows in saved.items():
+        if rows:
+            report = tables.report(rows, peers=where != "host")
+            page = replace(page, where, f"{IMAGE}\n\n{report}" if where == "host" else report)
     path.write_text(page)
-    path.with_suffix(".svg").write_text(chart.chart(host, peers))
+    path.with_suffix(".svg").write_text(chart.chart(saved["host"], saved["installed"]))

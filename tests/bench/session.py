@@ -16,7 +16,8 @@ import pytest
 import results
 from harness import Stage
 from harness.stage import BUILD, CHECKOUT
-from lab import FILESYSTEM, PROGRAMS, Failure, Plan, Skipped, make_stage, new_lab
+from installed import InstalledLab, Machine, installed_lab
+from lab import PROGRAMS, Failure, Lab, Plan, Skipped, make_stage, new_lab
 from listeners import Auditd
 from probes import PROBES
 from results import Row, Rows
@@ -25,16 +26,17 @@ from works import WORKS, compare
 RESULTS_PREFIX = "results: "
 
 
-def describe_machine() -> str:
+def describe_machine(plan: Plan) -> str:
     model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     kernel = re.match(r"\d+\.\d+", platform.release())[0]
-    return f"{os.cpu_count()} × {model[1] if model else platform.machine()}, Linux {kernel}, {FILESYSTEM}"
+    filesystem = (InstalledLab if plan.installed else Lab).filesystem
+    return f"{os.cpu_count()} × {model[1] if model else platform.machine()}, Linux {kernel}, {filesystem}"
 
 
 def take(stage: Stage, plan: Plan, names: list[str]) -> Rows:
     """One probe, or any number of works, on a new filesystem."""
     try:
-        with new_lab(stage, plan) as lab:
+        with (installed_lab if plan.installed else new_lab)(stage, plan) as lab:
             if names[0] in PROBES:
                 rows = {names[0]: Row(figures=PROBES[names[0]](lab))}
             else:
@@ -47,7 +49,7 @@ def take(stage: Stage, plan: Plan, names: list[str]) -> Rows:
 
     build = hashlib.sha256(stage.program("handoffd").read_bytes()).hexdigest()[:12]
     for row in rows.values():
-        row.machine, row.build, row.rounds = describe_machine(), build, plan.rounds
+        row.machine, row.build, row.rounds = describe_machine(plan), build, plan.rounds
     return rows
 
 
@@ -68,10 +70,15 @@ def take_here(plan: Plan, names: list[str]) -> Rows:
 def take_as_guest(plan: Plan, names: list[str]) -> None:
     """Starting a daemon is slow under emulation, so one start serves every work."""
     Auditd.prepare_machine()
-    print(RESULTS_PREFIX + results.encode(take(make_stage(), plan, names)))
+    print(RESULTS_PREFIX + results.encode(take(Machine() if plan.installed else make_stage(), plan, names)))
 
 
-def pack_job(job: Path) -> None:
+def pack_job(job: Path, plan: Plan) -> None:
+    if plan.installed:
+        shutil.copy(next(CHECKOUT.glob("build-deb/*.deb")), job / "handoff.deb")
+    (job / "tools").mkdir()
+    shutil.copy(CHECKOUT / "tools/as-service", job / "tools")
+    shutil.copytree(CHECKOUT / "systemd", job / "systemd")
     for directory in ("tests/bench", "tests/scenario/harness"):
         shutil.copytree(CHECKOUT / directory, job / directory)
     for program in ("daemon/handoffd", "cli/handoff", *(f"tests/bench/{name}" for name in PROGRAMS)):
@@ -80,12 +87,13 @@ def pack_job(job: Path) -> None:
 
 
 def take_in_guest(plan: Plan, names: list[str]) -> Rows:
-    command = ["env", "HANDOFF_TEST_GUEST=1", "tests/bench/run", "--peers", "--as-guest", "--verbose", *names]
+    command = ["env", "HANDOFF_TEST_GUEST=1", "tests/bench/run", "--as-guest", "--verbose", *names]
+    command += ["--installed" if plan.installed else "--peers"]
     command += [f"--rounds={plan.rounds}", f"--scale={plan.scale}", f"--listeners={','.join(plan.listeners)}"]
     before = processes.busy_processors()
     rows: Rows = {}
     with tempfile.TemporaryDirectory() as job:
-        pack_job(Path(job))
+        pack_job(Path(job), plan)
         argv = [CHECKOUT / "tests/vm/guest", "run", job, *command]
         environment = {"HANDOFF_VM_TIMEOUT": str(400 * max(plan.rounds, 3))} | dict(os.environ)
         with subprocess.Popen(argv, stdout=subprocess.PIPE, text=True, env=environment) as guest:
@@ -104,5 +112,5 @@ def take_in_guest(plan: Plan, names: list[str]) -> Rows:
 
 
 HOST_ROWS = [*WORKS, *PROBES]
-# The guest cannot fetch npm's packages.
-PEER_ROWS = [name for name in WORKS if not name.startswith("npm")]
+# The guest cannot fetch npm's packages, and beside busy agents it would measure the emulator's own scheduling.
+PEER_ROWS = [name for name in WORKS if not name.startswith(("npm", "beside"))]

@@ -193,7 +193,7 @@ static void report(Rig *rig, Process *actor, const char *path, unsigned how) {
                 if (how & HOW_WRITTEN)
                         author_queue_add_edit(&rig->authors, &file, actor);
         }
-        if (rechecks_path_matters(&rig->rechecks, path, false))
+        if (rechecks_change_matters(&rig->rechecks, &(Change){.how = how}, path))
                 rechecks_add(&rig->rechecks, path, false, how & HOW_CREATED, &recheck);
 }
 
