@@ -160,7 +160,7 @@ static int connect_calls(Manager *m) {
         m->lookup = (FileLookup){m->volumes, &m->triggers, &m->checker, m->ledger, &m->joiner};
         m->files = (FileCalls){&m->clock, m->ledger,    m->volumes, &m->triggers,
                                &m->mode,  &m->renderer, &m->lookup, &m->tracer};
-        m->history = (HistoryCalls){&m->clock, m->ledger, m->volumes, m->lineage, &m->renderer};
+        m->history = (HistoryCalls){&m->clock, m->ledger, m->volumes, m->lineage, &m->renderer, &m->checkpointer};
         m->agents = (AgentCalls){m->ledger, m->lineage, &m->mode};
         m->decisions = (DecisionCalls){&m->clock, &m->policy,   m->ledger,    m->volumes, m->lineage, &m->audit,
                                        &m->mode,  &m->reviewer, &m->enforcer, &m->lookup, &m->joiner};

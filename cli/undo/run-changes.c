@@ -1,5 +1,6 @@
 #include "undo/run-changes.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 
 #include "base/log.h"
@@ -176,7 +177,7 @@ static int read_branches(RunChanges *changes, const char *which, json_t *ret) {
         Entry entry;
         char *rest = NULL;
         int r = folder_read_part(&changes->store, reply_text(changes->checkpoint, which), CHECKPOINT_BRANCHES, &entry)
-                        ?: store_read(&changes->store, &entry.id, &text);
+                        ?: pack_read(&changes->store.pack, &entry.id, &text);
 
         for (char *line = r < 0 ? NULL : strtok_r(text.data, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
                 const char *space = strrchr(line, ' ');
@@ -287,11 +288,11 @@ static int open_trees(RunChanges *changes) {
         else if (json_to_text(reply_get(checkpoint, "project"), &changes->project) < 0)
                 return -ENOMEM;
         else
-                r = store_open(&changes->store, reply_text(checkpoint, "volume") ?: "")
+                r = store_open(&changes->store, reply_text(checkpoint, "volume") ?: "", O_RDONLY)
                             ?: saved_tree_open(&changes->store, reply_text(checkpoint, "before"), &changes->before)
                             ?: saved_tree_open(&changes->store, reply_text(checkpoint, "after"), &changes->after);
 
-        if (r == -ENOMEM || r == -ELIBACC)
+        if (r == -ENOMEM)
                 return r;
         if (r < 0)
                 problem = r == -ENOENT ? "it is no longer in the store, which has an age and a size" : DAMAGED;

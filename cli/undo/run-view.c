@@ -33,7 +33,7 @@ static int load_version(Store *store, const Entry *entry, FullVersion *ret) {
                 return 0;
 
         *ret = (FullVersion){S_ISLNK(entry->mode) ? VERSION_LINK : VERSION_FILE, .kept = true, .size = entry->size};
-        return store_read(store, &entry->id, &ret->data);
+        return pack_read(&store->pack, &entry->id, &ret->data);
 }
 
 static bool is_binary(const FullVersion *version) {

@@ -53,7 +53,7 @@ static int write_entry(Store *store, int dir, const char *name, Step *step) {
                 return mkdirat(dir, name, (step->wanted.mode & PERMISSIONS) | S_IRWXU) < 0 ? negative_errno() : 0;
 
         snprintf(temporary, sizeof temporary, ".handoff-%016" PRIx64, map_seed());
-        r = step->kind == STEP_MERGE ? 0 : store_read(store, &step->wanted.id, &stored);
+        r = step->kind == STEP_MERGE ? 0 : pack_read(&store->pack, &step->wanted.id, &stored);
         r = r ?: make_temporary(dir, temporary, step->wanted.mode, step->kind == STEP_MERGE ? &step->merged : &stored);
         if (r >= 0 && step->now.mode)
                 r = check_unchanged(dir, name, step);

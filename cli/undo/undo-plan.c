@@ -1,5 +1,6 @@
 #include "undo/undo-plan.h"
 
+#include "base/libgit2.h"
 #include "base/path.h"
 #include "base/strv.h"
 
@@ -45,10 +46,14 @@ static int merge_lines(Store *store, Step *step) {
         Buffer *texts[] = {&base, &now, &before};
         git_merge_file_input inputs[ELEMENTSOF(texts)];
         git_merge_file_result result = {0};
-        int r;
+        Git git;
+        int r = libgit2_load(&git);
+
+        if (r < 0)
+                return r;
 
         for (size_t i = 0; i < ELEMENTSOF(texts); i++) {
-                r = store_read(store, &entries[i]->id, texts[i]);
+                r = pack_read(&store->pack, &entries[i]->id, texts[i]);
                 if (r < 0)
                         return r;
                 if (memchr(buffer_string(texts[i]), 0, texts[i]->size))
@@ -57,11 +62,11 @@ static int merge_lines(Store *store, Step *step) {
                         (git_merge_file_input){GIT_MERGE_FILE_INPUT_VERSION, buffer_string(texts[i]), texts[i]->size};
         }
 
-        if (store->git.merge_file(&result, &inputs[0], &inputs[1], &inputs[2], NULL) < 0)
+        if (git.merge_file(&result, &inputs[0], &inputs[1], &inputs[2], NULL) < 0)
                 return -ENOMEM;
         r = result.automergeable ? buffer_append(&step->merged, result.ptr ?: "", result.len)
                                  : set_conflict(step, "it has been edited since, where the run changed it");
-        store->git.merge_file_result_free(&result);
+        git.merge_file_result_free(&result);
 
         if (r >= 0 && step->kind == STEP_MERGE && step->wanted.mode == step->now.mode &&
             step->merged.size == now.size && memcmp(buffer_string(&step->merged), buffer_string(&now), now.size) == 0)
@@ -86,7 +91,7 @@ static int plan_merge(Store *store, Step *step) {
         step->wanted.id = same_content(now, after) ? before->id : now->id;
         if (entry_equal(&step->wanted, now))
                 step->kind = STEP_NOTHING;
-        return store_read(store, &step->wanted.id, &step->merged);
+        return pack_read(&store->pack, &step->wanted.id, &step->merged);
 }
 
 static int plan_step(Store *store, SavedTree *tree, Step *step) {
@@ -118,7 +123,7 @@ static int plan_step(Store *store, SavedTree *tree, Step *step) {
 
         step->kind = change->before.mode ? STEP_RESTORE : STEP_REMOVE;
         /* Nothing is begun with a store that cannot finish it. */
-        return step->kind == STEP_RESTORE && !directory ? store_read(store, &change->before.id, &bytes) : 0;
+        return step->kind == STEP_RESTORE && !directory ? pack_read(&store->pack, &change->before.id, &bytes) : 0;
 }
 
 bool undo_plan_has_only_copy(const UndoPlan *plan, const Step *step) {

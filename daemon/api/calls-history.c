@@ -59,6 +59,9 @@ static int call_start_run(Call *call) {
 
         /* Should we die now, our successor must know the run. */
         ledger_commit(calls->ledger, false);
+        /* Its next call waits for the first checkpoint. */
+        if (r > 0)
+                checkpointer_request(calls->checkpointer, run->id);
         return call_reply(call, json_pack("{s:I, s:o, s:b}", "run", (json_int_t) run->id, "agent",
                                           json_from_text(run->agent), "joined", r == 0));
 }

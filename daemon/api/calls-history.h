@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "fs/volumes.h"
 #include "ledger/ledger.h"
+#include "park/checkpointer.h"
 #include "proc/lineage.h"
 
 typedef struct HistoryCalls {
@@ -14,6 +15,7 @@ typedef struct HistoryCalls {
         Volumes *volumes;
         Lineage *lineage;
         Renderer *renderer;
+        Checkpointer *checkpointer;
 } HistoryCalls;
 
 /* For control_add_methods(), with one of those. */

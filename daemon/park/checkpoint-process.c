@@ -1,13 +1,19 @@
 #include "park/checkpoint-process.h"
 
+#include <fcntl.h>
+#include <linux/ioprio.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include "base/path.h"
 #include "checkpoint/save.h"
 #include "parser/confine.h"
+
+#define BACKGROUND_NICE 10
+#define BACKGROUND_IO_LEVEL 7
 
 static int64_t number(const json_t *request, const char *name) {
         return json_integer_value(json_object_get(request, name));
@@ -35,6 +41,14 @@ static json_t *fail(int error, Occasion occasion) {
         }
 }
 
+/* Not the idle classes, in which a build could starve it until the agent has changed what it was to save. */
+static void set_priority(bool awaited) {
+        (void) setpriority(PRIO_PROCESS, 0, awaited ? 0 : BACKGROUND_NICE);
+        if (!awaited)
+                (void) syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0,
+                               IOPRIO_PRIO_VALUE(IOPRIO_CLASS_BE, BACKGROUND_IO_LEVEL));
+}
+
 /* libgit2 is going to parse what an agent wrote, so nothing of the daemon's stays open. */
 static int prepare(int socket, uid_t uid, char ret_home[static PATH_MAX]) {
         int r = uid == 0 ? -EPERM : confine_to_user(socket, uid) ?: store_home(ret_home);
@@ -45,7 +59,6 @@ static int prepare(int socket, uid_t uid, char ret_home[static PATH_MAX]) {
         (void) close_range(STDERR_FILENO + 1, (unsigned) socket - 1, 0);
         (void) close_range((unsigned) socket + 1, ~0U, 0);
         prctl(PR_SET_NAME, "handoff-saver");
-        (void) setpriority(PRIO_PROCESS, 0, 0);
         signal(SIGIO, SIG_IGN);
         signal(SIGXFSZ, SIG_IGN);
         umask(0077);
@@ -65,6 +78,7 @@ json_t *checkpoint_process_save(int socket, const json_t *request) {
         struct stat st;
         int r = prepare(socket, (uid_t) number(request, "uid"), home);
 
+        set_priority(json_is_true(json_object_get(request, "awaited")));
         if (r == -ENOENT)
                 return refuse("its user has no home");
         r = r ?: json_to_text(json_object_get(request, "project"), &project);
@@ -76,7 +90,7 @@ json_t *checkpoint_process_save(int socket, const json_t *request) {
                 return refuse("it started in a directory that all users share");
 
         r = save.occasion == OCCASION_START ? store_open_newest(&store, project, &save.limits)
-                                            : store_open(&store, volume);
+                                            : store_open(&store, volume, O_RDWR);
         save.project = project;
         save.earlier = streq(store.name, volume) ? json_string_value(json_object_get(request, "earlier")) : NULL;
         r = r ?: save_project(&store, &save, id);

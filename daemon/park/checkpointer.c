@@ -97,7 +97,8 @@ static void heed_news(Checkpointer *checkpointer) {
         }
 }
 
-static json_t *make_request(Checkpointer *checkpointer, const CheckpointRow *row) {
+static json_t *make_request(Checkpointer *checkpointer, const Save *save) {
+        const CheckpointRow *row = &save->project->row;
         const Settings *settings = policy_settings(checkpointer->policy->now);
         Occasion occasion = *row->before ? OCCASION_END : row->undoes ? OCCASION_UNDO : OCCASION_START;
         _cleanup_(checkpoint_row_done) CheckpointRow last = {0};
@@ -107,11 +108,12 @@ static json_t *make_request(Checkpointer *checkpointer, const CheckpointRow *row
         else if (occasion == OCCASION_START)
                 ledger_last_checkpoint(checkpointer->ledger, row->uid, row->project, &last);
 
-        return json_pack("{s:I, s:o, s:i, s:I, s:I, s:I, s:I, s:s, s:s}", "uid", (json_int_t) row->uid, "project",
+        return json_pack("{s:I, s:o, s:i, s:I, s:I, s:I, s:I, s:s, s:s, s:b}", "uid", (json_int_t) row->uid, "project",
                          json_from_text(row->project), "occasion", occasion, "started", (json_int_t) row->started,
                          "age", (json_int_t) settings->checkpoint_age, "size", (json_int_t) settings->checkpoint_size,
                          "file_size", (json_int_t) settings->checkpoint_file_size, "volume",
-                         *row->before ? row->volume : last.volume, "earlier", *row->before ? row->before : last.after);
+                         *row->before ? row->volume : last.volume, "earlier", *row->before ? row->before : last.after,
+                         "awaited", save->awaited);
 }
 
 /* Returns whether the helper has ended, or is late. */
@@ -129,7 +131,7 @@ static bool follow_helper(Checkpointer *checkpointer, Save *save) {
 
                 /* It is asked only now, so that its first open finds it known. */
                 save->helper = (pid_t) json_integer_value(json_object_get(message, "pid"));
-                request = make_request(checkpointer, &save->project->row);
+                request = make_request(checkpointer, save);
                 if (job_send(&save->job, request, -1) < 0)
                         return true;
         }
@@ -173,18 +175,21 @@ static bool is_saving(const Checkpointer *checkpointer, const Project *project) 
 }
 
 static void start_save(Checkpointer *checkpointer, Project *project) {
+        bool awaited = project->awaited || project->row.undoes;
         Save *save = NULL;
-        size_t same_user = 0;
+        size_t alike = 0;
 
-        for (size_t i = 0; i < SAVES_MAX; i++)
-                if (!checkpointer->saves[i].project)
-                        save = &checkpointer->saves[i];
+        for (Save *other = checkpointer->saves; other < checkpointer->saves + SAVES_MAX; other++)
+                if (!other->project)
+                        save = other;
                 else
-                        same_user += checkpointer->saves[i].project->row.uid == project->row.uid;
-        if (!save || same_user >= SAVES_PER_USER)
+                        alike += other->project->row.uid == project->row.uid && other->awaited == awaited;
+        if (!save || alike >= SAVES_PER_USER)
                 return;
 
         save->project = project;
+        save->awaited = awaited;
+        project->awaited = project->wanted && !*project->row.before;
         if (*project->row.before)
                 project->changed = project->wanted = false;
         /* One that cannot be started has no answer, which says that it failed. */
@@ -253,6 +258,7 @@ void checkpointer_request(Checkpointer *checkpointer, int64_t run) {
 
         project->changed |= checkpointer_was_blind(checkpointer, &project->row, INT64_MAX);
         project->wanted = project->changed;
+        project->awaited = project->wanted || (is_due(project) && !is_saving(checkpointer, project));
         (void) checkpointer_work(checkpointer);
 }
 

@@ -9,14 +9,15 @@
 #include "track/projects.h"
 #include "watch/events.h"
 
-/* At once, in all and for one user. */
-#define SAVES_MAX 8
+/* At once: in all, and for one user. Those that someone waits for are counted apart, so no others hold them up. */
+#define SAVES_MAX 16
 #define SAVES_PER_USER 2
 
 typedef struct Save {
         Project *project; /* NULL unless it is under way */
         Job job;
         pid_t helper; /* 0 until it has said, and once it has ended */
+        bool awaited;
         json_t *answer;
 } Save;
 
@@ -43,7 +44,7 @@ void checkpointer_take_up(Checkpointer *checkpointer);
 usec_t checkpointer_work(Checkpointer *checkpointer);
 void checkpointer_done(Checkpointer *checkpointer);
 
-/* Has the run's second checkpoint brought up to date. */
+/* Has the run's second checkpoint brought up to date, and tells that someone waits. */
 void checkpointer_request(Checkpointer *checkpointer, int64_t run);
 /* Whether one of the run's is still to come, other than at its end. */
 bool checkpointer_is_busy(const Checkpointer *checkpointer, int64_t run);

@@ -11,7 +11,8 @@
 typedef struct Project {
         CheckpointRow row;
         bool changed; /* the run may have written there since its last checkpoint was begun */
-        bool wanted;  /* someone waits for another */
+        bool wanted;  /* someone has asked for another */
+        bool awaited; /* someone waits for the next one to be saved, be it the first */
         size_t others;
 } Project;
 

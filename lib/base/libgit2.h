@@ -7,8 +7,7 @@
 /* clang-format off */
 #define LIBGIT2_FUNCTIONS(F) \
         F(libgit2_init) F(error_last) F(diff_buffers) F(merge_file) F(merge_file_result_free) \
-        F(odb_new) F(odb_backend_loose) F(odb_add_backend) F(odb_free) F(odb_read) F(odb_write) \
-        F(odb_object_data) F(odb_object_size) F(odb_object_free) F(oid_fromstr) F(oid_tostr) \
+        F(odb_new) F(odb_free) F(oid_tostr) \
         F(repository_open_ext) F(repository_wrap_odb) F(repository_set_workdir) F(repository_workdir) \
         F(repository_index) F(repository_free) F(ignore_path_is_ignored) \
         F(index_find) F(index_find_prefix) F(index_free) F(reference_foreach_glob) F(reference_name_to_id) \

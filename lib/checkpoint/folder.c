@@ -10,7 +10,7 @@ void folder_done(Folder *folder) {
 
 int folder_read(Store *store, const Entry *entry, Folder *ret) {
         const Buffer *stored = &ret->stored;
-        int r = S_ISDIR(entry->mode) && !entry->omitted ? store_read(store, &entry->id, &ret->stored) : 0;
+        int r = S_ISDIR(entry->mode) && !entry->omitted ? pack_read(&store->pack, &entry->id, &ret->stored) : 0;
 
         for (size_t at = 0; r >= 0 && at + sizeof(Entry) < stored->size;) {
                 Named *item = array_push(&ret->items, &ret->count, sizeof *item);
@@ -27,7 +27,7 @@ int folder_read(Store *store, const Entry *entry, Folder *ret) {
 int folder_read_part(Store *store, const char *id, const char *part, Entry *ret) {
         _cleanup_(folder_done) Folder folder = {0};
         Entry top = {.mode = S_IFDIR};
-        int r = store_parse_id(store, id, &top.id) ?: folder_read(store, &top, &folder);
+        int r = object_id_parse(id, &top.id) ?: folder_read(store, &top, &folder);
 
         *ret = folder_find(&folder, part);
         return r;

@@ -23,7 +23,7 @@ typedef enum Omission {
 
 /* It is stored as it is, followed by its name. A mode of 0 says that there is no such file. */
 typedef struct Entry {
-        git_oid id; /* of its bytes, its target or its folder */
+        ObjectId id; /* of its bytes, its target or its folder */
         uint16_t mode;
         uint8_t omitted;
         uint8_t old; /* the inode is older than the run whose checkpoint read it */

@@ -1,5 +1,6 @@
 lib_sources += files(
         'folder.c',
+        'pack.c',
         'save.c',
         'store.c',
 )

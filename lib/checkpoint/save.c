@@ -4,6 +4,7 @@
 #include <linux/openat2.h>
 
 #include "base/io.h"
+#include "base/libgit2.h"
 #include "base/timing.h"
 #include "checkpoint/folder.h"
 
@@ -14,6 +15,7 @@
 typedef struct Saver {
         Store *store;
         const SaveRequest *request;
+        Git git;
         git_repository *repository;
         git_index *index; /* read at its first use */
         bool index_tried;
@@ -24,15 +26,17 @@ typedef struct Saver {
 } Saver;
 
 static void saver_done(Saver *saver) {
-        saver->store->git.index_free(saver->index);
-        saver->store->git.repository_free(saver->repository);
+        if (saver->repository) {
+                saver->git.index_free(saver->index);
+                saver->git.repository_free(saver->repository);
+        }
         buffer_done(&saver->path);
         buffer_done(&saver->data);
 }
 
 /* The path of a directory ends in a slash. */
 static bool is_ignored(Saver *saver, bool directory) {
-        const Git *git = &saver->store->git;
+        const Git *git = &saver->git;
         int ignored = false;
 
         if (git->ignore_path_is_ignored(&ignored, saver->repository, saver->path.data) < 0 || !ignored)
@@ -98,7 +102,7 @@ static Omission read_content(Saver *saver, int dir, const char *name, Entry *ent
 static int save_file(Saver *saver, int dir, const char *name, const struct stat *st, const Entry *earlier, Entry *ret) {
         const SaveRequest *request = saver->request;
 
-        if (st->st_size > request->limits.file_size)
+        if (st->st_size > request->limits.file_size || st->st_size > OBJECT_SIZE_MAX)
                 return OMITTED_LARGE;
         if (request->occasion != OCCASION_END && clock_from_timespec(&st->st_ctim) >= request->started)
                 return OMITTED_BUSY;
@@ -115,7 +119,7 @@ static int save_file(Saver *saver, int dir, const char *name, const struct stat 
         ret->inode = st->st_ino;
         ret->size = st->st_size;
         ret->changed = st->st_ctim.tv_sec * 1000000000 + st->st_ctim.tv_nsec;
-        return (int) read_content(saver, dir, name, ret) ?: store_write(saver->store, &saver->data, &ret->id);
+        return (int) read_content(saver, dir, name, ret) ?: pack_write(&saver->store->pack, &saver->data, &ret->id);
 }
 
 static int save_directory(Saver *saver, int dir, const Entry *earlier, bool new_rules, unsigned depth, Entry *ret);
@@ -207,15 +211,15 @@ static int save_directory(Saver *saver, int dir, const Entry *earlier, bool new_
 
         if (stored.size == 0 || stored.size != known.stored.size ||
             memcmp(stored.data, known.stored.data, stored.size) != 0)
-                return store_write(saver->store, &stored, &ret->id);
+                return pack_write(&saver->store->pack, &stored, &ret->id);
         ret->id = earlier->id;
         return 0;
 }
 
 static int add_branch(const char *name, void *userdata) {
         Saver *saver = userdata;
-        const Git *git = &saver->store->git;
-        char text[OBJECT_TEXT_MAX];
+        const Git *git = &saver->git;
+        char text[GIT_OID_HEXSZ + 1];
         git_oid id;
 
         if (git->reference_name_to_id(&id, saver->repository, name) < 0)
@@ -226,12 +230,20 @@ static int add_branch(const char *name, void *userdata) {
 
 /* A repository that cannot be opened is a plain directory, in which .gitignore still counts. */
 static int open_repository(Saver *saver) {
-        const Git *git = &saver->store->git;
+        const Git *git = &saver->git;
         const char *project = saver->request->project;
+        git_odb *empty = NULL;
+        int r = libgit2_load(&saver->git);
+
+        if (r < 0)
+                return r;
 
         if (git->repository_open_ext(&saver->repository, project, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) == 0)
                 (void) git->reference_foreach_glob(saver->repository, "refs/heads/*", add_branch, saver);
-        else if (git->repository_wrap_odb(&saver->repository, saver->store->objects) < 0)
+        else if (git->odb_new(&empty) == 0)
+                (void) git->repository_wrap_odb(&saver->repository, empty);
+        git->odb_free(empty);
+        if (!saver->repository)
                 return -ENOMEM;
         /* Whatever core.worktree says. */
         return git->repository_set_workdir(saver->repository, project, false) < 0 ? -ENOENT : 0;
@@ -244,7 +256,7 @@ int save_project(Store *store, const SaveRequest *request, char ret_id[static OB
         Entry earlier = {0}, files = {.mode = S_IFDIR}, branches = {.mode = S_IFREG};
         bool gone = dir == -ENOENT && request->occasion != OCCASION_START;
         struct stat st = {0};
-        git_oid id;
+        ObjectId id;
         int r = folder_read_part(store, request->earlier, CHECKPOINT_FILES, &earlier);
 
         if (r < 0 && request->occasion == OCCASION_END)
@@ -252,9 +264,9 @@ int save_project(Store *store, const SaveRequest *request, char ret_id[static OB
         if ((dir < 0 && !gone) || fstat(store->top, &saver.store_top) < 0)
                 return dir < 0 ? dir : negative_errno();
 
-        r = (gone ? 0 : open_repository(&saver)) ?: store_write(store, &saver.data, &branches.id);
+        r = (gone ? 0 : open_repository(&saver)) ?: pack_write(&store->pack, &saver.data, &branches.id);
         if (r == 0)
-                r = gone ? store_write(store, &parts, &files.id)
+                r = gone ? pack_write(&store->pack, &parts, &files.id)
                          : save_directory(&saver, dir, &earlier, false, 0, &files);
         if (r != 0)
                 return r < 0 ? r : -EACCES;
@@ -263,11 +275,11 @@ int save_project(Store *store, const SaveRequest *request, char ret_id[static OB
                 files.mode = (uint16_t) st.st_mode;
         folder_put(&parts, CHECKPOINT_BRANCHES, &branches);
         folder_put(&parts, CHECKPOINT_FILES, &files);
-        r = store_write(store, &parts, &id);
+        r = pack_write(&store->pack, &parts, &id);
         if (r < 0)
                 return r;
 
-        store->git.oid_tostr(ret_id, OBJECT_TEXT_MAX, &id);
+        object_id_format(&id, ret_id);
         /* An undo is about to replace what only this will then have. */
-        return request->occasion == OCCASION_UNDO && syncfs(store->volume) < 0 ? negative_errno() : 0;
+        return pack_flush(&store->pack, request->occasion == OCCASION_UNDO);
 }

@@ -11,10 +11,7 @@
 #include "base/digest.h"
 #include "base/io.h"
 #include "base/path.h"
-#include "base/timing.h"
 
-/* In each volume: how much it takes. Its time is that of the volume's last use. */
-#define SIZE_FILE "size"
 #define KEY_LENGTH 16
 
 /* Named KEY-MADE, from its project's path and the time. */
@@ -22,6 +19,7 @@ typedef struct Volume {
         char name[VOLUME_NAME_MAX];
         usec_t made, used;
         int64_t size;
+        bool crowded; /* its index is getting long */
 } Volume;
 
 int store_home(char ret[static PATH_MAX]) {
@@ -58,21 +56,23 @@ static int open_top(bool make) {
 }
 
 static bool volume_read(int top, const char *name, Volume *ret) {
-        _cleanup_(buffer_done) Buffer text = {0};
         const char *made = name + KEY_LENGTH + 1;
+        struct stat objects = {0}, index = {0};
         char path[PATH_MAX];
-        struct stat st;
 
         if (strlen(name) >= VOLUME_NAME_MAX || strspn(name, "0123456789abcdef") != KEY_LENGTH || made[-1] != '-' ||
-            made[strspn(made, "0123456789")] || path_join(name, SIZE_FILE, path) < 0)
+            made[strspn(made, "0123456789")])
                 return false;
 
         *ret = (Volume){.made = strtoll(made, NULL, 10)};
         memcpy(ret->name, name, strlen(name));
-        ret->used = fstatat(top, path, &st, 0) == 0 ? clock_from_timespec(&st.st_mtim) : ret->made;
-        /* So few digits that no sum overflows. */
-        if (io_read_file(top, path, 14, &text) >= 0)
-                ret->size = llabs(strtoll(buffer_string(&text), NULL, 10));
+        if (path_join(name, PACK_OBJECTS, path) == 0)
+                (void) fstatat(top, path, &objects, AT_SYMLINK_NOFOLLOW);
+        if (path_join(name, PACK_INDEX, path) == 0)
+                (void) fstatat(top, path, &index, AT_SYMLINK_NOFOLLOW);
+        ret->used = index.st_mode ? clock_from_timespec(&index.st_mtim) : ret->made;
+        ret->size = (objects.st_blocks + index.st_blocks) * 512;
+        ret->crowded = index.st_size > PACK_INDEX_MAX / 4;
         return true;
 }
 
@@ -117,28 +117,17 @@ static void remove_tree(int parent, const char *name, unsigned depth) {
         (void) unlinkat(parent, name, dir ? AT_REMOVEDIR : 0);
 }
 
-static int open_volume(Store *store, const char *name) {
-        git_odb_backend *loose = NULL;
-        char link[IO_LINK_MAX];
-        int r = libgit2_load(&store->git);
-
-        store->volume = r ?: io_open(store->top, name, O_RDONLY | O_DIRECTORY, RESOLVE_NO_SYMLINKS | RESOLVE_BENEATH);
-        if (store->volume < 0)
-                return store->volume;
-
+static int open_volume(Store *store, const char *name, int flags) {
+        pack_close(&store->pack);
+        closep(&store->volume);
         snprintf(store->name, sizeof store->name, "%s", name);
-        store->opened = clock_wall();
-        /* This one back end reads no packs and no alternates. */
-        if (store->git.odb_new(&store->objects) < 0 ||
-            store->git.odb_backend_loose(&loose, io_link(store->volume, link), 1, false, 0700, 0400) < 0 ||
-            store->git.odb_add_backend(store->objects, loose, 1) < 0)
-                return -ENOMEM;
-        return 0;
+        store->volume = io_open(store->top, name, O_RDONLY | O_DIRECTORY, RESOLVE_NO_SYMLINKS | RESOLVE_BENEATH);
+        return store->volume < 0 ? store->volume : pack_open(&store->pack, store->volume, flags);
 }
 
-int store_open(Store *store, const char *name) {
+int store_open(Store *store, const char *name, int flags) {
         store->top = open_top(false);
-        return store->top < 0 ? store->top : open_volume(store, name);
+        return store->top < 0 ? store->top : open_volume(store, name, flags);
 }
 
 int store_open_newest(Store *store, const char *project, const StoreLimits *limits) {
@@ -149,6 +138,7 @@ int store_open_newest(Store *store, const char *project, const StoreLimits *limi
         usec_t now = clock_wall();
         int64_t total = 0;
         size_t count;
+        int r = -ENOENT;
 
         store->top = open_top(true);
         if (store->top < 0)
@@ -169,74 +159,19 @@ int store_open_newest(Store *store, const char *project, const StoreLimits *limi
                         newest = volume;
         }
 
-        if (newest && (newest->made < now - limits->age || newest->size > limits->size / 2))
-                newest = NULL;
-        snprintf(name, sizeof name, "%.*s-%" PRIi64, KEY_LENGTH, key, now);
-        if (!newest && mkdirat(store->top, name, 0700) < 0)
-                return negative_errno();
-
-        (void) flock(store->top, LOCK_UN);
-        return open_volume(store, newest ? newest->name : name);
-}
-
-static void count_added(Store *store) {
-        _cleanup_close_ int fd = -1;
-        Volume volume;
-
-        if (flock(store->top, LOCK_EX) < 0 || !volume_read(store->top, store->name, &volume))
-                return;
-
-        (void) unlinkat(store->volume, SIZE_FILE "~", 0);
-        fd = openat(store->volume, SIZE_FILE "~", O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-        if (fd >= 0 && dprintf(fd, "%" PRIi64, volume.size + store->added) > 0)
-                (void) renameat(store->volume, SIZE_FILE "~", store->volume, SIZE_FILE);
-}
-
-void store_close(Store *store) {
-        if (store->written)
-                count_added(store);
-        if (store->objects)
-                store->git.odb_free(TAKE_PTR(store->objects));
-        closep(&store->volume);
-        closep(&store->top);
-        store->written = false;
-}
-
-int store_write(Store *store, const Buffer *data, git_oid *ret) {
-        char text[OBJECT_TEXT_MAX], path[OBJECT_TEXT_MAX + 1];
-        struct statx st;
-
-        if (data->failed ||
-            store->git.odb_write(ret, store->objects, buffer_string(data), data->size, GIT_OBJECT_BLOB) < 0) {
-                /* libgit2 clears errno once it has put it into words. */
-                const char *words = data->failed ? "" : libgit2_error(&store->git);
-
-                return strstr(words, strerror(ENOSPC)) || strstr(words, strerror(EDQUOT)) ? -ENOSPC : -EIO;
+        if (newest && newest->made >= now - limits->age && newest->size <= limits->size / 2 && !newest->crowded)
+                r = open_volume(store, newest->name, O_RDWR | O_CREAT);
+        if (r < 0 && r != -ENOSPC) {
+                snprintf(name, sizeof name, "%.*s-%" PRIi64, KEY_LENGTH, key, now);
+                r = mkdirat(store->top, name, 0700) < 0 ? negative_errno() : open_volume(store, name, O_RDWR | O_CREAT);
         }
 
-        store->git.oid_tostr(text, sizeof text, ret);
-        snprintf(path, sizeof path, "%.2s/%s", text, text + 2);
-        store->written = true;
-        if (statx(store->volume, path, 0, STATX_BTIME | STATX_BLOCKS, &st) == 0 &&
-            (!(st.stx_mask & STATX_BTIME) ||
-             st.stx_btime.tv_sec * USEC_PER_SEC + st.stx_btime.tv_nsec / 1000 > store->opened - GAP_SLACK))
-                store->added += (int64_t) st.stx_blocks * 512;
-        return 0;
-}
-
-int store_read(Store *store, const git_oid *id, Buffer *ret) {
-        git_odb_object *object = NULL;
-        int r;
-
-        if (store->git.odb_read(&object, store->objects, id) < 0)
-                return -EBADMSG;
-
-        buffer_truncate(ret, 0);
-        r = buffer_append(ret, store->git.odb_object_data(object), store->git.odb_object_size(object));
-        store->git.odb_object_free(object);
+        (void) flock(store->top, LOCK_UN);
         return r;
 }
 
-int store_parse_id(const Store *store, const char *text, git_oid *ret) {
-        return text && strlen(text) == GIT_OID_HEXSZ && store->git.oid_fromstr(ret, text) == 0 ? 0 : -EBADMSG;
+void store_close(Store *store) {
+        pack_close(&store->pack);
+        closep(&store->volume);
+        closep(&store->top);
 }

@@ -1,6 +1,8 @@
 """The store of checkpoints and the helper that fills it: limits, faults, and a hostile project."""
 
+import hashlib
 import os
+import struct
 import zlib
 
 import pytest
@@ -23,7 +25,7 @@ def test_the_store_is_private_and_status_shows_it(box, daemon, agent, handoff):
     store = store_of(box)
     assert all(p.stat().st_uid == box.alice.uid and not p.stat().st_mode & 0o77 for p in (store, *store.rglob("*")))
     shown = handoff.json("status")["checkpoints"]
-    assert shown["bytes"] == sum(path.stat().st_blocks * 512 for path in store.glob("*/??/*"))
+    assert shown["bytes"] == sum(path.stat().st_blocks * 512 for path in store.glob("*/*"))
     assert "of 4.0 GiB, kept for 14 days" in handoff("status").stdout
 
 
@@ -69,7 +71,7 @@ def test_old_volumes_go_by_age_and_by_size(box, daemon, host, agent):
     assert len(list(store_of(box).iterdir())) == 5
     assert "no longer in the store" in refusal(box, runs[0])
 
-    *old, kept = sorted(store_of(box).glob("*/size"), key=lambda path: path.stat().st_mtime)
+    *old, kept = sorted(store_of(box).glob("*/index"), key=lambda path: path.stat().st_mtime)
     for path in old:
         os.utime(path, (1, 1))
     agent("true")
@@ -99,11 +101,13 @@ def test_a_forged_store_is_noticed(box, daemon, host, agent, canary):
     agent("rm .envrc; echo new >new")
     run, before = newest_run(box), tree_of(box.project)
 
-    name = host("echo 'make mine' | git hash-object --stdin").stdout.strip()
-    (stored,) = store_of(box).glob(f"*/{name[:2]}/{name[2:]}")
-    forged = f"{canary.command}\n".encode()
-    agent(["rm", "-f", stored])
-    agent.write(stored, zlib.compress(b"blob %d\0%s" % (len(forged), forged)))
+    (volume,) = store_of(box).iterdir()
+    objects, index = (volume / "objects").read_bytes(), (volume / "index").read_bytes()
+    name, forged = hashlib.sha256(b"make mine\n").digest()[:20], f"{canary.command}\n".encode()
+    assert name in index
+    packed = zlib.compress(forged)
+    agent.write(volume / "objects", objects + packed)
+    agent.write(volume / "index", index + struct.pack("20sIQQ", name, len(forged), len(objects), len(packed)))
 
     assert "tampered with" in refusal(box, run)
     assert tree_of(box.project) == before
@@ -117,6 +121,17 @@ def test_a_link_in_the_store_has_nothing_written_or_removed(box, daemon, host, a
     daemon.start()
     assert "a symbolic link is in the way" in agent("echo x >x").stderr
     assert tree_of(box.home / "target") == before
+
+
+def test_a_volume_that_leads_to_another_file_is_given_up(box, daemon, host, agent, handoff):
+    host("echo mine | tee a ~/victim")
+    daemon.start()
+    agent("true")
+    (volume,) = store_of(box).iterdir()
+    host(["ln", "-f", box.home / "victim", volume / "objects"])
+    agent("rm a")
+    handoff("undo", "--yes", "last")
+    assert box.read("a") == box.read("~/victim") == "mine\n"
 
 
 def test_a_hostile_repository_runs_nothing_and_is_not_touched(box, daemon, host, agent, handoff, canary):
@@ -167,6 +182,28 @@ def test_a_recognised_agent_does_not_wait_for_its_checkpoint(box, daemon, host, 
     assert {entry["path"] for entry in uncovered} == {str(box.path("early")), str(box.path("removed"))}
     handoff("undo", "--yes", "last")
     assert (box.read("early"), box.read("late")) == ("x\n", "late\n")
+
+
+def test_a_checkpoint_that_nobody_waits_for_gives_way(box, daemon, host, agent, handoff):
+    def savers():
+        found = host("pgrep -x -u alice handoff-saver", check=False).stdout.split()
+        return sorted((os.getpriority(os.PRIO_PROCESS, int(pid)), host(["ionice", "-p", pid]).stdout) for pid in found)
+
+    host("cp /bin/bash ~/codex; mkdir -p ~/.local/state/handoff/checkpoints ~/p{0..7}")
+    daemon.start()
+    lock = host.spawn(["flock", store_of(box), "sh", "-c", "echo locked; cat"])
+    assert lock.stdout.readline() == "locked\n"
+
+    runs = [host.spawn([box.home / "codex", "-c", "read"], cwd=f"~/p{i}") for i in range(8)]
+    background = [(10, "best-effort: prio 7\n")] * 2
+    wait_for(lambda: len(handoff.json("runs")) == 8 and savers() == background, "two of the eight to be begun")
+    runs.append(agent.spawn("read"))
+    wait_for(lambda: savers()[1:] == background and savers()[0][0] == 0, "the one that is waited for to pass them")
+
+    lock.communicate()
+    wait_for(lambda: [run["checkpoint"] for run in handoff.json("runs")] == [True] * 9, "every checkpoint")
+    for run in runs:
+        run.communicate("\n")
 
 
 @pytest.mark.parametrize("gap", [False, True], ids=["restart", "gap"])

@@ -9,7 +9,7 @@ import pytest
 from harness import require
 from harness.trees import Shell, newest_run, tree_of
 
-SEEDS = range(int(os.environ.get("HANDOFF_UNDO_SEEDS", 3)))
+SEEDS = range(30 if os.environ.get("HANDOFF_STRESS") == "1" else 1)
 ROUNDS = 9
 DIRECTORIES = ["d", "e", "d/s"]
 FILES = [f"{directory}/{name}" for directory in (".", *DIRECTORIES) for name in "xyz"]
@@ -47,6 +47,7 @@ def lines_in(tree):
     return {line for _, data in tree.values() for line in re.findall(r"\w+-\d+", data.decode())}
 
 
+@pytest.mark.stress
 @pytest.mark.parametrize("seed", SEEDS)
 def test_an_undo_loses_nothing_of_anyone_elses_and_is_undone_exactly(box, daemon, host, agent, handoff, seed):
     rng = random.Random(seed)

@@ -14,6 +14,7 @@ unit_tests = [
         'join',
         'ledger',
         'match',
+        'pack',
         'plain',
         'policy',
         'repository',
