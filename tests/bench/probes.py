@@ -150,7 +150,11 @@ def against(title: str, ours: list[float], theirs: list[float], limit: float) ->
 
 
 def checkpoints(lab: Lab, size: int) -> list[Figure]:
-    files, runs, count = lab.plan.sized(size, least=10), lab.plan.sized(100), max(lab.plan.rounds, 5)
+    files, runs, count = (
+        lab.plan.sized(size, least=10),
+        lab.plan.sized(100),
+        5 if size > 5000 else max(lab.plan.rounds, 5),
+    )
     corpus.repository(lab, ".", files)
     names, chance = lab.host("git ls-files").stdout.split(), random.Random(1)
     first, added = [], []
