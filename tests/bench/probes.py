@@ -150,11 +150,8 @@ def against(title: str, ours: list[float], theirs: list[float], limit: float) ->
 
 
 def checkpoints(lab: Lab, size: int) -> list[Figure]:
-    files, runs, count = (
-        lab.plan.sized(size, least=10),
-        lab.plan.sized(100),
-        5 if size > 5000 else max(lab.plan.rounds, 5),
-    )
+    files, runs = lab.plan.sized(size, least=10), lab.plan.sized(100)
+    rounds, count = (1, 7) if size > 5000 else (min(lab.plan.rounds, 3), max(lab.plan.rounds, 5))
     corpus.repository(lab, ".", files)
     names, chance = lab.host("git ls-files").stdout.split(), random.Random(1)
     first, added = [], []
@@ -163,7 +160,7 @@ def checkpoints(lab: Lab, size: int) -> list[Figure]:
         return int(lab.host("du -sB1 ~/.local/state/handoff").stdout.split()[0])
 
     with running(Handoff(lab)) as handoff:
-        for _ in range(min(lab.plan.rounds, 3)):
+        for _ in range(rounds):
             lab.host("rm -rf ~/new.git; git init -q --bare ~/new.git")
             lab.flush()
             handoff.cpu_at_rest()
