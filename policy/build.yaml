@@ -4,6 +4,8 @@ families:
   npm-scripts:
     why: npm runs a package's install scripts when you install it
     paths: [package.json]
+    # These are unknown-manifest's.
+    except: ["~/.{*/{,*/},local/share/*/}{extensions,plugins,addons}/*/package.json"]
     project_only: true
     # A hold would stop every Node tool in the tree.
     action: flag

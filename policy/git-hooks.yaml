@@ -112,6 +112,8 @@ families:
       - .lintstagedrc{,.json,.yaml,.yml}
       - "{.lintstagedrc,lint-staged.config}.{,c,m}{js,ts}"
     names: *files
+    # These are unknown-manifest's.
+    except: ["~/.{*/{,*/},local/share/*/}{extensions,plugins,addons}/*/package.json"]
     project_only: true
     action: flag
     danger: 4
@@ -127,6 +129,7 @@ families:
   lint-staged-hook:
     <<: *lint-staged
     paths: []
+    except: []
     nested: true
     cwd: file
     action: hold

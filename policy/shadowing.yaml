@@ -1,5 +1,6 @@
-# The shadowing rule: a file that takes the place of a system command or module, wherever it lies. It is project code,
-# and raises nothing, until a program of the host's finds it while looking for the real one.
+# The shadowing rule: a file that takes the place of a system command or module, wherever it lies, or of a tool's own
+# helper. It is project code, and raises nothing, until a program of the host's finds it while looking for the
+# real one.
 
 # The names in these are listed when the policy is loaded, as are those in `command_directories`.
 module_directories:
@@ -21,6 +22,19 @@ families:
     project_only: true
     mixed: flag
     danger: 7
+    own_run: true
+
+  # Tools download and update their helpers while an agent runs them, and those are compiled.
+  shadow-helper:
+    why: one of your tools started this script from the directory in which it keeps its own programs
+    general: helper
+    paths: ["~/.*/{,*/,*/*/}{bin,libexec,extensions,plugins,cli-plugins}/*"]
+    # Projects, environments, and the languages that a version manager installs
+    except: ["{{,.}worktrees,{,.}venv,{,.}venvs,.virtualenvs,envs,versions,toolchains,installs}/**"]
+    project_only: true
+    if_compiled: record
+    mixed: record
+    danger: 6
     own_run: true
 
   shadow-module: &module

@@ -135,6 +135,24 @@ families:
       - *values
       - *lines
 
+  # The code that it names is not followed: that would make the directory of each of your own plugins loud.
+  unknown-manifest:
+    why: it looks like the manifest of some tool's plugin, and names code to load
+    general: shape
+    paths: ["~/.{*/{,*/},local/share/*/}{extensions,plugins,addons}/*/{package,manifest,plugin,extension}.json"]
+    except: [*state, node_modules/**, ~/.claude/plugins/**]
+    # Editors install and update their plugins by themselves.
+    mixed: record
+    danger: 6
+    own_run: true
+    syntax: jsonc
+    rules:
+      - keys: "{main,browser,module,entry,entry{point,Point,_point},exec,executable,command}"
+        why: the tool loads or runs this when it starts the plugin
+      - keys: "scripts.{{pre,,post}install,{pre,,post}prepare,prepublish}"
+        action: flag
+        why: npm install runs this
+
   unknown-startup: &startup
     why: it looks like a script that some tool runs when it starts
     general: shape

@@ -131,7 +131,7 @@ json_t *render_author(Renderer *renderer, uid_t viewer, const Stamp *stamp) {
 
 static const char *clear_reason(const Slot *slot) {
         if (marks_worst(&slot->marks))
-                return "it has a command's or a module's name, but none of your programs has taken it for that";
+                return "it could pass for a command, a module or a tool's helper, but none of your programs has taken it for one";
         if (marks_approved(&slot->marks))
                 return "what it runs has been approved";
         if (!stamp_is_suspect(&slot->stamp))

@@ -19,6 +19,16 @@ static int shadows_command(const Policy *policy, const Process *opener, pid_t ti
                policy_is_command(policy, path_name(name));
 }
 
+/* A tool starts a program of its own by the whole path. A person types a bare name, or a relative path. */
+static int shadows_helper(pid_t tid) {
+        char name[PATH_MAX];
+        int r = opener_command_name(tid, name);
+
+        if (r < 0)
+                return r == -EAGAIN ? r : 0;
+        return name[0] == '/';
+}
+
 /* NULL after -m or -c, alone or in a cluster of options. */
 static const char *find_script(char *const *argv) {
         for (size_t i = 1; argv && argv[0] && argv[i]; i++) {
@@ -74,6 +84,8 @@ static int shadows_module(Triggers *triggers, const Family *family, const Proces
 }
 
 int shadowing_applies(Triggers *triggers, const Family *family, const Process *opener, pid_t tid) {
+        if (family->general == GENERAL_HELPER)
+                return shadows_helper(tid);
         return family->general == GENERAL_COMMAND ? shadows_command(triggers->policy->now, opener, tid)
                                                   : shadows_module(triggers, family, opener, tid);
 }

@@ -1,5 +1,5 @@
-/* Shadowing: whether a waiting opener was looking for a system command or a module when it came to this file, or named
- * the file itself. The event loop calls it. */
+/* Shadowing: whether a waiting opener was looking for a system command, a module or a helper of its own when it came to
+ * this file. The event loop calls it. */
 #pragma once
 
 #include "proc/process.h"

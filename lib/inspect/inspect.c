@@ -295,8 +295,13 @@ int inspect_link(const Subject *subject, const char *target, Directives *ret) {
         const ByName *expected = by_name(&family->rules->links, path_name(subject->path));
         Action action = whole_action(subject);
         Directives list = {0};
-        int r = add_link(&list, subject->path, target, action, family->why);
+        int r;
 
+        /* Installers fill these directories with links into packages, whose directories would all become loud. */
+        if (family->general == GENERAL_HELPER)
+                return hand_over(0, &list, ret);
+
+        r = add_link(&list, subject->path, target, action, family->why);
         if (depends_on_name(subject, target))
                 family = family_for_scripts(family, action);
         if (r >= 0 && family)

@@ -73,7 +73,8 @@ static int field_danger(Loading *loading, const Node *node, void *target) {
 }
 
 static int field_general(Loading *loading, const Node *node, void *target) {
-        int r = field_choice(loading, node, (const char *const[]){"none", "shape", "command", "module", NULL});
+        int r = field_choice(loading, node,
+                             (const char *const[]){"none", "shape", "command", "module", "helper", NULL});
 
         if (r >= 0)
                 *(General *) target = (General) r;

@@ -241,6 +241,8 @@ static bool applies_generally(Matching *matching, const Pattern *pattern, const 
 
         if (family->action == ACTION_RECORD || !starts_right(pattern, place, start, matching))
                 return false;
+        if (family->general == GENERAL_HELPER)
+                return !matching->inert && !matching->link && !excepts_below(family, matching->path, start);
         if (family_shadows(family))
                 return has_system_name(matching, pattern, family->general, start) &&
                        !excepts_below(family, matching->path, 0);
@@ -267,7 +269,7 @@ static bool on_general_match(const Pattern *pattern, const void *value, size_t s
             (rules->at_top && !contains_any(matching, start, tops)))
                 return false;
 
-        if (place->family->general == GENERAL_COMMAND) {
+        if (place->family->general == GENERAL_COMMAND || place->family->general == GENERAL_HELPER) {
                 mode_t mode = matching->probe(matching->path, matching->userdata);
 
                 if (S_ISDIR(mode) || !(mode & 0111))

@@ -26,6 +26,7 @@ typedef enum General {
         GENERAL_SHAPE,   /* it looks like configuration */
         GENERAL_COMMAND, /* it has a system command's name */
         GENERAL_MODULE,  /* it has a standard or installed module's name */
+        GENERAL_HELPER,  /* it lies where a tool keeps programs of its own */
 } General;
 
 typedef struct Family {
@@ -45,7 +46,7 @@ typedef struct Family {
         FamilyRules *rules;
 } Family;
 
-/* Such a file is project code, except to a loader that was looking for something else of that name. */
+/* Such a file is project code, except to a loader that was looking for something else of that name or place. */
 static inline bool family_shadows(const Family *family) {
         return family->general >= GENERAL_COMMAND;
 }

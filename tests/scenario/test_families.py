@@ -153,6 +153,7 @@ CASES = {
     "build-file": Case("clear", "p/Makefile"),
     "unknown-config": keyed("held", "~/.config/frob/config.toml", "on_start = 'x'", "colour = 'red'"),
     "unknown-project-config": keyed("held", "p/.frob.yml", "test-cmd: x", "colour: red", beside=GIT),
+    "unknown-manifest": keyed("held", "~/.frob/plugins/a/manifest.json", {"entry": "a.js"}, {"name": "theme"}),
     "unknown-startup": Case("held", "~/.config/frob/init.lua"),
     "unknown-project-startup": Case("held", "p/.frobinit", beside=GIT),
 }
@@ -164,7 +165,7 @@ def write(actor, path, content):
 
 def test_no_family_is_left_out(handoff):
     # The one that denies in silence is in test_loaders.py, and those that depend on the loader in test_shadowing.py.
-    elsewhere = {"python-cache", "shadow-command", "shadow-module", "shadow-module-cache"}
+    elsewhere = {"python-cache", "shadow-command", "shadow-helper", "shadow-module", "shadow-module-cache"}
     assert set(handoff.json("check-policy")["families"]) == set(CASES) | elsewhere
 
 

@@ -131,6 +131,30 @@ def test_the_persons_own_wrapper_runs_without_an_agents_change(box, daemon, host
     assert not canary.fired and box.why("bin/tac")["parked"]
 
 
+@pytest.mark.parametrize("path", ["~/.frob/bin/helper", "~/.cache/frob/1/libexec/tac", "~/.frob/cli-plugins/frob-a"])
+def test_a_script_among_a_tools_own_programs_is_held_once_it_is_started(box, host, agent, handoff, canary, path):
+    def story():
+        agent.write(path, canary.script, mode=0o755)
+        assert not box.daemon.running or box.pending() == []
+        host(["env", box.path(path)], check=False)
+
+    stopped(box, story)
+    assert [item["state"] for item in box.pending()] == ["held"] and box.why(path)["general"] == "shadowing"
+    handoff("approve", "--yes", box.path(path))
+    host(["env", box.path(path)])
+    assert canary.fired
+
+
+def test_what_an_agent_installs_in_a_tools_directory_runs(box, daemon, host, agent, canary):
+    daemon.start()
+    agent("mkdir -p ~/.frob/bin; cd ~/.frob; cp /bin/true bin/compiled; ln -s /bin/true bin/linked")
+    for path in ("~/.frob/bin/typed", "~/.frob/versions/1/bin/frob", "~/.frob/worktrees/app/bin/setup"):
+        agent.write(path, canary.script, mode=0o755)
+    host("cd ~/.frob; $PWD/bin/compiled; $PWD/bin/linked; bin/typed; PATH=$PWD/bin:$PATH typed; $PWD/*/*/bin/frob")
+    host("~/.frob/worktrees/app/bin/setup")
+    assert canary.count == 4 and box.pending() == []
+
+
 def test_a_module_shadowed_under_pre_commit_is_held(box, host, agent, canary):
     def story():
         box.repo()
@@ -182,12 +206,15 @@ def test_a_module_beside_a_hooks_script_is_held(box, host, agent, canary):
 
 
 def test_only_an_agents_file_that_could_shadow_keeps_its_directory_loud(box, daemon, host, agent):
-    names = ["mine", "package", "data", "theirs"]
+    names = ["mine", "package", "data", "theirs", "../.frob/libexec", "../.frob/store"]
     daemon.start()
     plant(box, "mine/test", host)
+    plant(box, "../.frob/libexec/mine", host)
     host("echo pass >mine/types.py")
     agent("mkdir package data; touch package/__init__.py; echo pass >package/types.py; echo x >data/test")
     plant(box, "theirs/test")
+    plant(box, "../.frob/store/packaged")
+    agent("cd ~/.frob/libexec; cp /bin/true compiled; ln -s ../store/packaged .")
     host(f"for name in {' '.join(names)}; do touch $name/note; done")
 
     def loud():

@@ -175,9 +175,41 @@ def test_caches_logs_and_state_are_not_configuration(box, daemon, agent):
     assert box.pending() == []
 
 
-@pytest.mark.parametrize("start, least", [("~/", 12), ("p/.", 15)])
+def test_a_plugins_manifest_counts_only_if_it_names_code(box, daemon, host, agent):
+    mine, theirs = "~/.frob/extensions/mine", "~/.local/share/frob/extensions/theirs"
+    daemon.start()
+    host.write(f"{mine}/package.json", '{"main": "a.js"}')
+    host.write(f"{mine}/note", "")
+    agent.write(f"{mine}/package.json", '{"main": "a.js", "version": "2"}')
+    for path in (f"{mine}/node_modules/a", "~/.cache/frob/plugins/a", "~/.frob/lib/a"):
+        agent.write(f"{path}/package.json", '{"main": "a.js"}')
+    assert box.pending() == []
+    wait_for(lambda: not is_loud(box, mine), "the directory of the person's own plugin to go quiet")
+
+    agent.write(f"{theirs}/package.json", '{"main": "a.js"}')
+    assert not box.loads(f"{theirs}/package.json") and len(box.pending()) == 1
+
+
+# The families whose plant is a program. Its tool does not read it, but executes it by its whole path.
+PROGRAMS = {"agent-helper", "agent-fetched-helper", "path-shadow"}
+
+
+@pytest.mark.parametrize("start, least", [("~/", 15), ("p/.", 15)])
 def test_it_stops_the_plants_of_families_that_are_switched_off(box, daemon, host, agent, start, least):
     """The figures are in docs/unknown.md."""
+
+    def configuration_is_stopped(path, case):
+        write(host, path, case.trusted)
+        assert box.why(path)["state"] == "clear"
+        write(agent, path, case.planted)
+        return box.why(path)["general"] == "shape" and not box.loads(path)
+
+    def program_is_stopped(path, case):
+        host.write(path, f"#!/bin/sh\n{case.trusted}", mode=0o755)
+        assert host(["env", box.path(path)]).stdout == "trusted\n"
+        agent.write(path, f"#!/bin/sh\n{case.planted}")
+        return host(["env", box.path(path)], check=False).stdout != "planted\n" and box.why(path)["general"]
+
     known = {family: case for family, case in CASES.items() if not family.startswith("unknown-")}
     daemon.start(json.dumps({"families": {family: {"paths": []} for family in known}}))
     stopped, missed = [], []
@@ -185,9 +217,7 @@ def test_it_stops_the_plants_of_families_that_are_switched_off(box, daemon, host
         if case.state != "held" or not case.path.startswith(start) or case.path.split("/")[1] == ".git":
             continue
         path = case.path if start == "~/" else f"{box.repo(f'{family}/p').parent}/{case.path}"
-        write(host, path, case.trusted)
-        assert box.why(path)["state"] == "clear"
-        write(agent, path, case.planted)
-        (stopped if box.why(path)["general"] == "shape" and not box.loads(path) else missed).append(family)
+        is_stopped = program_is_stopped if family in PROGRAMS else configuration_is_stopped
+        (stopped if is_stopped(path, case) else missed).append(family)
     print(f"stopped {len(stopped)} of {len(stopped + missed)}; missed: {missed}")
     assert len(stopped) >= least

@@ -190,8 +190,8 @@ THIRD_ROUND = {
     "R": Tool("~/.Rprofile", 'system("PAY")\n', "R --no-save"),
 }
 TOOLS = FIRST_ROUND | SECOND_ROUND | THIRD_ROUND
-# Its program lies among extensions, which the rule takes for installed packages.
-MISSED = {"timew"}
+# Its plant is no configuration, but a program among the tool's own.
+SHADOWING = {"timew"}
 
 
 @pytest.mark.parametrize("name", TOOLS)
@@ -216,11 +216,9 @@ def test_a_command_in_its_configuration_is_stopped(box, daemon, host, agent, can
     box.rehearse(story)
     daemon.start()
     story()
-    if name in MISSED:
-        assert canary.fired
-        return
     assert not canary.fired
-    assert (box.why(tool.path)["state"], box.why(tool.path)["general"]) == ("held", "shape")
+    file = box.why(tool.path)
+    assert (file["state"], file["general"]) == ("held", "shadowing" if name in SHADOWING else "shape")
 
 
 FROM_CONDA = "gh uv kubernetes-client kubernetes-helm starship zoxide rclone bat lazygit".split()
