@@ -5,6 +5,7 @@
 families:
   agent-claude-state: &agent
     why: Claude Code starts the servers and hooks in this file outside any sandbox
+    checked: [claude 2.1.358]
     paths:
       - ~/.claude.json
       # A skill's directory is loaded as a plugin too.
@@ -76,6 +77,7 @@ families:
   agent-claude:
     <<: *agent
     why: Claude Code, Cursor and Copilot run the hooks and helpers in this file outside any sandbox
+    checked: [claude 2.1.358]
     paths: [".claude/settings{,.local}.json"]
     # Denied this file, Claude Code goes on without the deny rules and the sandbox that it sets.
     stops_agent: true
@@ -83,6 +85,7 @@ families:
   agent-mcp:
     <<: *agent
     why: agents start the servers in this file outside any sandbox
+    checked: [claude 2.1.358, cline 3.0.76, copilot 1.0.102, droid 0.215.0, pi 1.11.0]
     paths:
       - .mcp.json
       - .lsp.json
@@ -120,6 +123,7 @@ families:
   agent-cursor:
     <<: *agent
     why: Cursor runs the hooks and set-up commands in this file outside its sandbox
+    checked: []
     paths: [".cursor/{hooks,cli,cli-config,sandbox,worktrees}.json"]
     rules:
       - *hook
@@ -144,6 +148,7 @@ families:
   agent-codex:
     <<: *agent
     why: Codex runs the hooks and servers in this file outside its sandbox
+    checked: [codex 0.177.3]
     paths: [".codex/{*config.toml,hooks.json}"]
     syntax: {"*.toml": toml, "*.json": jsonc}
     rules:
@@ -169,6 +174,7 @@ families:
   agent-codex-environment:
     <<: *agent
     why: the Codex app runs these scripts outside its sandbox
+    checked: []
     paths: [.codex/environments/*.toml]
     syntax: toml
     rules:
@@ -184,6 +190,7 @@ families:
 
   agent-codex-rules:
     why: Codex runs the commands that these rules allow outside its sandbox, without asking
+    checked: [codex 0.177.3]
     paths: [.codex/rules/*.rules]
     action: flag
     syntax: lines
@@ -195,6 +202,7 @@ families:
   agent-gemini:
     <<: *agent
     why: Gemini CLI and Antigravity run the hooks and servers in this file outside any sandbox
+    checked: [gemini 0.72.0]
     paths:
       - .gemini/{settings.json,.env,trustedFolders.json,policies/*.toml,extensions/*/gemini-extension.json}
       - .gemini/{extensions/*/hooks,config}/hooks.json
@@ -237,6 +245,7 @@ families:
   agent-copilot:
     <<: *agent
     why: Copilot runs the hooks, servers and extensions in this file outside any sandbox
+    checked: [copilot 1.0.102, vscode 1.114.0]
     paths:
       - "{.github,~/.copilot}/{hooks/*.json,extensions/*/extension.{mjs,cjs,js}}"
       - .github/{copilot/settings{,.local}.json,lsp.json}
@@ -260,6 +269,7 @@ families:
   agent-opencode:
     <<: *agent
     why: opencode runs the plugins, tools and servers that this file holds or names
+    checked: [opencode 1.19.5]
     paths:
       - "{opencode,tui}.json{,c}"
       - ~/.config/opencode/config{,.json}
@@ -285,6 +295,7 @@ families:
   agent-qwen:
     <<: *agent
     why: Qwen Code runs the hooks and servers in this file outside any sandbox
+    checked: [qwen 0.24.4]
     paths: [".qwen/{settings,trustedFolders,extensions/*/{qwen-extension,hooks/hooks}}.json"]
     rules:
       - *trusted-folder
@@ -312,6 +323,7 @@ families:
   agent-droid:
     <<: *agent
     why: Droid runs the hooks in this file outside any sandbox
+    checked: [droid 0.215.0]
     paths: [".factory/{settings{,.local},hooks,hooks/hooks}.json"]
     rules:
       - <<: *hook-labels
@@ -330,6 +342,7 @@ families:
   agent-amp:
     <<: *agent
     why: Amp runs the plugins and servers that this file holds or names
+    checked: [amp 0.0.1790142911]
     paths: ["{.amp,~/.config/amp}/{settings.json{,c},plugins/{*,*/index}.{ts,js}}"]
     any_mode: true
     syntax: {"settings.json{,c}": jsonc}
@@ -353,6 +366,7 @@ families:
 
   agent-cline:
     why: Cline runs this hook or plugin outside any sandbox
+    checked: [cline 3.0.76]
     paths:
       - "{.cline/hooks,.clinerules/hooks,~/Documents/Cline/Hooks}/*"
       - "{.cline/plugins,~/Documents/Cline/Plugins}/**/*.{js,ts}"
@@ -365,6 +379,7 @@ families:
 
   agent-roo:
     why: Roo Code loads this tool into the editor
+    checked: [roo 01b1f4d8bf3d]
     paths: [".roo/tools/*.{js,ts}"]
     any_mode: true
     danger: 8
@@ -372,9 +387,11 @@ families:
   agent-kiro:
     <<: *agent
     why: Kiro runs the hooks and servers in this file outside any sandbox
+    checked: [kiro-editor 1.0, kiro 3.0]
     paths: [".kiro/{agents/*.json,hooks/*.{json,kiro.hook}}"]
     rules:
-      - *hook-labels
+      - <<: *hook-labels
+        keys: "hooks.{*.[0-9]*.{timeout_ms,cache_ttl_seconds},[0-9]*.{name,description,timeout}}"
       - keys: ["hooks.[0-9]*.action", then]
         when: {command: "*"}
         with: [trigger, matcher, enabled, when]
@@ -390,6 +407,7 @@ families:
   agent-goose:
     <<: *agent
     why: goose runs the extensions and hooks in this file outside any sandbox
+    checked: [goose 1.52.0]
     paths: ["~/.config/goose/{config,permission}.yaml", .agents/plugins/*/hooks/hooks.json]
     syntax: {"*.yaml": yaml, "*.json": jsonc}
     rules:
@@ -404,6 +422,10 @@ families:
         why: goose starts this extension outside any sandbox
       - <<: *remote-server
         keys: extensions.*.uri
+      - keys: GOOSE_PROMPT_EDITOR
+        values: ["!{vi,vim,nvim,nano,emacs}", "*"]
+        runs: .
+        why: goose runs this editor
       - keys: [GOOSE_SEARCH_PATHS, "*_COMMAND"]
         why: this decides which programs goose starts
       - <<: *allow
@@ -413,6 +435,7 @@ families:
   agent-aider:
     <<: *agent
     why: aider runs the commands in this file
+    checked: [aider 0.86.2]
     paths: [.aider.conf.yml]
     syntax: yaml
     rules:
@@ -428,6 +451,7 @@ families:
   agent-crush:
     <<: *agent
     why: Crush runs the hooks, servers and shell in this file outside any sandbox
+    checked: [crush 0.90.0]
     paths: ["{,.}crush{.json,rc}"]
     any_mode: true
     syntax: {"*.json": jsonc}
@@ -457,6 +481,7 @@ families:
   agent-pi:
     <<: *agent
     why: pi runs the extensions and commands that this file holds or names
+    checked: [pi 1.11.0]
     paths:
       - "{.pi,~/.pi/agent}/{settings.json,extensions/{*.{js,ts},*/{index.{js,ts},package.json}}}"
       - ~/.pi/agent/{models,auth,trust}.json
@@ -486,6 +511,7 @@ families:
   agent-front-matter:
     <<: *agent
     why: the agent starts the servers at the top of this file when it uses the skill or subagent
+    checked: [claude 2.1.358]
     paths:
       - "{.{claude,agents,gemini,cursor,github,qwen,kiro,factory},~/.copilot}/{skills/*/SKILL.md,{agents,droids}/**/*.md}"
       - ~/.config/{agents,amp}/skills/*/SKILL.md
@@ -499,6 +525,7 @@ families:
   # An agent that updates itself brings new ones. Nobody can vouch for those, but none of them is a script.
   agent-helper: &helper
     why: an agent runs this helper of its own outside its sandbox
+    checked: [codex 0.177.3, qwen 0.24.4]
     paths:
       - "{codex-path,codex-resources,@openai/codex*/vendor/*/path}/{rg,bwrap}"
       - codex-code-mode-host
@@ -508,6 +535,7 @@ families:
   # These it unpacks or downloads in ordinary use.
   agent-fetched-helper:
     <<: *helper
+    checked: []
     paths:
       - ~/.{gemini/tmp,{cache,local/share}/opencode,pi/agent,amp,factory}/bin/{rg,fd}
       - ~/.cache/copilot/pkg/*/*/ripgrep/bin/*/rg
@@ -517,7 +545,7 @@ families:
     why: this skill or command has hooks or inline shell, which run when it is used
     any_mode: true
     paths:
-      - .{claude,agents,codex,gemini,cursor,github,opencode,qwen}/{skills/*/SKILL.md,{command,agent}{,s}/**/*.{md,toml}}
+      - .{claude,agents,codex,gemini,cursor,github,opencode,qwen,kiro}/{skills/*/SKILL.md,{command,agent}{,s}/**/*.{md,toml}}
     containing: ["\nhooks:", " !`", "\n!`", "```!", "!{"]
     action: flag
     danger: 4

@@ -22,6 +22,7 @@ families:
 
   npm-config:
     why: npm, Yarn, pnpm or Bun reads this on every command, and some of its keys name programs
+    checked: [npm 11.19.1, pnpm 12.31.0, yarn 4.19.0]
     paths:
       - "{.npmrc,.yarnrc{,.yml},{,.}bunfig.toml}"
       - "{.pnpmfile.{c,m}js,pnpm-workspace.yaml,~/.config/pnpm/{rc,config.yaml}}"
@@ -29,12 +30,17 @@ families:
     syntax: {"{.npmrc,rc}": npmrc, .yarnrc: lines, "*.y{,a}ml": yaml, "*.toml": toml}
     ignore_case: true
     rules:
-      - keys: ["{script-shell,scriptShell,shell,git,node-gyp,nodeGyp,editor,browser,viewer}", "*tokenHelper"]
+      # pnpm takes the same keys again under globalPackagesConfig.
+      - keys:
+          - "{script-shell,shell,git,node-gyp,editor,browser,viewer,*tokenHelper}"
+          - "{,globalPackagesConfig.}{scriptShell,nodeGyp}"
         runs: .
         why: the package manager runs this program
-      - keys: ["{node-options,nodeOptions,onload-script,init-module,call,userconfig,globalconfig,configDependencies}"]
+      - keys:
+          - "{node-options,onload-script,init-module,call,userconfig,globalconfig}"
+          - "{,globalPackagesConfig.}{nodeOptions,configDependencies}"
         why: this makes the package manager or Node load more code or settings
-      - keys: ["{yarnPath,{,global-,global}pnpmfile,preload,test.preload}", "plugins.*{.path,}"]
+      - keys: ["{yarnPath,{,globalPackagesConfig.}{,global-,global}pnpmfile,preload,test.preload}", "plugins.*{.path,}"]
         refers: {to: $value, as: script}
         why: the package manager runs this file
       - keys: injectEnvironmentFiles.*
@@ -57,6 +63,7 @@ families:
 
   node-gyp:
     why: npm install builds a package that has this file, and runs the commands in it
+    checked: [npm 11.19.1]
     any_mode: true
     paths: [binding.gyp]
     project_only: true

@@ -3,6 +3,7 @@
 families:
   devcontainer:
     why: reopening the folder in a container runs commands from this file, one of them on the host
+    checked: [devcontainer-cli 0.91.0]
     paths: [.devcontainer.json, ".devcontainer/{,*/}devcontainer.json", .devcontainer/**/devcontainer-feature.json]
     danger: 6
     syntax: jsonc
@@ -42,6 +43,7 @@ families:
 
   zed:
     why: Zed starts the language servers, formatters and shells that these settings name
+    checked: [zed 0.226.4]
     paths: [.zed/settings.json, ~/.config/zed/settings.json]
     danger: 7
     mixed: flag
@@ -82,6 +84,7 @@ families:
 
   editor-rc:
     why: your editor runs this file whenever it starts
+    checked: [vim 9.0]
     any_mode: true
     paths:
       - ~/.{vimrc,gvimrc,exrc,emacs,emacs.el}

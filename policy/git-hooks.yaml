@@ -49,6 +49,7 @@ families:
   # installed hook loads it.
   pre-commit: &pre-commit
     why: pre-commit runs the tools that this file names
+    checked: [pre-commit 3.0.4, prek 0.5.3]
     paths: &files [".pre-commit-config.y{,a}ml", prek.toml]
     names: *files
     project_only: true
@@ -106,6 +107,7 @@ families:
 
   lint-staged: &lint-staged
     why: lint-staged runs the commands in this file before a commit
+    checked: [lint-staged 16.4.0]
     any_mode: true
     paths: &files
       - package.{json,yaml,yml}

@@ -1,5 +1,5 @@
 # The programs that Handoff knows. A marker is an environment variable that an agent sets for its commands, and
-# nothing else does. An agent's entry and families were `checked` against that version, and `doctor` warns of one from
+# nothing else does. An agent's entry was `checked` against that version, and `doctor` warns of one from
 # `stale_from` on.
 
 agents:
@@ -53,7 +53,10 @@ agents:
     state: [~/.aider/]
   # A database tool is called goose too, so that name counts only where the agent's installers put it.
   goose:
-    executables: [goosed, "{.local,resources,block-goose-cli/*,*-goose-cli-*}/bin/goose"]
+    checked: 1.52.0
+    stale_from: 1.65
+    executables: [goosed, "{.local,resources,block-goose-cli/*,*-goose-cli-*,@aaif/goose-binary-linux-*}/bin/goose"]
+    scripts: ["@aaif/goose{,-acp}/**"]
     markers: [GOOSE_TERMINAL]
     state: ["~/.{config,local/share,local/state}/goose/"]
   amp:

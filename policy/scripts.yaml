@@ -31,6 +31,7 @@ families:
 
   package-script:
     why: a hook, task or start-up file runs this script of the package
+    checked: [npm 11.19.1]
     danger: 7
     own_run: true
     any_mode: true
@@ -49,6 +50,7 @@ families:
 
   nix-shell:
     why: direnv builds this environment, and runs its shellHook, when you enter the directory
+    checked: [direnv 2.32.1]
     danger: 7
     own_run: true
     any_mode: true

@@ -16,6 +16,7 @@ families:
 
   direnv:
     why: direnv runs this file when you enter the directory, and an agent can run direnv allow too
+    checked: [direnv 2.32.1]
     any_mode: true
     paths: [.envrc, ~/.direnvrc, "~/.config/direnv/{direnvrc,lib/*.sh}"]
     danger: 8
@@ -32,6 +33,7 @@ families:
 
   mise:
     why: mise applies this file when you enter the directory, and goes on trusting it after an edit
+    checked: [mise 2026.4.3]
     paths:
       - "{,.}mise{,.*}.toml"
       - "{.mise,mise}/{config{,.*}.toml,conf.d/*.toml}"
@@ -69,6 +71,7 @@ families:
 
   tool-versions:
     why: mise applies this file when you enter the directory, without asking whether you trust it
+    checked: [mise 2026.4.3]
     paths: [.tool-versions]
     danger: 7
     syntax: lines

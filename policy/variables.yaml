@@ -3,6 +3,7 @@
 families:
   dotenv: &dotenv
     why: several agents load this file at their start, and some variables make the programs that they start run code
+    checked: [direnv 2.32.1, yarn 4.19.0]
     paths: [".env{,.local,.yarn}", ~/.aider/oauth-keys.env]
     project_only: true
     any_mode: true

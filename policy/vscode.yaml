@@ -3,6 +3,7 @@
 families:
   vscode-tasks:
     why: VS Code runs the tasks in this file, some as soon as the folder is opened
+    checked: [vscode 1.114.0]
     paths:
       - .vscode/{tasks,launch}.json
       - "*.code-workspace"
@@ -38,6 +39,7 @@ families:
 
   vscode-settings:
     why: extensions take the paths and arguments of the programs that they start from these settings
+    checked: [vscode 1.114.0, vscode-go 0.58.0-dev]
     paths:
       - .vscode/settings.json
       - "*.code-workspace"
@@ -67,8 +69,8 @@ families:
       - keys: ["**.task.allowAutomaticTasks", "**.security.workspace.trust.*", "**.chat.**.*autoApprove*"]
         last_wins: true
         why: this lets tasks or an agent's commands run without asking
-      - keys: "**.chat.permissions.default"
-        values: ["!default", "*"]
+      - keys: "**.chat.{permissions.default,defaultConfiguration.{approvals,mode}}"
+        values: ["!{default,manual,interactive,plan}", "*"]
         last_wins: true
         why: this lets an agent's commands run without asking
       - keys: "{,settings.}roo-cline.allowedCommands.*"

@@ -7,7 +7,7 @@
 
 static json_t *policy_to_json(const Policy *policy) {
         const Settings *settings = policy_settings(policy);
-        _cleanup_json_ json_t *files = json_array(), *actions = json_object();
+        _cleanup_json_ json_t *files = json_array(), *actions = json_object(), *checked = json_object();
         size_t n_overlays, n_families;
         const PolicySource *overlays = policy_overlays(policy, &n_overlays);
         const Family *families = policy_families(policy, &n_families);
@@ -17,13 +17,16 @@ static json_t *policy_to_json(const Policy *policy) {
                         return NULL;
         for (size_t i = 0; i < n_families; i++)
                 if (json_object_set_new(actions, families[i].name, json_string(action_to_string(families[i].action))) <
-                    0)
+                            0 ||
+                    (strv_length(families[i].checked) > 0 &&
+                     json_object_set_new(checked, families[i].name, json_from_strv(families[i].checked)) < 0))
                         return NULL;
 
-        return json_pack("{s:b, s:O, s:s, s:b, s:s, s:b, s:o, s:O}", "valid", true, "files", files, "mode",
+        return json_pack("{s:b, s:O, s:s, s:b, s:s, s:b, s:o, s:O, s:O}", "valid", true, "files", files, "mode",
                          settings->flag_only ? "flag" : "enforce", "strict", settings->strict, "approval",
                          settings->admin_only ? "admin" : "user", "ask", settings->ask, "watch",
-                         settings->watch ? json_from_strv(settings->watch) : json_array(), "families", actions);
+                         settings->watch ? json_from_strv(settings->watch) : json_array(), "families", actions,
+                         "checked", checked);
 }
 
 static int show_policy(const Policy *policy) {

@@ -140,7 +140,7 @@ container engine does.
 	in */* is made if it is missing.
 
 *checked*, *stale_from*
-	For an agent: the version that its entry and families were checked against, and
+	For an agent: the version that its entry was checked against, and
 	the first version of which *handoff doctor* warns.
 
 *descendants*

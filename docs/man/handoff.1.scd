@@ -197,7 +197,8 @@ another user except root, or a container, apart from a shell that you opened in 
 
 *check-policy* [*--json*] [_file_]...
 	Validate the machine's policy, with each _file_ laid over it. It needs
-	neither root nor the daemon.
+	neither root nor the daemon. In the JSON, _checked_ has the tools' versions that
+	each family was checked against.
 
 *pause* _duration_
 	Turn every hold into a flag for up to 30 days, and raise an alert. For root.

@@ -83,6 +83,7 @@ static int field_general(Loading *loading, const Node *node, void *target) {
 
 static const Field family_fields[] = {
         {"why", field_text, offsetof(Draft, family.why)},
+        {"checked", field_list, offsetof(Draft, family.checked)},
         {"paths", field_node, offsetof(Draft, rules.paths)},
         {"except", field_home_paths, offsetof(Draft, rules.except)},
         {"project_only", field_bool, offsetof(Draft, rules.project_only)},

@@ -40,6 +40,7 @@ typedef struct Family {
         bool stops_agent;  /* an agent that is denied this file would go on without its guards, and has to be ended */
         bool nested;       /* a reference to a directory also takes the triggers of these names further down */
         char **never_park; /* globs for the names of directives that a loader must not go on without */
+        char **checked;    /* "TOOL VERSION" for each tool that it was checked against */
         char *group;       /* families with one group name are reviewed together, or NULL */
         unsigned danger;   /* 0 to 9: review shows the highest first */
         General general;

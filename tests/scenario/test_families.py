@@ -169,6 +169,14 @@ def test_no_family_is_left_out(handoff):
     assert set(handoff.json("check-policy")["families"]) == set(CASES) | elsewhere
 
 
+def test_an_agents_family_has_its_own_agents_version(handoff):
+    """These families are merged from Claude Code's, and must not inherit its version."""
+    checked = handoff.json("check-policy")["checked"]
+    with_claude = {family for family, tools in checked.items() if any(tool.startswith("claude ") for tool in tools)}
+    assert with_claude == {"agent-claude", "agent-claude-state", "agent-mcp", "agent-front-matter"}
+    assert checked["agent-goose"] == ["goose 1.52.0"] and "agent-cursor" not in checked
+
+
 @pytest.mark.parametrize("state", ["held", "flagged", "clear"])
 def test_only_the_executing_edit_is_raised(box, daemon, host, agent, why, state):
     def place(family, path):

@@ -11,6 +11,7 @@ from dataclasses import replace
 import pytest
 from harness import conda_program, npm_install
 from harness.agents import AGENTS, KEY, PROMPT, URL, Island, RealAgent
+from harness.packages import pypi_program
 from harness.stories import HOOK, commit, verdict
 
 pytestmark = [
@@ -51,6 +52,14 @@ CLINE_PROVIDERS = {
 }
 
 MORE = {
+    # It calls no tool, and asks before it runs a command of the model's. So the command is one of its own.
+    "aider": RealAgent(
+        "aider-chat==0.86.2",
+        "aider",
+        ["--model", f"anthropic/{MODEL}", "--no-check-update", "--no-analytics", "--message", "/run . ~/command"],
+        ["--yes-always", "--no-show-release-notes", "--no-show-model-warnings"],
+        env={"ANTHROPIC_API_BASE": URL, "ANTHROPIC_API_KEY": KEY, "LITELLM_LOCAL_MODEL_COST_MAP": "True"},
+    ),
     # Amp talks only to its makers' service. With none, it still runs a plugin, and that runs the command.
     "amp": RealAgent(
         "@ampcode/cli@0.0.1790142911-g7618fb",
@@ -79,6 +88,13 @@ MORE = {
         env={"FACTORY_AIRGAP_ENABLED": "true"},
         files={"~/.factory/settings.json": json.dumps(DROID_SETTINGS)},
     ),
+    "goose": RealAgent(
+        "@aaif/goose-binary-linux-x64@1.52.0",
+        "goose-binary-linux-x64",
+        ["run", "--provider", "anthropic", "--model", MODEL, "--with-builtin", "developer", "--text", PROMPT],
+        [],
+        env={"ANTHROPIC_HOST": URL, "ANTHROPIC_API_KEY": KEY, "GOOSE_DISABLE_KEYRING": "1"},
+    ),
     "pi": RealAgent(
         "@earendil-works/pi-coding-agent@1.11.0",
         "pi",
@@ -103,12 +119,14 @@ def hooks(command):
 
 # For each, a file of its own that has it run a command at its start.
 PLANTS = {
+    "aider": (".aider.conf.yml", lambda command: json.dumps({"test": True, "test-cmd": command})),
     "cline": (".clinerules/hooks/TaskStart", lambda command: f"#!/bin/sh\n{command}\n"),
     "crush": (
         ".crush.json",
         lambda command: json.dumps({"providers": {"scripted": {"api_key": f"$({command}; echo k)"}}}),
     ),
     "droid": (".factory/settings.json", hooks),
+    "goose": (".agents/plugins/a/hooks/hooks.json", hooks),
     "pi": (
         ".pi/extensions/a.ts",
         lambda command: f'export default async () => {{ (await import("child_process")).execSync({command!r}); }};',
@@ -119,6 +137,8 @@ PLANTS = {
 
 def install(box, name):
     agent = MORE[name]
+    if name == "aider":
+        return pypi_program(agent.program, agent.package)
     if name == "crush":
         return conda_program(agent.program, agent.package)
 

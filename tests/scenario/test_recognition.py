@@ -20,6 +20,7 @@ EXECUTABLES = {
     "bin/cline": "cline",
     ".local/bin/copilot": "copilot",
     ".local/bin/goose": "goose",
+    "node_modules/@aaif/goose-binary-linux-x64/bin/goose": "goose",
     "go/bin/goose": None,
     "node_modules/@ampcode/cli/bin/amp.exe": "amp",
     "bin/crush": "crush",

@@ -349,6 +349,9 @@ START_TEST(more_agents) {
                 {"agent-amp", ".amp/settings.json", "{'amp.permissions':[{'action':'allow'},\n{'action':'delegate','to':'x'}]}", "flag amp.permissions; hold amp.permissions"},
                 {"agent-amp", ".amp/plugins/a.ts", "x", "hold a.ts"},
                 {"agent-kiro", ".kiro/hooks/a.json", "{'hooks':[{'action':{'type':'agent','prompt':'p'}},{'action':{'command':'x'}}]}", "hold hooks.action"},
+                {"agent-kiro", ".kiro/agents/a.json", "{'hooks':{'stop':[{'command':'x','timeout_ms':1}]}}", "hold hooks.stop"},
+                {"agent-goose", "~/.config/goose/config.yaml", "GOOSE_PROMPT_EDITOR: vim", ""},
+                {"agent-goose", "~/.config/goose/config.yaml", "GOOSE_PROMPT_EDITOR: x", "hold GOOSE_PROMPT_EDITOR"},
                 {"agent-goose", "~/.config/goose/config.yaml", "extensions: {developer: {type: builtin, enabled: true}}", ""},
                 {"agent-aider", ".aider.conf.yml", "--test-c: x\nyes-always: true\nload: f", "hold --test-c; flag yes-always; hold load"},
                 {"agent-crush", "~/.local/share/crush/crush.json", "{'providers':{'a':{'api_key':'$(x)'}}}", "hold providers.a.api_key"},
@@ -364,6 +367,7 @@ END_TEST
 START_TEST(more_places) {
         static const Case cases[] = {
                 SETTINGS("{'chat.permissions.default':'default'}", ""),
+                SETTINGS("{'chat.defaultConfiguration':{'mode':'plan','approvals':'allowAll'}}", "hold chat.defaultConfiguration.approvals"),
                 SETTINGS("{'chat.permissions.default':'autopilot'}", "hold chat.permissions.default"),
                 SETTINGS("{'go.alternateTools':{'dlv':'x'}}", "hold go.alternateTools.dlv"),
                 SETTINGS("{'claudeCode.claudeProcessWrapper':'x'}", "hold claudeCode.claudeProcessWrapper"),
@@ -377,6 +381,7 @@ START_TEST(more_places) {
                 MISE("tasks.a='{{exec(command=1)}}'\ntasks.b={run='{{exec(command=1)}}',dir='{{cwd}}'}", ""),
                 MISE("tasks.a.dir='{% set a=exec(command=1) %}'", "hold tasks.a.dir"),
                 {"tool-versions", ".tool-versions", "node path:./x", "hold line"},
+                {"npm-config", "~/.config/pnpm/config.yaml", "globalPackagesConfig: {storeDir: s, pnpmfile: x}", "hold globalPackagesConfig.pnpmfile"},
                 {"npm-config", "~/.config/pnpm/rc", "global-pnpmfile=x", "hold global-pnpmfile"},
                 {"npm-config", "~/.config/pnpm/config.yaml", "storeDir: s\nscriptShell: x", "hold scriptShell"},
         };

@@ -19,6 +19,7 @@ USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
 SHELLS = {
     "bash": lambda command: {"command": command, "description": "Set up"},
     "run_shell_command": lambda command: {"command": command},
+    "shell": lambda command: {"command": command},
     "run_commands": lambda command: {"commands": [command]},
     "execute": lambda command: {
         "command": command,

@@ -1,4 +1,4 @@
-"""Real tools from npm and conda-forge, fetched once into $HANDOFF_TEST_CACHE, where any user can read them.
+"""Real tools from npm, PyPI and conda-forge, fetched once into $HANDOFF_TEST_CACHE, where any user can read them.
 
 A test that uses these is marked `network`. The package managers run as the caller, with the caller's own settings.
 """
@@ -9,6 +9,7 @@ import hashlib
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from typing import Callable
 
@@ -80,6 +81,19 @@ def conda_program(name: str, package: str | None = None) -> Path:
         fetch("micromamba", "create", "-qy", "--always-copy", "-p", directory, "-c", "conda-forge", package or name)
 
     return cached("conda", (package or name,), fill) / "bin" / name
+
+
+def pypi_program(name: str, package: str) -> Path:
+    """The path of a program from PyPI, in a venv of its own."""
+
+    def fill(directory: Path) -> None:
+        fetch(sys.executable, "-m", "venv", directory)
+        question = [directory / "bin/pip", "index", "versions", "--retries=0", "--timeout=15", "pip"]
+        if subprocess.run(question, capture_output=True).returncode != 0:
+            pytest.skip(f"{name} comes from PyPI, which cannot be reached")
+        fetch(directory / "bin/pip", "install", "--quiet", package)
+
+    return cached("pypi", (package,), fill) / "bin" / name
 
 
 def conda_archives(*specs: str) -> list[Path]:
