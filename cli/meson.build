@@ -2,6 +2,7 @@
 cli_logic_sources = files(
         'common/date.c',
         'common/format.c',
+        'common/search-path.c',
         'common/user-path.c',
         'ui/diff-rows.c',
         'ui/padding.c',

@@ -35,7 +35,7 @@ complete -c handoff -n __handoff_verb -a runs -d "List the agents' runs"
 complete -c handoff -n __handoff_verb -a files -d 'List the files that a run changed'
 complete -c handoff -n __handoff_verb -a undo -d 'Take back what a run changed'
 complete -c handoff -n __handoff_verb -a log -d 'List events'
-complete -c handoff -n __handoff_verb -a scan -d 'List the directives in a tree'
+complete -c handoff -n __handoff_verb -a scan -d 'List what a tree would make your tools run'
 complete -c handoff -n __handoff_verb -a check-policy -d 'Validate a policy'
 complete -c handoff -n __handoff_verb -a doctor -d 'Check the machine'
 complete -c handoff -n __handoff_verb -a notify -d 'Show desktop notifications'

@@ -24,7 +24,7 @@ verbs=(
     'files:list the files that a run changed'
     'undo:take back what a run changed'
     'log:list events'
-    'scan:list the directives in a tree'
+    'scan:list what a tree would make your tools run'
     'check-policy:validate a policy'
     'doctor:check the machine'
     'notify:show desktop notifications'

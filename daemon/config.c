@@ -27,14 +27,20 @@ static int check_policy_files(const Options *options, char **ret_error) {
 }
 
 int config_load_policy(const Options *options, CurrentPolicy *ret, char **ret_error) {
+        _cleanup_(policy_freep) Policy *policy = NULL;
         Digest version = digest_of(HANDOFF_VERSION, strlen(HANDOFF_VERSION));
         int r = check_policy_files(options, ret_error);
 
         if (r >= 0)
-                r = policy_load(POLICY_DROP_IN_DIR, options->policies, &ret->now, ret_error);
+                r = policy_load(POLICY_DROP_IN_DIR, options->policies, &policy, ret_error);
         if (r >= 0)
-                ret->epoch = policy_fingerprint(ret->now) ^ digest_short(&version);
-        return r;
+                r = policy_add_system_names(policy);
+        if (r < 0)
+                return r;
+
+        ret->epoch = policy_fingerprint(policy) ^ digest_short(&version);
+        ret->now = TAKE_PTR(policy);
+        return 0;
 }
 
 static int make_directory(const char *path, mode_t mode) {

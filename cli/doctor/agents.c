@@ -8,6 +8,7 @@
 #include "base/io.h"
 #include "base/path.h"
 #include "base/strv.h"
+#include "common/search-path.h"
 #include "doctor/doctor.h"
 #include "policy/glob.h"
 #include "policy/programs.h"
@@ -111,10 +112,9 @@ static void check_directory(Doctor *doctor, const Policy *policy, const char *di
 }
 
 void doctor_check_agents(Doctor *doctor, const Policy *policy) {
-        _cleanup_free_ char *list = strdup(getenv("PATH") ?: "");
-        _cleanup_(strv_freep) char **seen = NULL;
+        _cleanup_(strv_freep) char **dirs = NULL, **seen = NULL;
 
-        doctor->out_of_memory |= !list;
-        for (char *rest = list, *dir; (dir = strsep(&rest, ":"));)
-                check_directory(doctor, policy, dir, &seen);
+        doctor->out_of_memory |= search_path_list(&dirs) < 0;
+        STRV_FOREACH(dir, dirs)
+                check_directory(doctor, policy, *dir, &seen);
 }

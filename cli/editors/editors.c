@@ -6,7 +6,9 @@
 #include <sys/stat.h>
 
 #include "base/path.h"
+#include "base/strv.h"
 #include "common/oom.h"
+#include "common/search-path.h"
 #include "hooks/catalog.h"
 
 extern const unsigned char editors_source[];
@@ -36,10 +38,9 @@ static bool is_excluded(const json_t *globs, const char *path) {
         return false;
 }
 
-static bool find_in_path(const char *name, const json_t *not_in, char ret[static PATH_MAX]) {
-        for (const char *p = getenv("PATH") ?: ""; *(p += strspn(p, ":")); p += strcspn(p, ":"))
-                if (*p == '/' && path_join(path_prefix(p, strcspn(p, ":"), ret), name, ret) == 0 &&
-                    access(ret, X_OK) == 0 && !is_excluded(not_in, ret))
+static bool find_in_path(char *const *dirs, const char *name, const json_t *not_in, char ret[static PATH_MAX]) {
+        STRV_FOREACH(dir, dirs)
+                if (path_join(*dir, name, ret) == 0 && access(ret, X_OK) == 0 && !is_excluded(not_in, ret))
                         return true;
         return false;
 }
@@ -66,19 +67,22 @@ static json_t *find_version(const json_t *places, const char *command) {
 
 int editors_find(json_t **ret) {
         _cleanup_json_ json_t *catalog = NULL, *found = json_array();
+        _cleanup_(strv_freep) char **dirs = NULL;
         int r = catalog_read(editors_source, &catalog);
         const char *name;
         json_t *editor;
 
         if (r < 0)
                 return r;
+        if (search_path_list(&dirs) < 0)
+                return oom_log();
 
         json_object_foreach(json_object_get(catalog, "editors"), name, editor) {
                 const char *wanted = json_string_value(json_object_get(editor, "command"));
                 char command[PATH_MAX];
 
                 if ((*wanted == '~' ? find_in_home(wanted, command)
-                                    : find_in_path(wanted, json_object_get(catalog, "not_in"), command)) &&
+                                    : find_in_path(dirs, wanted, json_object_get(catalog, "not_in"), command)) &&
                     json_array_append_new(found,
                                           json_pack("{s:s, s:o, s:o?}", "name", name, "command",
                                                     json_from_text(command), "version",

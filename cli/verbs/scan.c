@@ -51,7 +51,7 @@ static int show_text(const Findings *findings) {
         output_open(&out, STDOUT_FILENO);
         for (size_t i = 0; i < findings->count; i++)
                 show_finding(&out, &findings->items[i]);
-        output_line(&out, "%s in %s.", FORMAT_COUNT((long long) count_found(findings), "directive"),
+        output_line(&out, "%s in %s.", FORMAT_COUNT((long long) count_found(findings), "finding"),
                     FORMAT_COUNT((long long) findings->n_files, "file"));
         return output_flush(&out);
 }

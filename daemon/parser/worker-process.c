@@ -181,7 +181,7 @@ static int answer(const Policy *policy, const Stock *stock, Fields fields) {
         if (r == -EMSGSIZE) {
                 Digest digest = digest_of(subject.data, subject.size);
 
-                r = inspect_opaque(&subject, &digest, "more than 4 MiB of directives", &opaque);
+                r = inspect_opaque(&subject, &digest, "more than 4 MiB of settings that run something", &opaque);
                 if (r >= 0)
                         r = put_directives(&output, &opaque);
         }

@@ -148,7 +148,7 @@ another user except root, or a container, apart from a shell that you opened in 
 	print one object a line.
 
 *scan* [*--json*] [*--sarif*] [*--all*] [*--policy* _file_] _directory_
-	List the directives in a tree, such as a fresh clone. It needs neither root
+	List what a tree, such as a fresh clone, would run. It needs neither root
 	nor the daemon, and exits 1 if it finds any or cannot read the whole tree.
 	*--sarif* prints SARIF 2.1.0. *--all* also lists stock files, and settings
 	inside installed packages. *--policy* lays a file over the machine's policy.

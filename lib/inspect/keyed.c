@@ -268,7 +268,7 @@ static int compare_places(const void *a, const void *b) {
 
 static const char *name_limit(const Inspection *inspection) {
         if (inspection->directives->count > DIRECTIVES_MAX)
-                return "it has more than 4,096 directives";
+                return "it has more than 4,096 settings that run something";
         return inspection->referrer.count >= REFERENCES_MAX ? REFERENCES_TOO_MANY : "it has too many keys";
 }
 

@@ -301,21 +301,22 @@ const Family *policy_families(const Policy *policy, size_t *ret_count) {
         return policy->families;
 }
 
-const Family *policy_family(const Policy *policy, const char *name) {
+static const Family *find_family(const Policy *policy, Span name) {
         for (size_t i = 0; i < policy->n_families; i++)
-                if (streq(policy->families[i].name, name))
+                if (span_is(name, policy->families[i].name))
                         return &policy->families[i];
         return NULL;
+}
+
+const Family *policy_family(const Policy *policy, const char *name) {
+        return find_family(policy, (Span){name, strlen(name)});
 }
 
 const Family *policy_referred_family(const Policy *policy, const char *reference, const char **ret_pick) {
         Span name = {reference, strcspn(reference, "#")};
 
         *ret_pick = reference[name.size] ? reference + name.size + 1 : NULL;
-        for (size_t i = 0; i < policy->n_families; i++)
-                if (span_is(name, policy->families[i].name))
-                        return &policy->families[i];
-        return NULL;
+        return find_family(policy, name);
 }
 
 const char *family_syntax(const Family *family, const char *path) {

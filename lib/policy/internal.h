@@ -82,8 +82,6 @@ int policy_read(Loading *loading, const Node *tree, Policy *policy);
 /* Works out settings.watch, after any change to the homes. */
 int policy_expand_watch(Policy *policy);
 int policy_add_user_homes(Policy *policy);
-/* Fills in `commands` and `modules` from the settings and the disk. */
-int policy_add_system_names(Policy *policy);
 const ShapeRules *policy_shape(const Policy *policy, const char *name);
 
 int field_watch(Loading *loading, const Node *node, void *target);           /* char ** */

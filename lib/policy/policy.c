@@ -148,7 +148,7 @@ int policy_load(const char *drop_in_dir, char *const *files, Policy **ret, char 
         if (r >= 0)
                 r = policy_parse(sources.items, sources.count, &policy, ret_error);
         if (r >= 0)
-                r = policy_add_user_homes(policy) ?: policy_add_system_names(policy);
+                r = policy_add_user_homes(policy);
         if (r < 0)
                 return describe(r, "policy", NULL, ret_error);
 

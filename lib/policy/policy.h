@@ -91,6 +91,8 @@ DEFINE_CLEANUP(Policy *, policy_free)
 
 /* Adds a home directory, before the policy is shared. */
 int policy_add_home(Policy *policy, const char *dir);
+/* Lists the system's commands and modules, likewise. Without them, no file matches as one that shadows those. */
+int policy_add_system_names(Policy *policy);
 
 /* The overlays that were read, from which policy_parse() makes the same families in another process. */
 const PolicySource *policy_overlays(const Policy *policy, size_t *ret_count);

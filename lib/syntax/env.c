@@ -61,7 +61,7 @@ static int read_line(Env *env, const Line *line) {
                 return r;
         /* Node's dotenv starts a line after these too. */
         if (memmem(text.data, text.size, "\xE2\x80\xA8", 3) || memmem(text.data, text.size, "\xE2\x80\xA9", 3))
-                return reading_fail(env->reading, "a line whose end depends on the loader");
+                return reading_fail(env->reading, "a line that tools end in different places");
         if (text.size == 0 || byte_in(text.data[0], "#;"))
                 return 0;
 

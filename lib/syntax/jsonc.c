@@ -26,7 +26,7 @@ static int skip_line_comment(Reading *reading) {
                 if (reading_accept(reading, "\r") || skip_unicode_line_end(reading))
                         may_have_ended = true;
                 else if (!byte_in(reading_next(reading), " \t") && may_have_ended)
-                        return reading_fail(reading, "a comment whose end depends on the loader");
+                        return reading_fail(reading, "a comment that tools end in different places");
         }
         return 0;
 }

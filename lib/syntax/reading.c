@@ -108,7 +108,7 @@ int reading_check_line(Reading *reading, const Line *line) {
         Span text = span_trim(line->text, "\r");
 
         if (memchr(text.data, 0, text.size) || memchr(text.data, '\r', text.size))
-                return reading_fail(reading, "a line whose end depends on the loader");
+                return reading_fail(reading, "a line that tools end in different places");
         return 0;
 }
 

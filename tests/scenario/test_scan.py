@@ -21,7 +21,7 @@ def test_an_ordinary_tree_has_nothing(box, host, handoff, scan):
     box.repo()
     host("python3 -m venv .venv; git worktree add -q side; echo 'all:' >Makefile")
     host.write("node_modules/a/.vscode/tasks.json", TASKS)
-    assert "0 directives" in handoff("scan", ".").stdout
+    assert "0 findings" in handoff("scan", ".").stdout
     assert {action for _, _, action in scan()} == {"follow"}
     assert {(".venv/bin/activate", "python-venv", "stock")} < set(scan("--all"))
     assert ("node_modules/a/.vscode/tasks.json", "vscode-tasks", "hold") in scan("--all")
