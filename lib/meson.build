@@ -1,6 +1,6 @@
 lib_sources = []
 lib_deps = [jansson, libyaml, nettle, sqlite, dependency('libsodium'), dependency('minizip'), dependency('zlib'),
-            dependency('dl'), dependency('libgit2').partial_dependency(compile_args : true)]
+            dependency('dl'), threads, dependency('libgit2').partial_dependency(compile_args : true)]
 
 subdir('base')
 subdir('syntax')

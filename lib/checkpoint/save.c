@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/openat2.h>
+#include <pthread.h>
 
 #include "base/io.h"
 #include "base/libgit2.h"
@@ -15,23 +16,74 @@
 typedef struct Saver {
         Store *store;
         const SaveRequest *request;
+        pthread_t loader; /* has the next two until it is joined */
         Git git;
+        int git_error;
+        bool loading;
         git_repository *repository;
         git_index *index; /* read at its first use */
         bool index_tried;
         struct stat store_top;
-        Buffer path, data; /* the first is relative to the project */
+        Buffer path, data, branches; /* the first is relative to the project */
         size_t entries;
         int64_t bytes;
 } Saver;
 
 static void saver_done(Saver *saver) {
+        if (saver->loading)
+                pthread_join(saver->loader, NULL);
         if (saver->repository) {
                 saver->git.index_free(saver->index);
                 saver->git.repository_free(saver->repository);
         }
         buffer_done(&saver->path);
         buffer_done(&saver->data);
+        buffer_done(&saver->branches);
+}
+
+static int add_branch(const char *name, void *userdata) {
+        Saver *saver = userdata;
+        const Git *git = &saver->git;
+        char text[GIT_OID_HEXSZ + 1];
+        git_oid id;
+
+        if (git->reference_name_to_id(&id, saver->repository, name) < 0)
+                return 0;
+        return buffer_printf(&saver->branches, "%s %s\n", name + strlen("refs/heads/"),
+                             git->oid_tostr(text, sizeof text, &id));
+}
+
+/* A repository that cannot be opened is a plain directory, in which .gitignore still counts. */
+static int open_repository(Saver *saver) {
+        const Git *git = &saver->git;
+        const char *project = saver->request->project;
+        git_odb *empty = NULL;
+
+        if (git->repository_open_ext(&saver->repository, project, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) == 0)
+                (void) git->reference_foreach_glob(saver->repository, "refs/heads/*", add_branch, saver);
+        else if (git->odb_new(&empty) == 0)
+                (void) git->repository_wrap_odb(&saver->repository, empty);
+        git->odb_free(empty);
+        if (!saver->repository)
+                return -ENOMEM;
+        /* Whatever core.worktree says. */
+        return git->repository_set_workdir(saver->repository, project, false) < 0 ? -ENOENT : 0;
+}
+
+/* Loading libgit2 takes half as long as going through 5,000 files that have not changed, so the two are done at once.
+ * This thread opens nothing of the project's: only the first one's opens are known to be no loads. */
+static void *load_git(void *saver) {
+        ((Saver *) saver)->git_error = libgit2_load(&((Saver *) saver)->git);
+        return NULL;
+}
+
+static int await_repository(Saver *saver) {
+        if (saver->loading) {
+                pthread_join(saver->loader, NULL);
+                saver->loading = false;
+                saver->git_error = saver->git_error ?: open_repository(saver);
+        }
+        return saver->git_error;
 }
 
 /* The path of a directory ends in a slash. */
@@ -133,8 +185,12 @@ static int save_entry(Saver *saver, int dir, const char *name, const struct stat
                 return earlier->omitted;
         if (streq(name, ".git"))
                 return OMITTED_GIT;
-        if ((!earlier->mode || earlier->omitted || new_rules) && is_ignored(saver, S_ISDIR(st->st_mode)))
-                return OMITTED_IGNORED;
+        if (!earlier->mode || earlier->omitted || new_rules) {
+                int r = await_repository(saver);
+
+                if (r < 0 || is_ignored(saver, S_ISDIR(st->st_mode)))
+                        return r ?: OMITTED_IGNORED;
+        }
 
         if (S_ISREG(st->st_mode) || S_ISLNK(st->st_mode))
                 return save_file(saver, dir, name, st, earlier, ret);
@@ -167,11 +223,15 @@ static int by_name(const struct dirent **a, const struct dirent **b) {
         return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-static bool has_new_rules(int dir, const Folder *earlier) {
+static bool has_new_rules(int dir, const Names *names, const Folder *earlier) {
         Entry rules = folder_find(earlier, IGNORE_FILE);
         struct stat st;
 
-        return fstatat(dir, IGNORE_FILE, &st, AT_SYMLINK_NOFOLLOW) == 0 && !entry_is_current(&rules, &st);
+        for (int i = 0; i < names->count; i++)
+                if (streq(names->items[i]->d_name, IGNORE_FILE))
+                        return fstatat(dir, IGNORE_FILE, &st, AT_SYMLINK_NOFOLLOW) == 0 &&
+                               !entry_is_current(&rules, &st);
+        return false;
 }
 
 static int save_directory(Saver *saver, int dir, const Entry *earlier, bool new_rules, unsigned depth, Entry *ret) {
@@ -186,7 +246,7 @@ static int save_directory(Saver *saver, int dir, const Entry *earlier, bool new_
         names.count = scandirat(dir, ".", &names.items, is_child, by_name);
         if (names.count < 0)
                 return OMITTED_UNREADABLE;
-        new_rules |= saver->request->occasion == OCCASION_START && has_new_rules(dir, &known);
+        new_rules |= saver->request->occasion == OCCASION_START && has_new_rules(dir, &names, &known);
 
         for (int i = 0; i < names.count; i++) {
                 const char *name = names.items[i]->d_name;
@@ -216,39 +276,6 @@ static int save_directory(Saver *saver, int dir, const Entry *earlier, bool new_
         return 0;
 }
 
-static int add_branch(const char *name, void *userdata) {
-        Saver *saver = userdata;
-        const Git *git = &saver->git;
-        char text[GIT_OID_HEXSZ + 1];
-        git_oid id;
-
-        if (git->reference_name_to_id(&id, saver->repository, name) < 0)
-                return 0;
-        return buffer_printf(&saver->data, "%s %s\n", name + strlen("refs/heads/"),
-                             git->oid_tostr(text, sizeof text, &id));
-}
-
-/* A repository that cannot be opened is a plain directory, in which .gitignore still counts. */
-static int open_repository(Saver *saver) {
-        const Git *git = &saver->git;
-        const char *project = saver->request->project;
-        git_odb *empty = NULL;
-        int r = libgit2_load(&saver->git);
-
-        if (r < 0)
-                return r;
-
-        if (git->repository_open_ext(&saver->repository, project, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) == 0)
-                (void) git->reference_foreach_glob(saver->repository, "refs/heads/*", add_branch, saver);
-        else if (git->odb_new(&empty) == 0)
-                (void) git->repository_wrap_odb(&saver->repository, empty);
-        git->odb_free(empty);
-        if (!saver->repository)
-                return -ENOMEM;
-        /* Whatever core.worktree says. */
-        return git->repository_set_workdir(saver->repository, project, false) < 0 ? -ENOENT : 0;
-}
-
 int save_project(Store *store, const SaveRequest *request, char ret_id[static OBJECT_TEXT_MAX]) {
         _cleanup_(saver_done) Saver saver = {store, request};
         _cleanup_close_ int dir = io_open(AT_FDCWD, request->project, O_RDONLY | O_DIRECTORY, RESOLVE_NO_SYMLINKS);
@@ -264,10 +291,13 @@ int save_project(Store *store, const SaveRequest *request, char ret_id[static OB
         if ((dir < 0 && !gone) || fstat(store->top, &saver.store_top) < 0)
                 return dir < 0 ? dir : negative_errno();
 
-        r = (gone ? 0 : open_repository(&saver)) ?: pack_write(&store->pack, &saver.data, &branches.id);
-        if (r == 0)
-                r = gone ? pack_write(&store->pack, &parts, &files.id)
-                         : save_directory(&saver, dir, &earlier, false, 0, &files);
+        r = gone ? 0 : -pthread_create(&saver.loader, NULL, load_git, &saver);
+        if (r < 0)
+                return r;
+        saver.loading = !gone;
+
+        r = (gone ? pack_write(&store->pack, &parts, &files.id) : save_directory(&saver, dir, &earlier, false, 0, &files))
+                    ?: await_repository(&saver) ?: pack_write(&store->pack, &saver.branches, &branches.id);
         if (r != 0)
                 return r < 0 ? r : -EACCES;
 
