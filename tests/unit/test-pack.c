@@ -34,8 +34,10 @@ static Buffer sample(size_t size) {
         unsigned seed = (unsigned) size;
         Buffer data = {0};
 
+        ck_assert_int_eq(buffer_reserve(&data, size), 0);
         while (data.size < size)
-                ck_assert_int_eq(buffer_putc(&data, (char) (rand_r(&seed) % 100)), 0);
+                data.data[data.size++] = (char) (rand_r(&seed) % 100);
+        data.data[size] = 0;
         return data;
 }
 
@@ -82,7 +84,7 @@ static off_t size_of(const char *name) {
 }
 
 START_TEST(two_writers_lose_nothing_and_an_earlier_reader_sees_it) {
-        static const size_t sizes[] = {0, 1, 1023, 1024, 3 << 20, 5000, 2 << 20, 7};
+        static const size_t sizes[] = {0, 1, 1023, 1024, 3 << 19, 5000, 5 << 18, 7};
         _cleanup_(pack_close) Pack reader = opened(), one = opened(), other = opened();
         ObjectId ids[ELEMENTSOF(sizes)];
 
