@@ -28,9 +28,13 @@
 int contents_find_repository(Contents *contents, SlotCheck *slot_check) {
         const Claim *claim = slot_check->claim;
         const char *path = slot_check->check->path;
-        int r = repository_find(claim->context ?: claim->spelling, route_open, contents->volumes,
-                                &slot_check->repository);
+        Repository *repository = &slot_check->repository;
+        int r = repository_find_near(claim->context ?: claim->spelling, route_open, contents->volumes, repository);
 
+        /* Most files have no use for the others, and listing them for each would cost the square of their number. */
+        if (r >= 0 && (family_acts_in_every_root(claim->family) || !repository->roots ||
+                       !(path_below(path, repository->roots[0]) || path_below(path, repository->common_dir))))
+                r = repository_add_linked_roots(repository, route_open, contents->volumes);
         if (r < 0)
                 return r == -ENOMEM ? r : 0;
 

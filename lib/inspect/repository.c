@@ -156,8 +156,6 @@ static int describe_repository(const Finder *finder, const char *git_dir, const 
         r = !repository.common_dir || !repository.git_dir ? -ENOMEM : root ? add_root(&repository, root) : 0;
         if (r >= 0)
                 r = add_main_root(finder, &repository);
-        if (r >= 0)
-                r = add_linked_roots(finder, &repository);
         if (r < 0)
                 return r;
 
@@ -166,7 +164,7 @@ static int describe_repository(const Finder *finder, const char *git_dir, const 
         return 0;
 }
 
-int repository_find(const char *path, RepositoryOpener open, void *userdata, Repository *ret) {
+int repository_find_near(const char *path, RepositoryOpener open, void *userdata, Repository *ret) {
         const Finder *finder = &(Finder){open, userdata};
         char dir[PATH_MAX], git_dir[PATH_MAX];
 
@@ -187,4 +185,12 @@ int repository_find(const char *path, RepositoryOpener open, void *userdata, Rep
                 if (streq(dir, "/"))
                         return -ENOENT;
         }
+}
+
+int repository_add_linked_roots(Repository *repository, RepositoryOpener open, void *userdata) {
+        return add_linked_roots(&(Finder){open, userdata}, repository);
+}
+
+int repository_find(const char *path, RepositoryOpener open, void *userdata, Repository *ret) {
+        return repository_find_near(path, open, userdata, ret) ?: repository_add_linked_roots(ret, open, userdata);
 }

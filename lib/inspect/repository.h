@@ -23,4 +23,8 @@ int repository_open_plainly(const char *path, bool follow, char ret_real[static 
 
 /* -ENOENT if there is none. Reads at most PATH_MAX bytes of any file but a submodule's config. */
 int repository_find(const char *path, RepositoryOpener open, void *userdata, Repository *ret);
+/* The same in two steps. The first finds only the path's own working tree and the main one. The second reads a file for
+ * each of the others. */
+int repository_find_near(const char *path, RepositoryOpener open, void *userdata, Repository *ret);
+int repository_add_linked_roots(Repository *repository, RepositoryOpener open, void *userdata);
 void repository_done(Repository *repository);

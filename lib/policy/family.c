@@ -345,3 +345,19 @@ const Family *family_for_variables(const Family *family, Action action) {
         /* The project's own programs read such a file too, and a hold of all of it would stop them. */
         return family_for_scripts(family, action > ACTION_FLAG ? ACTION_FLAG : action);
 }
+
+static bool refer_from_roots(const Referrals *referrals) {
+        for (size_t i = 0; i < referrals->count; i++)
+                if (referrals->items[i].from == FROM_ROOTS)
+                        return true;
+        return false;
+}
+
+bool family_acts_in_every_root(const Family *family) {
+        const FamilyRules *rules = family->rules;
+
+        for (size_t i = 0; rules && i < rules->rules.count; i++)
+                if (refer_from_roots(&rules->rules.items[i].refers))
+                        return true;
+        return rules && (rules->cwd == FROM_ROOTS || refer_from_roots(&rules->mentions));
+}

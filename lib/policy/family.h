@@ -53,3 +53,6 @@ int field_families(Loading *loading, const Node *node, void *target);
 const Family *family_for_scripts(const Family *family, Action action);
 /* The same for a file of variables that it loads. */
 const Family *family_for_variables(const Family *family, Action action);
+
+/* Whether one of its files can refer to something in each working tree of its repository, as a git hook does. */
+bool family_acts_in_every_root(const Family *family);

@@ -28,10 +28,12 @@ class Cost:
     memory: float
 
 
-def cost_of(lab: Lab, work: Work, count: int) -> Cost:
+def cost_of(lab: Lab, work: Work, count: int, prepare: Work | None) -> Cost:
     lab.host("find ~ -mindepth 2 -delete")
     lab.flush()
     with running(Handoff(lab)) as handoff:
+        if prepare:
+            prepare(count)
         cpu = handoff.cpu_at_rest()
         listed = work(count)
         cost = Cost(handoff.cpu_at_rest() - cpu, processes.memory_mib(lab.daemon.pid, "VmRSS"))
@@ -40,9 +42,11 @@ def cost_of(lab: Lab, work: Work, count: int) -> Cost:
     return cost
 
 
-def compare(lab: Lab, what: str, few: int, work: Work, with_memory: bool = False) -> list[Figure]:
+def compare(
+    lab: Lab, what: str, few: int, work: Work, with_memory: bool = False, prepare: Work | None = None
+) -> list[Figure]:
     counts = (lab.plan.sized(few), 10 * lab.plan.sized(few))
-    rounds = [[cost_of(lab, work, count) for count in counts] for _ in range(min(lab.plan.rounds, 3))]
+    rounds = [[cost_of(lab, work, count, prepare) for count in counts] for _ in range(min(lab.plan.rounds, 3))]
     small, large = (
         Cost(statistics.median(cost.cpu for cost in costs), statistics.median(cost.memory for cost in costs))
         for costs in zip(*rounds)
@@ -91,13 +95,22 @@ def agents(lab: Lab) -> list[Figure]:
 
 
 def worktrees(lab: Lab) -> list[Figure]:
-    def work(count: int) -> int:
-        lab.repo("main")
-        script = f"for n in $(seq {count}); do git worktree add -q ../$n; (cd ../$n; {COMMIT}); done"
-        lab.agent(script, cwd="main", timeout=300)
-        return sum(lab.why(f"{n + 1}/README")["origin"] == "agent" for n in range(count))
+    def count_agents_files(count: int) -> int:
+        return sum(
+            lab.daemon.call("Why", path=str(lab.path(f"{n + 1}/README")))["file"]["origin"] == "agent"
+            for n in range(count)
+        )
 
-    return compare(lab, "worktrees", 5, work)
+    def add(count: int) -> int:
+        lab.repo("main")
+        lab.agent(f"for n in $(seq {count}); do git worktree add -q ../$n; done", cwd="main", timeout=300)
+        return count_agents_files(count)
+
+    def commit(count: int) -> int:
+        lab.agent(f"for n in $(seq {count}); do (cd $n; for k in 1 2 3 4 5; do {COMMIT}; done); done", timeout=300)
+        return count_agents_files(count)
+
+    return compare(lab, "worktrees in use", 5, commit, prepare=add) + compare(lab, "worktrees added", 5, add)
 
 
 def users(lab: Lab) -> list[Figure]:

@@ -176,7 +176,6 @@ def test_a_thousand_idle_clients(box, agent, handoff):
 
 def test_a_process_that_keeps_renaming_itself_costs_no_events(box, daemon, host):
     """The connector's queue has room for a third of these."""
-    daemon.start()
     gaps = daemon.call("Status")["gaps"]
     rename = "import ctypes; prctl = ctypes.CDLL(None).prctl\nfor _ in range(250_000): prctl(15, b'renamed')"
     with frozen(box):
