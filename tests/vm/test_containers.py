@@ -1,5 +1,6 @@
 """Real Podman (rootless), with an image that is made of the guest's own files."""
 
+import json
 import shlex
 import subprocess
 from pathlib import Path
@@ -124,3 +125,11 @@ def test_the_persons_exec_is_the_host_and_stays_so_over_a_restart(project):
 def test_a_runs_run_is_the_agents(project):
     with Shell(project, f"{AGENT} {new_container(project, '-it')} bash") as shell:
         check_is_not_the_host(project, shell, "agent", "codex")
+
+
+def test_a_marker_in_a_container_does_not_make_the_engine_an_agent(project):
+    user(f"{new_container(project, '-d --name marked')} sleep 3000")
+    user("podman exec -e GEMINI_CLI=1 marked sh -c 'echo >marked; sleep 5'")
+    assert project.why("marked")["agent"] == "gemini"
+    runs = json.loads(user("handoff runs --json").stdout)
+    assert [found["argv"][0] for found in runs if found["agent"] == "gemini"] == ["sh"]
