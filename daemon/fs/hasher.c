@@ -60,7 +60,7 @@ static void hasher_finish(Hasher *hasher, bool whole) {
 
         *hash = (Hash){hasher->identity, hasher->identity};
         if (whole)
-                sha256_digest(&hasher->context, DIGEST_SIZE, hash->content.bytes);
+                hash->content = digest_finish(&hasher->context);
         hasher->next = (hasher->next + 1) % HASHES_KEPT;
         closep(&hasher->fd);
         if (!hasher->keeps)

@@ -3,33 +3,45 @@
 #include <nettle/base16.h>
 #include <nettle/nettle-meta.h>
 #include <nettle/sha2.h>
+#include <nettle/version.h>
 #include <stdio.h>
 
 #include "base/cleanup.h"
 
+static Digest finish(const struct nettle_hash *hash, void *context) {
+        Digest digest = {0};
+
+#if NETTLE_VERSION_MAJOR >= 4
+        hash->digest(context, digest.bytes);
+#else
+        hash->digest(context, hash->digest_size, digest.bytes);
+#endif
+        return digest;
+}
+
+Digest digest_finish(struct sha256_ctx *context) {
+        return finish(&nettle_sha256, context);
+}
+
 Digest digest_of(const void *data, size_t size) {
         struct sha256_ctx context;
-        Digest digest;
 
         sha256_init(&context);
         if (size > 0)
                 sha256_update(&context, size, data);
-        sha256_digest(&context, DIGEST_SIZE, digest.bytes);
-        return digest;
+        return digest_finish(&context);
 }
 
 Digest digest_of_blob(const void *data, size_t size, size_t name_size) {
         const struct nettle_hash *hash = name_size == DIGEST_SIZE ? &nettle_sha256 : &nettle_sha1;
         struct sha256_ctx context; /* the larger of the two */
-        Digest name = {0};
         char header[32];
         int length = snprintf(header, sizeof header, "blob %zu", size);
 
         hash->init(&context);
         hash->update(&context, (size_t) length + 1, (const uint8_t *) header);
         hash->update(&context, size, data);
-        hash->digest(&context, hash->digest_size, name.bytes);
-        return name;
+        return finish(hash, &context);
 }
 
 bool digest_equal(const Digest *a, const Digest *b) {

@@ -12,7 +12,11 @@ typedef struct Digest {
         uint8_t bytes[DIGEST_SIZE];
 } Digest;
 
+struct sha256_ctx;
+
 Digest digest_of(const void *data, size_t size);
+/* Use this in place of sha256_digest(), whose arguments differ between Nettle 3 and 4. */
+Digest digest_finish(struct sha256_ctx *context);
 /* The name that git gives to these bytes, in the first `name_size` bytes: 20 for SHA-1, and 32 for SHA-256. */
 Digest digest_of_blob(const void *data, size_t size, size_t name_size);
 bool digest_equal(const Digest *a, const Digest *b);

@@ -69,7 +69,7 @@ static int hash_members(Tree *tree, struct sha256_ctx *hash, const Item *item) {
                 hash_text(&member, child->name);
                 sha256_update(&member, 2, (const uint8_t[]){child->is_index, child->overridden});
                 sha256_update(&member, DIGEST_SIZE, child->digest.bytes);
-                sha256_digest(&member, DIGEST_SIZE, slot->bytes);
+                *slot = digest_finish(&member);
         }
 
         hash_text(hash, "members");
@@ -92,7 +92,7 @@ static int digest_item(Tree *tree, Item *item) {
                 hash_value(&hash, item);
         else
                 r = hash_members(tree, &hash, item);
-        sha256_digest(&hash, DIGEST_SIZE, item->digest.bytes);
+        item->digest = digest_finish(&hash);
         return r;
 }
 
@@ -113,7 +113,7 @@ static int identify(Tree *tree, const Items *parts, Digest *ret) {
                 }
                 hash_text(&hash, ";");
         }
-        sha256_digest(&hash, DIGEST_SIZE, ret->bytes);
+        *ret = digest_finish(&hash);
         return r;
 }
 

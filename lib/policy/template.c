@@ -151,7 +151,7 @@ static bool has_fixed_text(const Search *search) {
                 position = search->filled[i].end;
         }
         sha256_update(&context, search->size - position, data + position);
-        sha256_digest(&context, sizeof digest.bytes, digest.bytes);
+        digest = digest_finish(&context);
         return digest_equal(&digest, &search->template->digest);
 }
 
