@@ -12,6 +12,7 @@ typedef struct Options {
         const char *socket;
         const char *helper_socket; /* NULL if the daemon forks its own helpers */
         bool is_helper;            /* this process only serves that socket */
+        bool is_connector;         /* this process only subscribes the daemon to process events */
         bool mode_given, flag_only;
         Backend backend; /* BACKEND_NONE for the best that works */
 } Options;

@@ -12,6 +12,7 @@
 #include "fs/mounts.h"
 #include "park/helper-process.h"
 #include "priority.h"
+#include "proc/connector-service.h"
 #include "protocol/varlink.h"
 
 #define EXIT_USAGE 2
@@ -28,6 +29,7 @@ static const char usage[] =
         "  --mode enforce|flag  flag turns every hold into a flag\n"
         "  --backend auto|fanotify|inotify\n"
         "  --helper             only start the helpers that park changes; for handoff-helper.service\n"
+        "  --connector          only subscribe the daemon to process events; for handoff-connector@.service\n"
         "  --help, --version\n";
 
 static void options_done(Options *options) {
@@ -67,6 +69,9 @@ static int options_set(Options *options, int option, const char *value) {
         case 'H':
                 options->is_helper = true;
                 return 0;
+        case 'C':
+                options->is_connector = true;
+                return 0;
         case 'm':
                 options->mode_given = true;
                 options->flag_only = streq(value, "flag");
@@ -87,11 +92,17 @@ static int options_set(Options *options, int option, const char *value) {
 /* Returns 1 to go on, and 0 if there is no more to do. -EINVAL is wrong usage. */
 static int options_parse(Options *options, int argc, char **argv) {
         static const struct option known[] = {
-                {"watch", required_argument, NULL, 'w'},  {"state-dir", required_argument, NULL, 'd'},
-                {"socket", required_argument, NULL, 's'}, {"policy", required_argument, NULL, 'p'},
-                {"mode", required_argument, NULL, 'm'},   {"backend", required_argument, NULL, 'b'},
-                {"helper", no_argument, NULL, 'H'},       {"help", no_argument, NULL, 'h'},
-                {"version", no_argument, NULL, 'V'},      {0},
+                {"watch", required_argument, NULL, 'w'},
+                {"state-dir", required_argument, NULL, 'd'},
+                {"socket", required_argument, NULL, 's'},
+                {"policy", required_argument, NULL, 'p'},
+                {"mode", required_argument, NULL, 'm'},
+                {"backend", required_argument, NULL, 'b'},
+                {"helper", no_argument, NULL, 'H'},
+                {"help", no_argument, NULL, 'h'},
+                {"version", no_argument, NULL, 'V'},
+                {"connector", no_argument, NULL, 'C'},
+                {0},
         };
 
         for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) >= 0;) {
@@ -152,6 +163,8 @@ int main(int argc, char **argv) {
 
         if (r > 0 && options.is_helper)
                 r = helper_process_serve();
+        else if (r > 0 && options.is_connector)
+                r = connector_service_answer();
         else if (r > 0) {
                 prepare_process();
                 r = manager_new(&options, &manager);

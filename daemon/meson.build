@@ -42,6 +42,7 @@ daemon_sources = files(
         'fs/timed-call.c',
         'fs/volumes.c',
 
+        'proc/connector-service.c',
         'proc/connector.c',
         'proc/image.c',
         'proc/lineage-containers.c',

@@ -6,10 +6,10 @@ paths = {
 }
 unit_dir = get_option('unitdir') == '' ? systemd_dir / 'system' : get_option('unitdir')
 
-foreach unit : ['handoff.service', 'handoff-helper.service', 'handoff-sleep.service']
+foreach unit : ['handoff.service', 'handoff-connector@.service', 'handoff-helper.service', 'handoff-sleep.service']
         configure_file(input : unit + '.in', output : unit, configuration : paths, install_dir : unit_dir)
 endforeach
-install_data('handoff-helper.socket', install_dir : unit_dir)
+install_data('handoff-connector.socket', 'handoff-helper.socket', install_dir : unit_dir)
 # It does nothing without the daemon, so it needs no enabling.
 install_symlink('handoff-sleep.service', pointing_to : '../handoff-sleep.service',
                 install_dir : unit_dir / 'sleep.target.wants')

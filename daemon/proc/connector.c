@@ -171,7 +171,8 @@ void connector_free(Connector *connector) {
         if (!connector)
                 return;
 
-        /* Older kernels count subscribers, and go on making events until each has said that it is leaving. */
+        /* Older kernels count subscribers, and go on making events until each has said that it is leaving. Saying
+         * so takes CAP_NET_ADMIN, and otherwise they drop each event for want of a listener. */
         if (connector->subscribed)
                 (void) send_operation(connector, PROC_CN_MCAST_IGNORE, 0);
         closep(&connector->fd);

@@ -5,6 +5,7 @@
 #include "base/strv.h"
 #include "base/timing.h"
 #include "policy/programs.h"
+#include "proc/connector-service.h"
 #include "proc/procfs.h"
 
 /* More than the connector's queue can report at once. */
@@ -16,6 +17,7 @@ DEFINE_CLEANUP(Lineage *, lineage_free)
 
 int lineage_new(const Policy *policy, Runs *runs, Lineage **ret) {
         _cleanup_(saved_members_done) SavedMembers saved = {0};
+        const char *service = getenv("HANDOFF_CONNECTOR_SOCKET");
         usec_t blind_since = runs_saved_until(runs);
         _cleanup_(lineage_freep) Lineage *lineage = calloc(1, sizeof *lineage);
         /* The last daemon had not yet reported its youngest members, or not yet stored them. */
@@ -32,7 +34,7 @@ int lineage_new(const Policy *policy, Runs *runs, Lineage **ret) {
         lineage->blind_since = procfs_start_time(lineage->drain_time - blind_for);
 
         /* Before the scan of /proc, so that each process is in one or the other. */
-        r = connector_new(&lineage->connector);
+        r = service ? connector_service_ask(service, &lineage->connector) : connector_new(&lineage->connector);
         if (r < 0)
                 log_with_errno(r, "going by the ancestry in /proc, for want of process events");
 

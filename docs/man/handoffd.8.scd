@@ -56,6 +56,10 @@ meanwhile as _missed_.
 	Do nothing but start a helper for each connection to the socket that systemd
 	passes. This is _handoff-helper.service_.
 
+*--connector*
+	Do nothing but subscribe to process events, and pass that socket over the
+	connection that systemd passes. This is _handoff-connector@.service_.
+
 *--help*, *--version*
 	Print the options or the version, and exit.
 
@@ -81,6 +85,10 @@ Each kind has a fixed *MESSAGE_ID*, and its name in *HANDOFF_KIND*:
 _fleet.md_ in the manual lists the kinds and their fields.
 
 # ENVIRONMENT
+
+*HANDOFF_CONNECTOR_SOCKET*
+	Ask for process events at this socket, as the unit does because it has no
+	network. If it is not set, the daemon subscribes to them itself.
 
 *HANDOFF_HELPER_SOCKET*
 	Ask for helpers at this socket, as the unit does because homes are read-only to

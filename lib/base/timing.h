@@ -77,6 +77,8 @@
 
 /* A worker's start, which reads the system's Python files from a disk that may be cold. */
 #define WORKER_START_TIMEOUT (20 * USEC_PER_SEC)
+/* The start of the unit that subscribes to process events. It leaves room within the daemon's own TimeoutStartSec=. */
+#define CONNECTOR_SERVICE_TIMEOUT (20 * USEC_PER_SEC)
 /* A call that an agent or a server can hold up for ever, and that otherwise takes microseconds or one round trip. The
  * event loop stands still meanwhile, so several must fit in the gate's deadline. Too short: a process has no recorded
  * arguments, an agent's notice is lost, or a filesystem is left out until it next answers. */

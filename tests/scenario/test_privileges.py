@@ -15,7 +15,7 @@ SETTINGS = ".claude/settings.json"
 
 
 def test_the_daemon_has_the_units_capabilities_and_no_others(daemon):
-    unit = (CHECKOUT / "systemd/handoff.service.in").read_text()
+    unit = "".join((CHECKOUT / f"systemd/{name}.service.in").read_text() for name in ("handoff", "handoff-connector@"))
     named = " ".join(re.findall(r"(?m)^CapabilityBoundingSet=(.*)", unit)).split()
     header = Path("/usr/include/linux/capability.h").read_text()
     mask = sum(1 << int(re.search(rf"#define {name}\s+(\d+)", header)[1]) for name in named)

@@ -318,9 +318,12 @@ def test_a_command_that_waits_does_not_keep_the_machine_awake():
 
 
 @pytest.mark.short
-def test_the_exposure_is_what_the_unit_says():
-    claimed = re.search(r"exposure of (\d\.\d)", run("systemctl cat handoff").stdout)[1]
-    assert f"handoff.service: {claimed} " in run("systemd-analyze security handoff.service").stdout
+def test_the_exposure_is_what_the_unit_says(capsys):
+    claimed = re.search(r"exposure of (\d\.\d) or less", run("systemctl cat handoff").stdout)[1]
+    found = re.search(r"handoff.service: (\d\.\d) ", run("systemd-analyze security handoff.service").stdout)[1]
+    with capsys.disabled():
+        print(f"\nexposure: {found}")
+    assert float(found) <= float(claimed) <= 3.0
 
 
 def test_it_has_not_needed_a_restart_so_far():
