@@ -10,12 +10,17 @@ clang = find_program('clang', required : get_option('bpf'))
 bpftool = find_program('bpftool', dirs : ['/usr/sbin', '/sbin'], required : get_option('bpf'))
 if libbpf.found() and clang.found() and bpftool.found()
         # For the BPF target clang does not know where this machine keeps <asm/types.h>.
-        multiarch = run_command(cc.cmd_array(), '-print-multiarch', check : false).stdout().strip()
+        foreach header : run_command(cc.cmd_array(), '-M', '-include', 'asm/types.h', '-xc', '/dev/null',
+                                     check : true).stdout().split()
+                if header.endswith('/asm/types.h')
+                        asm_parent = header.split('/asm/types.h')[0]
+                endif
+        endforeach
         sockets_object = custom_target(
                 input : 'proc/sockets.bpf.c', output : 'sockets.bpf.o', depend_files : 'proc/sockets-rules.h',
                 command : [clang, '-target', host_machine.endian() == 'big' ? 'bpfeb' : 'bpfel', '-O2', '-g', '-Wall',
                            '-ffile-prefix-map=@0@=.'.format(meson.global_build_root()),
-                           '-idirafter', libbpf.get_variable('includedir'), '-idirafter', '/usr/include' / multiarch,
+                           '-idirafter', libbpf.get_variable('includedir'), '-idirafter', asm_parent,
                            '-c', '@INPUT@', '-o', '@OUTPUT@'])
         sockets_skeleton = custom_target(input : sockets_object, output : 'sockets.skel.h', capture : true,
                                          command : [bpftool, 'gen', 'skeleton', '@INPUT@', 'name', 'sockets_bpf'])

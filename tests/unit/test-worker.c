@@ -43,7 +43,7 @@ static void send_frame(FrameSize size, const char *text) {
 }
 
 static _Noreturn void spin(void) {
-        for (volatile unsigned n = 0;; n++)
+        for (;;)
                 continue;
 }
 
