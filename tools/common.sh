@@ -44,11 +44,33 @@ apt_get() {
     DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120 -o Acquire::Retries=2 "$@" </dev/null >&2
 }
 
-# Installs what is missing of these groups. Other distributions name packages differently, so there it is left to
-# Meson and the tests to say what they lack.
+# Where there is no apt, says what to install for these groups. Meson decides whether the build can do without.
+name_packages() {
+    local missing=() name command
+    if command -v pacman >/dev/null; then
+        command="sudo pacman -S --needed"
+        for name in $(packages "${@/#/pacman-}"); do
+            pacman --deptest "$name" >/dev/null || missing+=("$name")
+        done
+    elif command -v rpm >/dev/null; then
+        command="sudo dnf install"
+        ! command -v zypper >/dev/null || command="sudo zypper install"
+        for name in $(packages "${@/#/rpm-}"); do
+            rpm --query --quiet --whatprovides "$name" || missing+=("${name@Q}")
+        done
+    else
+        say "this needs what Debian calls: $(packages "$@" | paste -sd ' ')"
+    fi
+    ((${#missing[@]} == 0)) || say "missing packages: $command ${missing[*]}"
+}
+
+# Installs what is missing of these groups.
 install_packages() {
     local missing
-    command -v dpkg-query >/dev/null || return 0
+    if ! command -v apt-get >/dev/null; then
+        name_packages "$@"
+        return
+    fi
     mapfile -t missing < <(comm -23 <(packages "$@") <(installed_packages))
     ((${#missing[@]})) || return 0
 
