@@ -374,7 +374,9 @@ bool decider_allow_cached(Decider *decider, Waiter *waiter, int64_t logged) {
         Process *opener = lineage_live(decider->lineage, waiter->request->tid);
         _cleanup_(slot_done) Slot slot = {0};
 
-        if (!opener->run && !writers_note_loader(decider->writers, waiter))
+        /* A rename is visible before its event is queued, but it sets the ctime. */
+        if (clock_date(decider->clock) - clock_from_timespec(&waiter->st.st_ctim) < GAP_SLACK ||
+            (!opener->run && !writers_note_loader(decider->writers, waiter)))
                 return false;
         if (logged && opener->origin != ORIGIN_AGENT && ledger_slot(decider->ledger, logged, &slot))
                 audit_opened(decider->audit, &slot, slot.path, VERDICT_ALLOW, opener, NULL);

@@ -79,13 +79,13 @@ bool targets_is_plain(Targets *targets, const Waiter *waiter) {
                recent_unsettled_until(targets->recent) < waiter->request->arrived;
 }
 
-/* The gate's own test, in the same order. A rename is visible before its event is queued, but it sets the ctime. */
+/* The gate's own test, in the same order. */
 bool targets_allow_cached(Targets *targets, Waiter *waiter, AllowCache *cache) {
         const Request *request = waiter->request;
         int64_t logged;
         bool allowed;
 
-        if (waiter->parking || clock_wall() - clock_from_timespec(&waiter->st.st_ctim) < GAP_SLACK ||
+        if (waiter->parking ||
             !allow_cache_get(cache, request->path, &waiter->st, ledger_revision(targets->ledger), &logged) ||
             fcntl(request->fd, F_SETLEASE, F_RDLCK) < 0)
                 return false;

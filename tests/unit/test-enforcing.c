@@ -461,7 +461,6 @@ START_TEST(a_load_of_approved_content_is_logged_without_a_second_check) {
         rig_settle(rig);
         approve_hook();
         rig_advance(rig, RECENT_SPAN + 1);
-        usleep(GAP_SLACK);
         ck_assert_uint_eq(answer_to(run_opener(O_RDONLY), HOOK), FAN_ALLOW);
         ck_assert_int_eq(rig_count_events(rig, "loaded"), 0);
 
@@ -472,7 +471,6 @@ START_TEST(a_load_of_approved_content_is_logged_without_a_second_check) {
 
         rig_write(rig, rig->agent, HOOK, PAYLOAD "# more\nid\n");
         rig_advance(rig, RECENT_SPAN + 1);
-        usleep(GAP_SLACK);
         ck_assert_uint_eq(answer_to(opener, HOOK), FAN_DENY);
 }
 
