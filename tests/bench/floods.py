@@ -8,9 +8,10 @@ import time
 import corpus
 import processes
 from harness import scaled, wait_for
+from harness.daemon import SERVICE_PRIORITY
 from harness.system import children, kill_children, system
 from lab import Failure, Lab
-from listeners import PRIORITY, Handoff, running
+from listeners import Handoff, running
 from results import Figure
 
 FILES_PER_DIRECTORY = 20
@@ -60,7 +61,7 @@ def first_start(lab: Lab) -> list[Figure]:
         return lab.daemon.call("Status")["baseline"]["state"] == "done"
 
     start = time.monotonic()
-    lab.daemon.start("sockets: []\n", wrapper=PRIORITY, lifetime=900, wait=False)
+    lab.daemon.start("sockets: []\n", wrapper=SERVICE_PRIORITY, lifetime=900, wait=False)
     wait_for(lambda: len(processes.filesystem_marks(lab.daemon.pid)) >= 4 and lab.daemon.socket.exists(), "the gate")
     lab.host(": <~/clean/.git/config")
     up = time.monotonic() - start

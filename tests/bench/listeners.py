@@ -9,12 +9,11 @@ from typing import Iterator
 
 import processes
 from harness import scaled, wait_for
+from harness.daemon import SERVICE_PRIORITY
 from harness.system import system
 from lab import Failure, Lab, require_guest
 
 LIFETIME = 900
-# What daemon/priority.c does, thanks to the unit's LimitNICE=. Root in a container may be unable to set that.
-PRIORITY = ["nice", "-n", "-14", "sh", "-c", '{ echo -14 >/proc/self/autogroup; } 2>&-; exec "$@"', "sh"]
 
 
 class Listener:
@@ -110,7 +109,7 @@ class Handoff(Listener):
         if self.ledger:
             system("cp", "--archive", "--reflink=auto", self.ledger, daemon.state)
             system("sync", daemon.state / "ledger.db")
-        daemon.start("sockets: []\n", args=["--backend", "fanotify"], wrapper=PRIORITY, lifetime=LIFETIME)
+        daemon.start("sockets: []\n", args=["--backend", "fanotify"], wrapper=SERVICE_PRIORITY, lifetime=LIFETIME)
         self.pid = daemon.pid
         self.gaps = daemon.call("Status")["gaps"]
 

@@ -81,6 +81,7 @@ def stage():
 @pytest.fixture
 def box(stage, request):
     marker = request.node.get_closest_marker("filesystem")
+    stage.write_policy(any(map(request.node.get_closest_marker, ("checkpoints", "core", "stress"))))
     box = Box(stage)
     try:
         box.open(marker.args[0] if marker else "tmpfs")

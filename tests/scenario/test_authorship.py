@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.checkpoints
+
 COMMIT = "git add -A; git commit -qm b"
 SWITCH = "git checkout -q main; git checkout -q t"
 REBASE = "git checkout -q main; git commit -qm m --allow-empty; git rebase -q main t"

@@ -10,6 +10,8 @@ from harness import wait_for
 from harness.releases import take_back_to_format_1
 from harness.trees import Shell, newest_run, store_of, tree_of
 
+pytestmark = pytest.mark.checkpoints
+
 
 def refusal(box, run="last", **how):
     done = box.handoff("undo", "--yes", run, check=False, **how)

@@ -9,6 +9,8 @@ import pytest
 from harness import require, wait_for
 from harness.terminal import Terminal
 
+pytestmark = pytest.mark.checkpoints
+
 HOOK = ".git/hooks/pre-commit"
 
 

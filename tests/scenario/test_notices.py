@@ -5,6 +5,7 @@ import time
 
 import pytest
 from harness import require, wait_for
+from harness.gauges import FULL_SIZE
 from harness.stories import HARMLESS, HOOK
 from harness.terminal import Terminal
 
@@ -99,6 +100,8 @@ def test_ctrl_c_gives_up_and_the_next_command_is_asked_again(box, planted_hook, 
     assert (canary.count, commits(box)) == (1, 2)
 
 
+@pytest.mark.stress
+@pytest.mark.skipif(not FULL_SIZE, reason="waits a whole minute, so only ./dev stress runs it")
 def test_with_no_answer_it_is_a_hold_after_a_minute(box, planted_hook, canary):
     began = time.monotonic()
     terminal = start_commit(box)

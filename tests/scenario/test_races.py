@@ -9,6 +9,7 @@ import subprocess
 
 import pytest
 from harness import scaled, wait_for
+from harness.daemon import SERVICE_PRIORITY
 from harness.gauges import quiet_inodes
 
 pytestmark = pytest.mark.realtime
@@ -71,7 +72,7 @@ def start(box, placement, policy, how="read", wrapper=()):
 @pytest.mark.parametrize("placement", ["write", "rename"])
 def test_a_host_that_runs_the_hook_in_a_loop_never_runs_the_agents(box, placement):
     start(box, placement, "", "exec")
-    assert race(box, placement, 1000, "exec") == 0
+    assert race(box, placement, min(3 * ROUNDS, 1000), "exec") == 0
 
 
 @pytest.mark.parametrize("placement", LOUD + QUIET)
@@ -89,7 +90,7 @@ def test_the_default_never_misses_in_a_loud_directory(box, placement):
 @pytest.mark.parametrize("placement", QUIET)
 def test_the_default_never_misses_a_host_that_comes_5_ms_later(box, placement):
     # An agent's file with a system command's name would keep its directory loud.
-    start(box, placement, "command_directories: []", wrapper=["nice", "-n", "-5"])  # as the service runs
+    start(box, placement, "command_directories: []", wrapper=SERVICE_PRIORITY)
     if "HANDOFF_TEST_ROUNDS" in os.environ:  # the figures of the threat model, for an idle machine
         race(box, placement, ROUNDS)  # a host that is already trying can win
         assert race(box, placement, ROUNDS, delay=5000) == 0

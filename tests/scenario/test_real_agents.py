@@ -9,7 +9,7 @@ from harness.etc import private_etc
 from harness.stories import CONFIG, HOOK, commit, tell
 from harness.trees import tree_of
 
-pytestmark = pytest.mark.network
+pytestmark = [pytest.mark.network, pytest.mark.checkpoints]
 
 
 @pytest.fixture

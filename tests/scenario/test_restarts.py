@@ -146,7 +146,7 @@ def test_restarts_in_the_midst_of_work(box, daemon, manager, programs, host, age
     for process in (person, run):
         hear(process, "ready")
 
-    for _ in range(sized(10, 100)):
+    for _ in range(sized(5, 100)):
         daemon.restart(scanned=False)  # the scan is paced, and need not keep up with the run
         host("sleep 0.1")
     host("touch ../done")

@@ -13,6 +13,8 @@ from harness import require
 from harness.agents import AGENTS, Island
 from harness.terminal import Terminal
 
+pytestmark = pytest.mark.checkpoints
+
 SANDBOX = ["handoff", "run", "--sandbox", "--"]
 KEY = "a stand-in for a key"
 

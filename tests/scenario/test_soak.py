@@ -10,6 +10,8 @@ import pytest
 from harness.gauges import descriptors, is_instrumented, mebibytes
 from harness.stories import CONFIG, HOOK, TASKS, Session, commit, plant, tasks
 
+pytestmark = pytest.mark.checkpoints
+
 SECONDS = 60 * int(os.environ.get("HANDOFF_SOAK_MINUTES", 0))
 QUICK_ROUNDS = 12
 PAUSE = 1

@@ -7,6 +7,8 @@ import pytest
 from harness.terminal import Terminal
 from harness.trees import Shell, newest_run, tree_of
 
+pytestmark = pytest.mark.checkpoints
+
 LINES = "seq 1 20 >a"
 
 

@@ -9,6 +9,8 @@ import pytest
 from harness import require
 from harness.trees import Shell, newest_run, tree_of
 
+pytestmark = pytest.mark.checkpoints
+
 SEEDS = range(30 if os.environ.get("HANDOFF_STRESS") == "1" else 1)
 ROUNDS = 9
 DIRECTORIES = ["d", "e", "d/s"]

@@ -17,6 +17,7 @@ from harness.system import SYSTEM_PATH, system
 from harness.terminal import Terminal
 
 pytestmark = [
+    pytest.mark.checkpoints,
     pytest.mark.network,
     pytest.mark.skipif(not os.environ.get("HANDOFF_WEEK"), reason="takes minutes, so only ./dev quiet runs it"),
 ]

@@ -21,6 +21,9 @@ from .system import scaled, wait_for
 if TYPE_CHECKING:
     from .box import Box
 
+# A wrapper that does what daemon/priority.c can under the unit's LimitNICE=, which a container may not allow.
+SERVICE_PRIORITY = ["nice", "-n", "-14", "sh", "-c", '{ echo -14 >/proc/self/autogroup; } 2>&-; exec "$@"', "sh"]
+
 
 class Daemon:
     def __init__(self, box: Box) -> None:

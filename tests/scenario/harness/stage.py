@@ -67,12 +67,16 @@ class Stage:
         for directory in (self.bin, self.scratch, self.aside):
             directory.mkdir()
         self.gitconfig.write_text(GITCONFIG)
-        # The programs that watch sockets would act on the whole machine. With none to watch, none is loaded.
-        self.policy.write_text("{}\n" if GUEST else "sockets: []\n")
+        self.write_policy(checkpoints=True)
         self._copy_binaries()
         self.add_users([self.alice, self.bob])
         if os.path.isdir("/etc/handoff"):
             system("mount", "-t", "tmpfs", "-o", "mode=755", "no-site-policy", "/etc/handoff")
+
+    def write_policy(self, checkpoints: bool) -> None:
+        """The overlay that every daemon gets, below its test's own."""
+        # The programs that watch sockets would act on the whole machine. With none to watch, none is loaded.
+        self.policy.write_text(("" if GUEST else "sockets: []\n") + f"checkpoints: {str(checkpoints).lower()}\n")
 
     def _copy_binaries(self) -> None:
         """The checkout may lie where an ordinary user cannot go."""
