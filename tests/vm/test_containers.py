@@ -1,4 +1,4 @@
-"""Real Podman (rootless), with an image that is made of the guest's own files."""
+"""Real Podman (rootless) and Docker, with an image that is made of the guest's own files."""
 
 import json
 import shlex
@@ -17,13 +17,9 @@ MAKE_IMAGE = """
 mkdir /srv/image; cd /srv/image
 mkdir -p usr/bin usr/sbin usr/lib usr/lib64 home root run tmp var/tmp var/log; chmod 1777 tmp var/tmp
 ln -s usr/bin usr/sbin usr/lib usr/lib64 .
-{
-    dpkg -L coreutils passwd libpam-modules libpam-modules-bin | grep -E 'bin/|/security/.*so$'
-    which bash sh env sed grep find diff mount umount findmnt getent capsh git handoff
-    which sudo pinentry wget curl less bc time lsof
-} >../files
+which bash sh chmod sleep git handoff >../files
 xargs ldd <../files 2>/dev/null | grep -oP '\\s\\K/\\S+' | sort -u - ../files | xargs cp --parents --dereference -t .
-cp -a /etc .
+cp --parents /etc/passwd /etc/group .
 tar -cf ../image.tar .
 """
 
@@ -34,18 +30,27 @@ def machine():
     run("loginctl enable-linger dev; systemctl start user@1000", timeout=600)
     ENVIRONMENT.update(XDG_RUNTIME_DIR="/run/user/1000", USER="dev", SHELL="/bin/bash", TERM="dumb")
     run(MAKE_IMAGE, timeout=600)
-    user(f"podman import /srv/image.tar {IMAGE}", timeout=900)
     wait_until_ready()
+
+
+@pytest.fixture(scope="module", params=["podman", "docker"])
+def engine(request):
+    if request.param == "docker":
+        run("systemctl start docker; chown dev /run/docker.sock", timeout=600)
+    user(f"{request.param} import /srv/image.tar {IMAGE}", timeout=900)
+    return request.param
 
 
 @pytest.fixture
 def project(request):
-    return Project(HOME / request.node.name[5:])
+    return Project(HOME / request.node.name[5:].replace("[", "-").rstrip("]"))
 
 
-def new_container(project, options):
+def new_container(engine, project, options):
+    """Either way its processes are dev's. The guest has no AppArmor parser to load Docker's profile with."""
+    identity = "--user 1000:1000 --security-opt apparmor=unconfined" if engine == "docker" else ""
     mounts = f"-v {project.path}:{project.path} -w {project.path} -v /run/handoff:/run/handoff"
-    return f"podman run --pull never --network none {mounts} {options} {IMAGE}"
+    return f"{engine} run --pull never --network none {identity} {mounts} {options} {IMAGE}"
 
 
 class Shell:
@@ -110,26 +115,39 @@ def check_is_held(project, origin, name=None):
     assert (hook["origin"], hook["state"]) == (origin, "held") and name in (None, hook["agent"])
 
 
-def test_the_persons_run_is_the_host(project):
-    with Shell(project, f"{new_container(project, '-it')} bash") as shell:
+def test_the_persons_run_is_the_host(engine, project):
+    with Shell(project, f"{new_container(engine, project, '-it')} bash") as shell:
         check_is_the_host(project, shell)
 
 
-def test_the_persons_exec_is_the_host_and_stays_so_over_a_restart(project):
-    user(f"{new_container(project, '-d --name mine')} sleep 3000")
-    with Shell(project, "podman exec -it mine bash") as shell:
+def test_the_persons_exec_is_the_host_and_stays_so_over_a_restart(engine, project):
+    user(f"{new_container(engine, project, '-d --name mine')} sleep 3000")
+    with Shell(project, f"{engine} exec -it mine bash") as shell:
         run("systemctl restart handoff")
         check_is_the_host(project, shell)
 
 
-def test_a_runs_run_is_the_agents(project):
-    with Shell(project, f"{AGENT} {new_container(project, '-it')} bash") as shell:
+def test_a_runs_run_is_the_agents(engine, project):
+    with Shell(project, f"{AGENT} {new_container(engine, project, '-it')} bash") as shell:
         check_is_not_the_host(project, shell, "agent", "codex")
 
 
-def test_a_marker_in_a_container_does_not_make_the_engine_an_agent(project):
-    user(f"{new_container(project, '-d --name marked')} sleep 3000")
-    user("podman exec -e GEMINI_CLI=1 marked sh -c 'echo >marked; sleep 5'")
+def test_a_hook_that_a_run_writes_with_no_terminal_is_the_agents(engine, project):
+    user(f"{AGENT} {new_container(engine, project, '--rm')} sh -c {shlex.quote(PLANT)}")
+    check_is_held(project, "agent", "codex")
+    project.approve()
+    assert project.commit_fires()
+
+
+def test_a_marker_in_a_container_does_not_make_the_engine_an_agent(engine, project):
+    def marked_runs():
+        return [found for found in json.loads(user("handoff runs --json").stdout) if found["agent"] == "gemini"]
+
+    earlier = {found["id"] for found in marked_runs()}
+    user(f"{new_container(engine, project, '-d --name marked')} sleep 3000")
+    user(f"{engine} exec -e GEMINI_CLI=1 marked sh -c 'sleep 2; echo >marked'")
     assert project.why("marked")["agent"] == "gemini"
-    runs = json.loads(user("handoff runs --json").stdout)
-    assert [found["argv"][0] for found in runs if found["agent"] == "gemini"] == ["sh"]
+
+    user(f"{engine} exec marked sh -c {shlex.quote(PLANT)}")
+    check_is_held(project, "deputy")
+    assert [found["argv"][0] for found in marked_runs() if found["id"] not in earlier] == ["sh"]
