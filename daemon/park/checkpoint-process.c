@@ -43,6 +43,8 @@ static json_t *fail(int error, Occasion occasion) {
 
 /* Not the idle classes, in which a build could starve it until the agent has changed what it was to save. */
 static void set_priority(bool awaited) {
+        /* Where sessions are scheduled as groups, the daemon's has a priority of its own. */
+        setsid();
         (void) setpriority(PRIO_PROCESS, 0, awaited ? 0 : BACKGROUND_NICE);
         if (!awaited)
                 (void) syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0,

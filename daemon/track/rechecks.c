@@ -168,6 +168,8 @@ void rechecks_scan_tree(Rechecks *rechecks, const char *dir) {
         scan->postponed = false;
         scan->requests++;
 
+        /* The next open of each anchor has to scan its directory. */
+        allow_cache_clear(rechecks->allow_cache);
         ledger_add_scan_job(rechecks->ledger, dir, true, true);
         ledger_recheck_all_below(rechecks->ledger, dir);
 }
@@ -180,6 +182,8 @@ void rechecks_scan_all(Rechecks *rechecks) {
 }
 
 void rechecks_postpone_scan(Rechecks *rechecks, bool postponed) {
+        if (rechecks->scan.postponed != postponed)
+                allow_cache_clear(rechecks->allow_cache);
         rechecks->scan.postponed = postponed;
 }
 

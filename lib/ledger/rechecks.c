@@ -103,9 +103,15 @@ bool ledger_next_recheck_below(Ledger *ledger, const char *dir, char ret[static 
         return query_path(&q, ret);
 }
 
+/* No open waits for a background job, so the progress of a scan is no new revision. What it finds is one. */
+static int change_scan_jobs(Ledger *ledger, bool background, const char *sql, const Value *values) {
+        return (background ? query_note_values : query_run_values)(ledger, sql, values);
+}
+
 void ledger_add_scan_job(Ledger *ledger, const char *path, bool background, bool deep) {
-        query_run(ledger, "INSERT INTO errand VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET deep = max(deep, ?3)",
-                  as_text(path), as_int(background), as_int(deep));
+        change_scan_jobs(ledger, background,
+                         "INSERT INTO errand VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET deep = max(deep, ?3)",
+                         VALUES(as_text(path), as_int(background), as_int(deep)));
 }
 
 static bool ledger_first_scan_job(Ledger *ledger, bool background, ScanJob *ret) {
@@ -123,8 +129,8 @@ static bool ledger_first_scan_job(Ledger *ledger, bool background, ScanJob *ret)
 
 bool ledger_take_scan_job(Ledger *ledger, bool background, ScanJob *ret) {
         return ledger_first_scan_job(ledger, background, ret) &&
-               query_run(ledger, "DELETE FROM errand WHERE background = ? AND path = ?", as_int(background),
-                         as_text(ret->path)) > 0;
+               change_scan_jobs(ledger, background, "DELETE FROM errand WHERE background = ? AND path = ?",
+                                VALUES(as_int(background), as_text(ret->path))) > 0;
 }
 
 bool ledger_has_scan_job(Ledger *ledger, bool background) {
