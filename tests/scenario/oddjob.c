@@ -2,7 +2,7 @@
 #include <linux/sched.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sys/prctl.h>
+#include <sys/fsuid.h>
 #include <sys/syscall.h>
 
 #include "helper.h"
@@ -135,11 +135,11 @@ static int churn(char **args) {
         return 0;
 }
 
-/* announce COUNT: that many process events, by naming itself. It waits for no other task, so a busy machine does not
- * add a time slice to each. */
+/* announce COUNT: that many process events, by changing its user as root can. It waits for no other task, so a busy
+ * machine does not add a time slice to each. */
 static int announce(char **args) {
         for (int i = 0; i < number(args[0]); i++)
-                MUST(prctl(PR_SET_NAME, "oddjob"));
+                setfsuid(i % 2);
         return 0;
 }
 

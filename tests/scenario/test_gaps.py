@@ -198,7 +198,7 @@ def test_lost_process_events_are_a_gap(box, daemon, host, agent, why, alerts, ca
     plant(box, "payload", host)
 
     with frozen(box):
-        host("oddjob announce 500000")  # several times what the daemon's queue takes
+        host("oddjob announce 500000", user=box.root)  # several times what the daemon's queue takes
         session(f"mv payload {HOOK}")
 
     assert not commit(box) and not canary.fired
