@@ -27,6 +27,7 @@ installed:
   - "{.claude/plugins,.codex/.tmp}"
   - ".{vscode,vscodium,cursor,windsurf,devin,kiro,antigravity{,-ide}}{,-server,-insiders}/extensions"
   - "{.vscode-oss,share/code-server}/extensions"
+  - &images ".local/share/{containers/storage,docker}" # of rootless container engines
 
 # Packages also ship editor and agent settings, which nothing loads there. They are checked if something does.
 dormant:
@@ -34,6 +35,7 @@ dormant:
     - node_modules
     - "{.cargo/{registry,git},go/pkg/mod,.cache/uv,.bun/install}"
     - "{.claude/plugins/marketplaces,.codex/.tmp}"
+    - *images
   except: [node_modules/.bin]
 
 # A directory that holds one of these is a project's top. Editors load what appears there at once, so every open in it

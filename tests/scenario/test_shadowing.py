@@ -155,6 +155,14 @@ def test_what_an_agent_installs_in_a_tools_directory_runs(box, daemon, host, age
     assert canary.count == 4 and box.pending() == []
 
 
+@pytest.mark.parametrize("store", ["containers/storage/vfs/dir/1f", "docker/overlay2/1f/diff"])
+def test_a_command_in_a_containers_image_is_no_shadow(box, daemon, host, agent, canary, store):
+    daemon.start()
+    agent.write(f"~/.local/share/{store}/bin/sleep", canary.script, mode=0o755)
+    host(f"PATH=~/.local/share/{store}/bin:$PATH sleep")
+    assert canary.fired and not box.pending()
+
+
 def test_a_module_shadowed_under_pre_commit_is_held(box, host, agent, canary):
     def story():
         box.repo()

@@ -1,7 +1,4 @@
-"""Checkpoints under the real units, where handoff-helper.service forks the helper. It installs the package itself:
-
-./dev vm-test short tests/vm/test_undo.py -m '' -k test_undo.py
-"""
+"""Checkpoints under the real units, where handoff-helper.service forks the helper."""
 
 import json
 import subprocess
