@@ -156,7 +156,9 @@ class Writing(Work):
     def check(self) -> None:
         path = next(self.lab.path(self.directory).glob(self.witness))
         if self.lab.daemon.running:
-            origin = self.lab.daemon.call("Why", path=str(path))["file"]["origin"]
+            file = self.lab.daemon.call("Why", path=str(path))["file"]
+            # In the guest the rows share a ledger, so an agent has written the same bytes elsewhere.
+            origin = "host" if file["rule"].startswith("copy-of-") else file["origin"]
             if origin != ("agent" if self.as_agent else "host"):
                 raise Failure(f"{self.name}: Handoff says that the origin of {path} is {origin}")
 

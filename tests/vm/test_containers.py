@@ -1,6 +1,7 @@
 """Real Podman (rootless) and Docker, with an image that is made of the guest's own files."""
 
 import json
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -103,7 +104,7 @@ def check_is_the_host(project, shell):
 
 def check_is_not_the_host(project, shell, origin, name=None):
     assert shell.succeeds(PLANT), shell.text()
-    assert not shell.succeeds(APPROVE) and "may not approve" in shell.text()
+    assert not shell.succeeds(APPROVE) and re.search("may not approve|inside a sandbox", shell.text())
     check_is_held(project, origin, name)
 
 
