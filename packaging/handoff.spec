@@ -1,6 +1,6 @@
 # It calls Meson and systemctl itself, because each distribution has other macros for them, and Debian's rpm has none.
 Name:           handoff
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Hold files planted by coding agents until their user approves
 License:        MIT
@@ -72,5 +72,5 @@ fi
 %{_mandir}/man*/handoff*
 
 %changelog
-* Fri Dec 25 2026 The Handoff authors <handoff@handoff.invalid> - 0.1.0-1
-- First release.
+* Thu Dec 31 2026 The Handoff authors <handoff@handoff.invalid> - 0.2.0-1
+- First package.
