@@ -99,7 +99,7 @@ def test_a_client_that_was_gone_too_soon_is_known_by_its_connection(box, daemon)
 def test_a_marker_that_is_set_through_tmux_does_not_make_it_an_agent(box, daemon, host, agent, tmux):
     daemon.start()
     host(f"{tmux} new-session -d cat")
-    host(f"{tmux} new-window -e {MARKER} 'echo >marked; cat'")
+    host(f"{tmux} new-window -e {MARKER} 'echo >marked; cat; true'")
     assert author(box, "marked") == "gemini"
     agent(f"{tmux} new-window -e {MARKER} 'echo >asked; cat'")
     assert author(box, "asked") == "testagent"
@@ -170,7 +170,8 @@ def test_windows_and_units_made_in_turn_go_to_whoever_asked(box, user_manager, h
 
 def starts_a_marked_child(box, session):
     """Who the program is afterwards, by a file that it writes itself."""
-    session(f"{MARKER} sh -c 'echo >child; exec sleep 600' &")
+    # It stays what it is, since /proc shows no marker in the middle of an exec.
+    session(f"{MARKER} sh -c 'echo >child; sleep 600; true' &")
     assert author(box, "child") == "gemini"
     session("echo >own")
     return author(box, "own")
