@@ -237,7 +237,9 @@ def test_what_an_unseen_process_left_in_a_container_cannot_take_the_persons_requ
     mine = docker.start(host, "run -d image", terminal=False)
     go = box.outside / "go"
     host(f"mkfifo {go}")
-    box.path("lurk.py").write_text(
+    # With the daemon frozen, an open on the scratch mount could wait for good.
+    pid, lurk = int(box.path(mine).read_text()), box.outside / "lurk.py"
+    lurk.write_text(
         "import os, pty\n"
         "if os.fork() == 0:\n"
         f"    open('{go}').read()\n"
@@ -248,7 +250,7 @@ def test_what_an_unseen_process_left_in_a_container_cannot_take_the_persons_requ
     shim = Session(docker.shim, user=box.root)
     docker.let_daemon_look()
     with frozen(box):
-        shim(f"{docker.ENTER} --wd={box.project} -t $(cat {mine}) python3 lurk.py >/dev/null")
+        shim(f"{docker.ENTER} --wd={box.project} -t {pid} python3 {lurk} >/dev/null")
     docker.request(host, "exec -it name sh")
 
     go.write_text("\n")

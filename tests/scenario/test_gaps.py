@@ -6,7 +6,7 @@ import time
 
 import pytest
 from harness import scaled, wait_for
-from harness.gauges import has_unread_events, quiet_inodes
+from harness.gauges import FULL_SIZE, has_unread_events, quiet_inodes
 from harness.stories import CONFIG, HARMLESS, HOOK, Session, commit, crawl, frozen, hear, plant, tell, verdict
 from harness.system import stat_fields, system
 
@@ -81,6 +81,8 @@ def test_an_old_file_moved_into_place_during_a_gap_is_held(box, daemon, agent, c
     assert not commit(box) and not canary.fired
 
 
+@pytest.mark.stress
+@pytest.mark.skipif(not FULL_SIZE, reason="waits a whole minute, so only ./dev stress runs it")
 def test_holds_outlast_an_absence_of_their_filesystem(box, daemon, host, agent, handoff, canary):
     """As with a home that is mounted at login. Only a few of these files have an inode that names the agent."""
     disk = box.mount(box.project / "disk", "ext4", megabytes=32)
