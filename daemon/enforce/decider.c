@@ -257,13 +257,15 @@ static bool await_parking(Decider *decider, const Attempt *attempt, const Findin
         return request_extend(waiter->request, arrived + GATE_DEADLINE_LONG);
 }
 
-static Outcome park_or_stop(Decider *decider, const Attempt *attempt, const Findings *findings) {
+static Outcome park_or_stop(Decider *decider, Attempt *attempt, const Findings *findings) {
         const char *why = NULL;
         char detail[128];
 
         if (await_parking(decider, attempt, findings, &why))
                 return OUTCOME_RETRY;
 
+        /* The parker reads events, which ends the record of an opener that was killed while it waited. */
+        attempt->opener = lineage_live(decider->lineage, attempt->waiter->request->tid);
         snprintf(detail, sizeof detail, "not parked, because %s", why ?: "");
         return stop(decider, attempt, why && streq(attempt->path, attempt->slot->path) ? detail : NULL);
 }

@@ -43,7 +43,7 @@ def take(stage: Stage, plan: Plan, names: list[str]) -> Rows:
                 rows = {name: Row(comparison) for name, comparison in compare(lab, names).items()}
     except (Skipped, pytest.skip.Exception) as reason:
         rows = {name: Row(skipped=str(reason)) for name in names}
-    except (Failure, pytest.fail.Exception) as error:
+    except (Failure, AssertionError, pytest.fail.Exception) as error:
         print(f"bench: {', '.join(names)} failed: {error}", file=sys.stderr)
         rows = {name: Row(failed=str(error)) for name in names}
 

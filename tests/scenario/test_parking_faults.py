@@ -352,3 +352,13 @@ def test_an_agent_that_plants_in_a_loop_gets_nothing_loaded(box, daemon, host, a
     wait_for(lambda: start_shell(box), "a shell to start once the agent has stopped")
     assert any(started) and not canary.fired and box.read(BASHRC) == MINE
     assert len(box.pending()) == 1 and offered(box, BASHRC).startswith(f"{MINE}{canary.command} # 0\n")
+
+
+@pytest.mark.hostile
+def test_loaders_that_are_killed_while_they_wait_leave_the_daemon_whole(box, daemon, host, agent, why):
+    """Each is gone by the time that its change proves impossible to park, so a sanitizer sees any use of its record."""
+    daemon.start()
+    agent("echo true >.envrc")
+    for _ in range(10):
+        host("for n in $(seq 16); do while :; do true <.envrc; done 2>&- & done; sleep 0.05; kill -9 $(jobs -p)")
+    assert why(".envrc")["state"] == "held"
