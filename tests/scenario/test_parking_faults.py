@@ -355,10 +355,10 @@ def test_an_agent_that_plants_in_a_loop_gets_nothing_loaded(box, daemon, host, a
 
 
 @pytest.mark.hostile
-def test_loaders_that_are_killed_while_they_wait_leave_the_daemon_whole(box, daemon, host, agent, why):
-    """Each is gone by the time that its change proves impossible to park, so a sanitizer sees any use of its record."""
+def test_an_opener_that_is_killed_while_it_waits_leaves_the_daemon_whole(box, daemon, agent, why):
+    """A large file keeps it waiting until it is gone. A sanitizer sees any later use of its record."""
+    rewrite = "while :; do head -c 8M /dev/zero | tr '\\0' '\\n' >.envrc; echo $((++n)) >>.envrc; done"
     daemon.start()
-    agent("echo true >.envrc")
-    for _ in range(10):
-        host("for n in $(seq 16); do while :; do true <.envrc; done 2>&- & done; sleep 0.05; kill -9 $(jobs -p)")
-    assert why(".envrc")["state"] == "held"
+    for tenths in range(2, 7):
+        agent(["timeout", "-s", "KILL", tenths / 10, "bash", "-c", rewrite], check=False)
+    assert why(".envrc")["origin"] == "agent"
