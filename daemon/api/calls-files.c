@@ -40,13 +40,15 @@ static const Slot *worst_slot(const Findings *findings) {
 static int add_original(FileCalls *calls, const Call *call, const char *path, json_t *file) {
         const char *rule = json_string_value(json_object_get(file, "rule")) ?: "";
         Stamp stamp;
-        int r = streq(rule, attribution_rule_name(RULE_NO_AGENT_SEEN))
-                        ? originals_find_of_file(calls->tracer, path, &stamp)
-                        : 0;
+        int r;
 
-        return r <= 0                                                                                ? r
-               : json_object_update_new(file, render_author(calls->renderer, call->uid, &stamp)) < 0 ? -ENOMEM
-                                                                                                     : 0;
+        if (!streq(rule, attribution_rule_name(RULE_NO_AGENT_SEEN)))
+                return 0;
+
+        r = originals_find_of_file(calls->tracer, path, &stamp);
+        if (r <= 0)
+                return r;
+        return json_object_update_new(file, render_author(calls->renderer, call->uid, &stamp)) < 0 ? -ENOMEM : 0;
 }
 
 static int call_author(Call *call) {
