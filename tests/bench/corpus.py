@@ -62,6 +62,11 @@ def repository(lab: Lab, directory: str, files: int) -> None:
     lab.host(script, cwd=directory, input=history(files))
 
 
+def settle_index(lab: Lab, directory: str) -> None:
+    """Git reads again each file that is no older than its index."""
+    lab.host("git ls-files -z | xargs -0 touch -d 2020-01-01; git status", cwd=directory)
+
+
 def c_project(lab: Lab, directory: str, units: int) -> None:
     """Each unit includes twenty of the project's headers and two of libc's."""
     files = {f"include/h{n}.h": f"static inline int h{n}(int x) {{ return x * {n} + 1; }}\n" for n in range(20)}

@@ -51,7 +51,7 @@ def first_start(lab: Lab) -> list[Figure]:
     fill_home(lab, files)
     lab.host("mkdir ~/clean")
     corpus.repository(lab, "~/clean", lab.plan.sized(5000))
-    lab.host("git ls-files -z | xargs -0 touch -d 2020-01-01; git status", cwd="~/clean")
+    corpus.settle_index(lab, "~/clean")
 
     def time_status() -> float:
         return statistics.median(lab.stopwatch(101, "run", "git", "status", cwd="~/clean"))

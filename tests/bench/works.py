@@ -81,8 +81,7 @@ class GitStatus(Work):
 
     def prepare(self) -> None:
         corpus.repository(self.lab, self.directory, self.files)
-        # Git reads again each file that is no older than its index.
-        self.shell("git ls-files -z | xargs -0 touch -d 2020-01-01; git status")
+        corpus.settle_index(self.lab, self.directory)
 
     def warm_up(self) -> None:
         self.time(1, "git", "status")
@@ -97,7 +96,7 @@ class StatusBesideAgents(Work):
 
     def prepare(self) -> None:
         self.trees = crowd.make_trees(self.lab, self.directory, crowd.AGENTS, self.lab.plan.sized(crowd.TREE_FILES))
-        self.shell("git ls-files -z | xargs -0 touch -d 2020-01-01; git status")
+        corpus.settle_index(self.lab, self.directory)
 
     def perform(self) -> list[float]:
         with crowd.committing(self.lab, self.trees):
