@@ -171,7 +171,7 @@ any number; the *groups* that may stand before a verb; and the words that ask fo
 *command_lines*. All that it starts is mixed, except the *tools* that it starts itself
 with one of the *markers* in their environment.
 
-Three top-level lists hold globs for an executable's name: *interpreters*;
+Five top-level lists hold globs for an executable's name: *interpreters*;
 *checkout_tools*, which write out files that others made; *copy_tools* and
 *installers*, whose work is reviewed as one item; and *viewers*, which may
 read a held file if root owns the executable.
@@ -208,7 +208,7 @@ family, and *handoff check-policy --json* lists them all.
 	- *skip* denies the open with no alert, for a cache that the tool can do without.
 	- *flag* lets it load, and alerts.
 	- *ask* makes the tool wait for the user wherever one can be told.
-	- *hold* denies the open.
+	- *hold* parks the change, or else denies the open.
 	- *protect* is a hold, and a run cannot open the existing file for writing.
 
 *mixed*

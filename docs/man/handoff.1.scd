@@ -34,7 +34,7 @@ printed with control and bidirectional characters made visible.
 	Print JSON. Fields may be added in later releases, and none is taken away.
 
 *-y*, *--yes*
-	Do not ask. Without it, *approve* and *reject* need a terminal.
+	Do not ask. Without it, *approve*, *reject* and *undo* need a terminal.
 
 *-h*, *--help*
 	Show the commands, or one command's options. So does *handoff help* [_command_].
@@ -121,12 +121,6 @@ another user except root, or a container, apart from a shell that you opened in 
 	triggers, its project's files, and a list of what its checkpoints do not
 	cover. *--stat* gives a line for each file.
 
-*undo* [*--yes*] _run_ [_path_]...
-	Take back what a run changed in its project, and reject its other pending
-	changes, after showing that and asking. Later edits stay. A file that is in
-	conflict, or that someone else wrote during the run, is left alone, and the
-	status is 1. Branches are left. An undo is a run, and can be undone.
-
 *approvals* [*--json*]
 	List approvals and trusted directories.
 
@@ -162,6 +156,12 @@ another user except root, or a container, apart from a shell that you opened in 
 	under *bwrap*(1): only the working directory and the agent's own state are
 	writable, and the rest of the home directory and privileged sockets are out
 	of sight.
+
+*undo* [*--yes*] _run_ [_path_]...
+	Take back what a run changed in its project, and reject its other pending
+	changes, after showing that and asking. Later edits stay. A file that is in
+	conflict, or that someone else wrote during the run, is left alone, and the
+	status is 1. Branches are left. An undo is a run, and can be undone.
 
 ## Being told
 
