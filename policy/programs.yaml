@@ -215,6 +215,6 @@ viewers:
   - handoff
   - "{cat,tac,head,tail,less,more,most,bat,batcat,nl,wc,file,strings,od,xxd,hexdump,jq}"
   - "{grep,rg,ag,diff,cmp,md5sum,sha1sum,sha256sum,sha512sum,b2sum}"
-  - "{cp,mv,tar,bsdtar,zip,rsync,restic,rclone,kopia,syncthing}"
+  - "{cp,mv,tar,bsdtar,zip,rsync,restic,borg,rclone,kopia,syncthing}"
   - "{vi,vim,vim.*,nvim,nano,micro,hx,kak,joe,mcedit,emacs,emacs-*}"
   - git

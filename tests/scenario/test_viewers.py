@@ -70,7 +70,7 @@ def test_borg_backs_up_a_held_pth_that_its_python_would_load_and_does_not_run_it
         return pth
 
     box.rehearse(story)
-    daemon.start("{viewers: [cat, handoff, git, borg], park: false}")
+    daemon.start("park: false")
     pth = story()
     host([borg, "init", "--encryption=none"], env=BORG)
     done = host([borg, "create", "::before", pth], env=BORG, check=False)
