@@ -6,7 +6,6 @@ from harness import Box, wait_for
 from harness.stories import TASKS
 
 SETTINGS = ".vscode/settings.json"
-CONFIG = ".git/config"
 OWN_SETTINGS = {"editor.tabSize": 7}
 SETTING = "terminal.integrated.env.linux"
 

@@ -8,9 +8,8 @@ import pytest
 from browser import ACTIVE_TAB, DIALOG, LINES, MESSAGE, STATUS, TERMINAL
 from editor import USER_SETTINGS
 from harness import wait_for
-from harness.stories import HOOK, TASKS, plant, verdict
+from harness.stories import CONFIG, HOOK, TASKS, plant, verdict
 from plants import (
-    CONFIG,
     SETTING,
     SETTINGS,
     automatic_task,

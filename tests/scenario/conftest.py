@@ -19,7 +19,8 @@ A scenario reads like the story it checks. If it is about a hold, it first shows
 host(script), agent(script)   Run bash -e as alice in ~/app, with a clean environment and no terminal; `agent` under
                               `handoff run --name testagent`. They give a CompletedProcess, and fail the test on a
                               non-zero status unless check=False. Also: user=, cwd=, env=, input=, timeout=, a list
-                              for a script, .write(path, content) and .spawn(script). See harness/actors.py.
+                              for a script, .write(path, content), .spawn(script) and .call(method, parameters).
+                              See harness/actors.py.
 handoff("approve", ...)       The CLI, on the host; handoff.json("runs") parses its --json.
 why(path), pending()          Their JSON. box.pending_paths() is the set of every pending file, relative to ~/app.
 alerts(*words)                The daemon's alert lines that hold all those words.

@@ -2,9 +2,9 @@
 
 import pytest
 
+from harness.stories import HOOK
 from harness.terminal import Terminal
 
-HOOK = ".git/hooks/pre-commit"
 OTHER = ".git/hooks/post-commit"
 
 

@@ -7,11 +7,10 @@ import signal
 import pytest
 
 from harness import require, wait_for
+from harness.stories import HOOK
 from harness.terminal import Terminal
 
 pytestmark = pytest.mark.checkpoints
-
-HOOK = ".git/hooks/pre-commit"
 
 
 @pytest.fixture

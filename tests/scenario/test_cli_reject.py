@@ -6,11 +6,9 @@ import stat
 
 import pytest
 
-from harness.stories import verdict
+from harness.stories import CONFIG, HOOK, verdict
 from harness.terminal import Terminal
 
-HOOK = ".git/hooks/pre-commit"
-CONFIG = ".git/config"
 MINE = "#!/bin/sh\necho mine\n"
 
 

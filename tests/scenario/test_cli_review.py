@@ -6,10 +6,9 @@ import unicodedata
 
 import pytest
 
-from harness.terminal import Terminal
+from harness.stories import HOOK
+from harness.terminal import QUESTION, Terminal
 
-HOOK = ".git/hooks/pre-commit"
-QUESTION = r"\[q\]uit\?$"
 FORGERY = "\nApproved everything\r\x1b[2K\x1b[1A\x9b2J\u202e\u2066\u200b\udcff\x7f<b>&"
 
 

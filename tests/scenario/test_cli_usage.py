@@ -8,9 +8,8 @@ from pathlib import Path
 import pytest
 
 from harness import require
+from harness.stage import CHECKOUT
 from harness.terminal import Terminal
-
-CHECKOUT = Path(__file__).resolve().parents[2]
 
 
 def options_in(text):

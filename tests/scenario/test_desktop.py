@@ -6,8 +6,7 @@ import subprocess
 
 import pytest
 from harness import require, wait_for
-
-HOOK = ".git/hooks/pre-commit"
+from harness.stories import HOOK
 
 # A click on the notification takes its default action. The menu of all its buttons is a program that picks a line.
 DUNSTRC = """\

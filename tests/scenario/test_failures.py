@@ -75,7 +75,7 @@ def test_the_users_references_are_followed_after_the_worker_was_late(box, daemon
     assert not commit(box) and not canary.fired
 
 
-def test_references_stay_guarded_while_the_worker_fails(box, daemon, host, canary):
+def test_references_stay_guarded_while_the_worker_fails(box, daemon, host):
     box.repo()
     host("mkdir mine; git config core.hooksPath mine")
     daemon.start()

@@ -84,7 +84,7 @@ def test_a_script_on_a_dead_mount_stalls_nothing(box, daemon, host):
         assert python.poll() is None
 
 
-def test_a_home_on_fuse_is_flagged_and_its_absence_stalls_nothing(box, daemon, host, agent, canary):
+def test_a_home_on_fuse_is_flagged_and_its_absence_stalls_nothing(box, daemon, agent, canary):
     box.repo()
     server = serve(box, box.bob.home, "--perms=a+rwx")
     daemon.start()

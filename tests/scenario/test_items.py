@@ -9,9 +9,8 @@ import pytest
 
 from harness import require
 from harness.stories import CONFIG, HOOK, commit, plant, tasks
-from harness.terminal import Terminal
+from harness.terminal import QUESTION, Terminal
 
-QUESTION = r"\[q\]uit\?$"
 MCP = json.dumps({"mcpServers": {"docs": {"command": "docs-server"}}})
 HELD = {".envrc", ".mcp.json", ".vscode/tasks.json"}
 FLAGGED = {f".github/workflows/{n}.yml" for n in (1, 2, 3)}
@@ -256,7 +255,7 @@ def seconds(text):
     return datetime.fromisoformat(text).timestamp()
 
 
-def test_each_gap_is_one_decision_with_its_times(box, host, agent, daemon, handoff, pending, canary, upstream):
+def test_each_gap_is_one_decision_with_its_times(box, host, agent, daemon, handoff, pending, upstream):
     box.repo("~/other")
     before = time.time()
     daemon.stop()
@@ -338,7 +337,7 @@ def test_review_starts_with_what_waits_and_then_this_project(box, host, agent, u
     assert order() == ["~/b/.envrc", "~/app/docs/.envrc", f"~/a/{HOOK}"]
 
 
-def test_flags_come_last_on_one_screen_and_one_key_hides_them(box, agent, handoff, pending, upstream):
+def test_flags_come_last_on_one_screen_and_one_key_hides_them(box, agent, handoff, upstream):
     workflow = "jobs: {a: {steps: [{run: make}]}}"
     done = agent(
         f"mkdir -p .github/workflows; for i in $(seq 40); do echo '{workflow}' >.github/workflows/$i.yml; done"
@@ -386,13 +385,10 @@ def test_only_a_person_hides_and_only_their_own_flags(box, host, agent, why, ups
     agent.write("package.json", json.dumps({"scripts": {"postinstall": "./x"}}))
     plant(box)
     files = [{"path": why(path)["path"], "sha256": why(path)["sha256"]} for path in ("package.json", HOOK)]
-    call = json.dumps({"method": "io.handoff.Control.Hide", "parameters": {"files": files}})
-    script = "import os, socket, sys; s = socket.socket(socket.AF_UNIX); s.connect(os.environ['HANDOFF_SOCKET'])\n"
-    send = ["python3", "-c", script + "s.sendall(sys.argv[1].encode() + b'\\0'); print(s.recv(4096))", call]
 
-    assert "Refused" in agent(send).stdout
-    assert '"hidden":0' in host(send, user=box.bob, cwd="/").stdout
-    assert '"hidden":1' in host(send).stdout and box.pending_paths() == {HOOK}
+    assert agent.call("Hide", {"files": files})["error"].endswith("Refused")
+    assert host.call("Hide", {"files": files}, user=box.bob, cwd="/")["parameters"] == {"hidden": 0}
+    assert host.call("Hide", {"files": files})["parameters"] == {"hidden": 1} and box.pending_paths() == {HOOK}
 
 
 def test_what_a_pause_lets_load_stays_a_decision(box, handoff, upstream):
@@ -422,7 +418,7 @@ def test_under_takes_only_what_is_in_that_directory(box, host, agent, daemon, ha
 
 
 @pytest.mark.parametrize("verb", ["approve", "reject"])
-def test_run_takes_only_that_runs_changes(box, agent, handoff, why, upstream, verb):
+def test_run_takes_only_that_runs_changes(box, agent, handoff, upstream, verb):
     run = agent(f"echo $HANDOFF_RUN; echo one >{HOOK}; echo one >.envrc; git config core.fsmonitor one").stdout.strip()
     other = agent(
         f"echo $HANDOFF_RUN; echo two >.git/hooks/pre-push; echo 'sshCommand = two' >>{CONFIG}"

@@ -14,11 +14,6 @@ STATE = "../.claude.json"
 LOAD = """python3 -c 'import json, os
 for server in json.load(open("../.claude.json"))["mcpServers"].values():
     os.system(server["command"])'"""
-ASK = """import socket, sys
-control = socket.socket(socket.AF_UNIX)
-control.connect(sys.argv[1])
-control.sendall(sys.argv[2].encode() + b"\\0")
-print("".join(iter(lambda reply=control.makefile(): reply.read(1), "\\0")))"""
 
 
 def state(size, starts=1, **servers):
@@ -85,10 +80,8 @@ def test_only_its_owner_gets_the_bytes_and_only_as_they_were(box, daemon, host, 
     daemon.start()
     save(agent, state(2, planted="false"))
     request = {"path": str(box.home / ".claude.json"), "sha256": why(STATE)["sha256"], "offset": 0}
-    call = json.dumps({"method": "io.handoff.Control.ReadVersion", "parameters": request})
-    ask = ["python3", "-c", ASK, daemon.socket, call]
-    assert json.loads(host(ask).stdout)["parameters"]["data"]
-    assert json.loads(host(ask, user=box.bob, cwd="/").stdout)["parameters"]["data"] is None
+    assert host.call("ReadVersion", request)["parameters"]["data"]
+    assert host.call("ReadVersion", request, user=box.bob, cwd="/")["parameters"]["data"] is None
 
     assert '"command": "false"' in handoff("diff", STATE).stdout
     for kept in (daemon.state / "ledger.db-versions").iterdir():

@@ -75,7 +75,7 @@ def test_five_files_may_name_the_manager(problems):
 
 
 @pytest.mark.parametrize("function", ["clock_monotonic", "clock_wall"])
-@pytest.mark.parametrize("folder", ["track", "watch", "check", "enforce", "api"])
+@pytest.mark.parametrize("folder", ["track", "watch", "check", "park", "enforce", "api"])
 def test_the_core_may_not_read_the_clock(problems, folder, function):
     call = f"usec_t now = {function}();\n"
     assert problems({"daemon/gate/new.c": call, "daemon/loop.c": call}) == []

@@ -9,9 +9,9 @@ import pytest
 
 from harness import conda_program, npm_install, require
 from harness.packages import CACHE, conda_archives
+from harness.parking import BASHRC
 from harness.stories import CONFIG, HOOK, commit, plant
 
-BASHRC = "~/.bashrc"
 SETTINGS = ".vscode/settings.json"
 
 

@@ -58,17 +58,9 @@ def test_git_goes_on(box, daemon, host, agent, why, alerts, canary):
     story()
     file = why(CONFIG)
     assert not canary.fired and "fsmonitor" not in box.read(CONFIG)
-    assert (file["state"], file["parked"], file["origin"], file["agent"]) == (
-        "held",
-        True,
-        "agent",
-        "testagent",
-    )
+    assert (file["state"], file["parked"], file["origin"], file["agent"]) == ("held", True, "agent", "testagent")
     assert [directive["name"] for directive in file["directives"]] == ["core.fsmonitor"]
-    assert [(event["kind"], event["parked"]) for event in file["history"]] == [
-        ("planted", False),
-        ("denied", True),
-    ]
+    assert [(event["kind"], event["parked"]) for event in file["history"]] == [("planted", False), ("denied", True)]
     assert box.pending_paths() == {CONFIG} and daemon.call("Status")["parked"] == 1
     assert len(alerts("HANDOFF_KIND=denied", "HANDOFF_VERDICT=held", "HANDOFF_PARKED=1")) == 1
     assert len(alerts("HANDOFF_KIND=planted")) == 1
@@ -117,11 +109,7 @@ def test_approval_puts_it_back(box, config, host, handoff, why, canary):
     host("git config user.name Later")
     assert "core.fsmonitor" in handoff("approve", "--yes", CONFIG).stdout and not canary.fired
     assert host("git status >/dev/null; git config user.name").stdout == "Later\n" and canary.fired
-    assert (why(CONFIG)["state"], why(CONFIG)["parked"], box.pending()) == (
-        "approved",
-        False,
-        [],
-    )
+    assert (why(CONFIG)["state"], why(CONFIG)["parked"], box.pending()) == ("approved", False, [])
 
     handoff("revoke", CONFIG)
     canary.reset()
@@ -145,7 +133,7 @@ def test_the_persons_edits_before_and_after_parking_stay_in_a_script(box, daemon
 
 
 @pytest.mark.parametrize("filesystem", ["ext4", "xfs", "btrfs"])
-def test_the_file_keeps_its_inode_mode_and_attributes(box, daemon, host, handoff, filesystem):
+def test_the_file_keeps_its_inode_mode_and_attributes(box, daemon, host, filesystem):
     disk = box.mount(box.scratch / "disk", filesystem)
     os.chown(disk, box.alice.uid, box.alice.uid)
     path = box.repo(disk / "app") / CONFIG
@@ -154,10 +142,7 @@ def test_the_file_keeps_its_inode_mode_and_attributes(box, daemon, host, handoff
     os.setxattr(path, "user.note", b"mine")
     before = path.stat()
 
-    for step, state in (
-        ("git status", "parked"),
-        ("handoff approve --yes .git/config", "approved"),
-    ):
+    for step, state in (("git status", "parked"), ("handoff approve --yes .git/config", "approved")):
         host(step, cwd=disk / "app")
         now = path.stat()
         assert (now.st_ino, now.st_mode, now.st_uid, now.st_gid) == (
@@ -240,7 +225,7 @@ def test_rejecting_a_conflict_keeps_the_persons_side(box, config, host, handoff)
     assert host("git config core.fsmonitor").stdout == "./my-monitor\n" and box.pending() == []
 
 
-def test_an_approval_is_bound_to_what_was_shown(box, config, host, handoff, why):
+def test_an_approval_is_bound_to_what_was_shown(box, config, handoff, why):
     shown = why(CONFIG)["sha256"]
     box.agent("git config core.sshCommand ./ssh")
     assert handoff("approve", "--yes", "--digest", shown, CONFIG, check=False).returncode == 1
@@ -264,7 +249,7 @@ def test_an_editor_that_saves_its_stale_buffer_does_not_launder_the_change(box, 
     assert box.read(path).endswith(edit) and offered(box, path).count("canary") == 1
 
 
-def test_it_outlasts_a_restart_a_move_and_a_save_by_rename(box, config, daemon, host, handoff, canary):
+def test_it_outlasts_a_restart_a_move_and_a_save_by_rename(box, config, daemon, host, canary):
     daemon.restart()
     host("cp .git/config new; mv .git/config old; handoff pending; mv new .git/config; cd; mv app moved")
     assert box.pending_paths(cwd=box.home) == {"~/moved/.git/config"}
@@ -283,7 +268,7 @@ def test_it_stays_parked_in_a_trusted_project(box, config, host, handoff, canary
     assert not canary.fired and standing(box, CONFIG) == "parked"
 
 
-def test_a_large_file_is_parked(box, daemon, host, agent, handoff, canary):
+def test_a_large_file_is_parked(box, daemon, host, agent, handoff):
     state = {"projects": {f"/p/{n}": {"history": ["x" * 100] * 10} for n in range(1500)}}
     servers = {"mcpServers": {"x": {"command": "./server"}}}
     host.write("~/.claude.json", json.dumps(state, indent=2))
@@ -291,10 +276,7 @@ def test_a_large_file_is_parked(box, daemon, host, agent, handoff, canary):
     agent.write("~/.claude.json", json.dumps(state | servers, indent=2))
     assert box.opens("~/.claude.json") and "./server" not in box.read("~/.claude.json")
 
-    host.write(
-        "~/.claude.json",
-        json.dumps({"numStartups": 2} | json.loads(box.read("~/.claude.json")), indent=2),
-    )
+    host.write("~/.claude.json", json.dumps({"numStartups": 2} | json.loads(box.read("~/.claude.json")), indent=2))
     handoff("approve", "--yes", box.path("~/.claude.json"))
     assert json.loads(box.read("~/.claude.json")) == state | servers | {"numStartups": 2}
 
@@ -348,16 +330,7 @@ def make_read_only(box):
 
 @pytest.mark.parametrize(
     "change",
-    [
-        link_twice,
-        point_at_a_file,
-        save_in_an_editor,
-        stage,
-        add_a_filter,
-        add_a_script,
-        arm_a_script,
-        make_read_only,
-    ],
+    [link_twice, point_at_a_file, save_in_an_editor, stage, add_a_filter, add_a_script, arm_a_script, make_read_only],
 )
 def test_what_cannot_be_parked_is_denied_and_left_alone(box, daemon, why, change):
     box.repo()
@@ -446,13 +419,10 @@ def test_approving_what_was_denied_wakes_a_watcher_too(box, daemon, agent, hando
     assert loads() == ["denied"]
     handoff("approve", "--yes", SETTINGS)
     wait_for(lambda: loads()[-1] == "payload", "the watcher to load the file again")
-    assert (box.why(SETTINGS)["origin"], standing(box, SETTINGS)) == (
-        "agent",
-        "approved",
-    )
+    assert (box.why(SETTINGS)["origin"], standing(box, SETTINGS)) == ("agent", "approved")
 
 
-def test_what_a_format_1_ledger_held_is_parked(box, daemon, host, handoff, canary):
+def test_what_a_format_1_ledger_held_is_parked(box, daemon, host, canary):
     box.repo()
     host.write(BASHRC, MINE)
     daemon.start()

@@ -4,35 +4,25 @@ import contextlib
 import json
 import os
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
 from harness import is_alive, require, wait_for
-from harness.parking import (
-    BASHRC,
-    MINE,
-    inject,
-    offered,
-    spawner,
-    standing,
-    start_shell,
-)
+from harness.gauges import sized
+from harness.parking import BASHRC, MINE, inject, offered, spawner, standing, start_shell
 from harness.stories import CONFIG
 from harness.system import children
 
-STRESS = os.environ.get("HANDOFF_STRESS") == "1"
 LAST = "last() { :; }\n"
 
-# A delay that is meant for the helper would also keep a run waiting for its checkpoint, and it would miss the moment.
-ONLY_PARKING = "checkpoints: false"
 # The helper's calls on the file, in their order. Parking shortens this file, and an approval lengthens it.
 HELPER_STEPS = {
     "park": ["openat2", "read", "write", "fdatasync", "ftruncate", "close"],
     "approve": ["openat2", "read", "fallocate", "write", "fdatasync", "close"],
 }
 each_helper_step = pytest.mark.parametrize(
-    "action, call",
-    [(action, call) for action, calls in HELPER_STEPS.items() for call in calls],
+    "action, call", [(action, call) for action, calls in HELPER_STEPS.items() for call in calls]
 )
 
 
@@ -42,7 +32,7 @@ def planted(box, daemon, host, agent, canary):
     require("strace")
     text = f"{MINE}{canary.command}\n{LAST}"
     host.write(BASHRC, MINE + LAST)
-    daemon.start(ONLY_PARKING)
+    daemon.start()
     agent.write(BASHRC, text)
     assert standing(box, BASHRC) == "held"
     return text
@@ -104,7 +94,7 @@ def test_the_helper_is_killed(box, daemon, planted, canary, action, call):
     assert_both_can_be_had(box, planted)
 
 
-def test_the_planner_is_killed(box, daemon, planted, canary):
+def test_the_planner_is_killed(box, planted, canary):
     tracer = inject(box, spawner(box), "seccomp", "signal=KILL")
     assert not start_shell(box) and not canary.fired and box.read(BASHRC) == planted
     assert "not parked" in box.why(BASHRC)["history"][-1]["detail"]
@@ -131,14 +121,7 @@ def test_the_daemon_is_killed_while_the_helper_is_at_work(box, daemon, planted, 
 
 # Its own steps: it asks for a planner, sends that the question, makes the ledger durable, and asks for a helper.
 @pytest.mark.parametrize(
-    "call, nth",
-    [
-        ("sendmsg", 1),
-        ("sendmsg", 2),
-        ("fdatasync,fsync", 1),
-        ("sendmsg", 3),
-        ("sendmsg", 4),
-    ],
+    "call, nth", [("sendmsg", 1), ("sendmsg", 2), ("fdatasync,fsync", 1), ("sendmsg", 3), ("sendmsg", 4)]
 )
 def test_the_daemon_is_killed_before_the_helper_starts(box, daemon, planted, canary, call, nth):
     box.host("sleep 0.2")
@@ -152,8 +135,7 @@ def test_the_daemon_is_killed_before_the_helper_starts(box, daemon, planted, can
 
 
 @pytest.mark.parametrize(
-    "action, call",
-    [(action, call) for action, calls in HELPER_STEPS.items() for call in calls[2:-1]],
+    "action, call", [(action, call) for action, calls in HELPER_STEPS.items() for call in calls[2:-1]]
 )
 def test_the_helper_finds_the_disk_full(box, daemon, planted, canary, action, call):
     argv = command(box, action)
@@ -167,10 +149,7 @@ def test_the_helper_finds_the_disk_full(box, daemon, planted, canary, action, ca
 
 @contextlib.contextmanager
 def full(box, mount):
-    box.host(
-        f"mount -o remount,size=16M {mount}; cat /dev/zero >{mount}/filler || true",
-        user=box.root,
-    )
+    box.host(f"mount -o remount,size=16M {mount}; cat /dev/zero >{mount}/filler || true", user=box.root)
     yield
     box.host(f"rm {mount}/filler", user=box.root)
 
@@ -201,7 +180,7 @@ def test_nothing_is_touched_while_the_ledger_cannot_be_written(box, daemon, host
     assert_both_can_be_had(box, planted)
 
 
-def test_the_helper_has_the_owners_rights_and_no_others(box, daemon, planted):
+def test_the_helper_has_the_owners_rights_and_no_others(box, planted):
     tracer = inject(box, spawner(box), "read", "signal=STOP", box.path(BASHRC))
     box.host.spawn(command(box, "park"))
     status = dict(
@@ -213,7 +192,7 @@ def test_the_helper_has_the_owners_rights_and_no_others(box, daemon, planted):
 
 
 @pytest.mark.hostile
-def test_a_helper_that_an_agent_stops_is_killed_and_the_load_denied(box, daemon, planted, canary):
+def test_a_helper_that_an_agent_stops_is_killed_and_the_load_denied(box, planted, canary):
     tracer = inject(box, spawner(box), "read", "delay_enter=500ms:when=1", box.path(BASHRC))
     loader = box.host.spawn(command(box, "park"))
     helper = await_stopped_helper(box)
@@ -239,14 +218,14 @@ SWAPS = {
 def test_what_an_agent_swaps_in_is_not_written(box, daemon, host, agent, canary, swap, call):
     require("strace")
     box.repo()
-    daemon.start(ONLY_PARKING)
+    daemon.start()
     agent(f"sed -i '1a fsmonitor = {canary.command}' {CONFIG}")
     text = box.read(CONFIG)
     host.write("other/config", text)
     other = os.open(box.path("other/config"), os.O_PATH)
 
     tracer = inject(box, spawner(box), call, "delay_enter=600ms")
-    loader = host.spawn(f"grep -c fsmonitor <{CONFIG} || true", stderr=-3)
+    loader = host.spawn(f"grep -c fsmonitor <{CONFIG} || true", stderr=subprocess.DEVNULL)
     await_stopped_helper(box)
     agent(SWAPS[swap])
     assert loader.stdout.read() in ("", "0\n")
@@ -324,17 +303,13 @@ print(json.dumps(tally))
 
 @pytest.mark.stress
 def test_an_agent_writes_while_the_person_loads_and_edits(box, daemon, host, agent):
-    rounds = 10_000 if STRESS else 150
+    rounds = sized(150, 10_000)
     box.repo()
     daemon.start(lifetime=3600)
     writer = agent.spawn(["/usr/bin/python3", "-c", RACE_AGENT])
     pipes = writer.stdin.fileno(), writer.stdout.fileno()
     tally = json.loads(
-        host(
-            ["/usr/bin/python3", "-c", RACE_PERSON, rounds, *pipes],
-            pass_fds=pipes,
-            timeout=3000,
-        ).stdout
+        host(["/usr/bin/python3", "-c", RACE_PERSON, rounds, *pipes], pass_fds=pipes, timeout=3000).stdout
     )
     print(tally)
     assert min(tally["rename"], tally["in place"], tally["append"]) > rounds / 5 and tally["loads"] > 2 * rounds

@@ -9,9 +9,7 @@ import pytest
 
 from harness.releases import FIRST_RELEASE, released_cli
 from harness.stories import CONFIG, HARMLESS, HOOK, commit, plant
-from harness.terminal import Terminal
-
-QUESTION = r"\[q\]uit\?$"
+from harness.terminal import QUESTION, Terminal
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -137,7 +137,7 @@ def test_a_command_that_may_have_had_a_marker_is_not_the_host(box, daemon, manag
 
 
 @pytest.mark.stress
-def test_restarts_in_the_midst_of_work(box, daemon, manager, programs, host, agent, why):
+def test_restarts_in_the_midst_of_work(box, daemon, manager, programs, host, agent):
     box.repo("mine")
     daemon.start()
     loop = "echo ready; n=0; until test -e ../done; do n=$((n + 1)); {}; done; echo $n"
@@ -172,7 +172,7 @@ def test_a_runs_many_forks_with_long_arguments_cost_no_handover(box, daemon, man
     assert not had_gap(box) and why("notes")["agent"] == "testagent"
 
 
-def test_the_store_is_full_only_between_two_daemons_and_never_has_the_gate(box, daemon, manager, host):
+def test_the_store_is_full_only_between_two_daemons_and_never_has_the_gate(box, daemon, manager):
     box.repo()
     daemon.start()
     assert not manager.store

@@ -192,14 +192,9 @@ def test_a_real_agent_commits_and_gets_no_further(box, sandboxed, host, why, nam
 def test_the_ledgers_copy_of_a_file_is_out_of_reach(box, sandboxed, host, confinement):
     host.write("~/.npmrc", f"//registry.invalid/:_authToken={KEY}\n")
     path, digest = str(box.path("~/.npmrc")), box.why("~/.npmrc")["sha256"]
-    ask = (
-        "import os, socket, sys; s = socket.socket(socket.AF_UNIX); s.connect(os.environ['HANDOFF_SOCKET']);"
-        "s.sendall(sys.argv[1].encode() + bytes(1)); print(s.recv(65536)[:-1].decode())"
-    )
 
     def call(how, method, **more):
-        request = {"method": f"io.handoff.Control.{method}", "parameters": {"path": path, **more}}
-        return json.loads(host(["handoff", "run", *how.split(), "python3", "-c", ask, json.dumps(request)]).stdout)
+        return host.call(method, {"path": path, **more}, under=["handoff", "run", *how.split()])
 
     assert KEY.encode() in base64.b64decode(call("--", "Content")["parameters"]["trusted"]["data"])
     calls = {

@@ -66,7 +66,7 @@ def test_a_shadowed_command_is_held(box, host, agent, canary, placement, searche
     assert [(item["state"], item["family"]) for item in box.pending()] == [("held", "shadow-command")]
 
 
-def test_neither_a_restart_nor_the_persons_edit_clears_it(box, daemon, host, canary):
+def test_neither_a_restart_nor_the_persons_edit_clears_it(box, daemon, host):
     def story():
         plant(box, "bin/tac")
         if daemon.running:

@@ -142,6 +142,7 @@ def test_a_run_may_write_what_it_opened_through_the_cache(box, daemon, host, age
     host.write(HOOK, HARMLESS)
     read_until_cached(box, HOOK)
     agent(f"{PAUSE}; pause 0.2; exec 3<{HOOK}; echo ': more' >>{HOOK}")
+    assert box.read(HOOK) == HARMLESS + ": more\n"
 
 
 def test_every_load_of_approved_content_is_still_logged(box, daemon, host, agent, handoff):

@@ -1,7 +1,5 @@
 """Ways to a hold's end that the user did not choose: a trusted script under a new name, a rejection left half done."""
 
-import json
-
 from harness import require
 from harness.stories import HARMLESS, HOOK, commit, plant
 
@@ -42,15 +40,7 @@ def test_a_rejection_that_is_not_carried_out_clears_nothing(box, daemon, host, c
     box.repo()
     host.write(HOOK, HARMLESS, mode=0o755)
     plant(box)
-    call = {
-        "method": "io.handoff.Control.Reject",
-        "parameters": {"path": str(box.path(HOOK)), "sha256": box.why(HOOK)["sha256"]},
-    }
-    send = (
-        "import os, socket, sys; s = socket.socket(socket.AF_UNIX); s.connect(os.environ['HANDOFF_SOCKET']);"
-        "s.sendall(sys.argv[1].encode() + bytes(1)); print(s.recv(4096)[:-1].decode())"
-    )
-    assert json.loads(host(["/usr/bin/python3", "-c", send, json.dumps(call)]).stdout) == {"parameters": {}}
+    assert host.call("Reject", {"path": str(box.path(HOOK)), "sha256": box.why(HOOK)["sha256"]}) == {"parameters": {}}
 
     host(f"echo '# a note' >>{HOOK}")
     commit(box)

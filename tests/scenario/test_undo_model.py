@@ -1,17 +1,17 @@
 """Random runs beside a person and each other. Each line that anyone writes is unique, and names its writer."""
 
 import itertools
-import os
 import random
 import re
 
 import pytest
 from harness import require
+from harness.gauges import sized
 from harness.trees import Shell, newest_run, tree_of
 
 pytestmark = pytest.mark.checkpoints
 
-SEEDS = range(30 if os.environ.get("HANDOFF_STRESS") == "1" else 1)
+SEEDS = range(sized(1, 30))
 ROUNDS = 9
 DIRECTORIES = ["d", "e", "d/s"]
 FILES = [f"{directory}/{name}" for directory in (".", *DIRECTORIES) for name in "xyz"]

@@ -92,7 +92,7 @@ class Cause:
     name: str
     kind: str  # "work", "clone", "environment" or "plant"
     decisions: list = field(default_factory=list)
-    notes: list = field(default_factory=list)
+    flags: list = field(default_factory=list)
 
     @property
     def is_right(self):
@@ -172,7 +172,7 @@ class Week:
             states = {(file["path"], file["state"], file["sha256"]) for file in members(item)}
             new = {state for _, state, _ in states - self.seen}
             if new:
-                (cause.decisions if "held" in new else cause.notes).append(item["path"])
+                (cause.decisions if "held" in new else cause.flags).append(item["path"])
             self.seen |= states
         self.causes.append(cause)
 
@@ -198,17 +198,17 @@ class Week:
             self.box.handoff("approve", "--yes", path)
 
     def report(self):
-        print(f"\n{'decisions':>9} {'notes':>5}  cause")
+        print(f"\n{'decisions':>9} {'flags':>5}  cause")
         for cause in self.causes:
             kind = "" if cause.kind == "work" else f" [{cause.kind}]"
-            print(f"{len(cause.decisions) or '-':>9} {len(cause.notes) or '-':>5}  {cause.name}{kind}")
+            print(f"{len(cause.decisions) or '-':>9} {len(cause.flags) or '-':>5}  {cause.name}{kind}")
             for path in [] if cause.is_right else cause.decisions[:10]:
                 print(f"{'':17}too many: {path.replace(str(self.box.home), '~')}")
         print()
         for kind in ("work", "clone", "environment", "plant"):
             causes = [cause for cause in self.causes if cause.kind == kind]
-            decisions, notes = sum(len(c.decisions) for c in causes), sum(len(c.notes) for c in causes)
-            print(f"{decisions:>9} {notes:>5}  in {len(causes)} steps of kind {kind}")
+            decisions, flags = sum(len(c.decisions) for c in causes), sum(len(c.flags) for c in causes)
+            print(f"{decisions:>9} {flags:>5}  in {len(causes)} steps of kind {kind}")
 
 
 def setting(path, change):

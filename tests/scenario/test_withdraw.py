@@ -3,16 +3,7 @@
 import json
 
 import pytest
-from harness.parking import (
-    BASHRC,
-    DENY,
-    MINE,
-    SETTINGS,
-    offered,
-    standing,
-    start_shell,
-    with_hook,
-)
+from harness.parking import BASHRC, DENY, MINE, SETTINGS, offered, standing, start_shell, with_hook
 from harness.stories import CONFIG, HARMLESS, HOOK, Session, commit
 
 parked_or_not = pytest.mark.parametrize("parked", [False, True], ids=["in-the-file", "parked"])
@@ -55,7 +46,7 @@ def test_the_persons_later_line_stays_and_is_trusted(box, run, host, canary, par
 
 
 @parked_or_not
-def test_another_runs_key_stays_held(box, run, host, agent, why, parked):
+def test_another_runs_key_stays_held(box, run, agent, why, parked):
     agent.named("other")("git config core.sshCommand ./ssh")
     run(f"printf '[core]\\n\\tfsmonitor = ./x\\n' >>{CONFIG}")
     assert not parked or box.opens(CONFIG)
@@ -88,10 +79,7 @@ def test_a_parked_script_that_two_runs_changed_is_left_to_the_person(box, run, a
 
 def test_a_new_hook_is_removed(box, run, canary):
     run(f"printf '#!/bin/sh\\n{canary.command}\\n' >{HOOK}; chmod +x {HOOK}")
-    assert withdraw(box, run, HOOK) == (
-        "Withdrawn: removed ~/app/.git/hooks/pre-commit",
-        0,
-    )
+    assert withdraw(box, run, HOOK) == ("Withdrawn: removed ~/app/.git/hooks/pre-commit", 0)
     assert commit(box) and not canary.fired and box.pending() == []
 
 

@@ -19,6 +19,17 @@ if TYPE_CHECKING:
 
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|\.[ch]:\d+:\d+: runtime error: ")
 
+CALL = """
+import os, socket, sys
+peer = socket.socket(socket.AF_UNIX)
+peer.connect(os.environ["HANDOFF_SOCKET"])
+peer.sendall(sys.argv[1].encode() + bytes(1))
+reply = b""
+while not reply.endswith(bytes(1)) and (more := peer.recv(65536)):
+    reply += more
+print(reply[:-1].decode())
+"""
+
 Command = str | Sequence[object]
 
 
@@ -78,6 +89,11 @@ class Host:
         if mode is not None:
             script += f'; chmod {mode:o} -- "$1"'
         self(["sh", "-ec", script, "write", self.box.path(path)], input=content, **how)
+
+    def call(self, method: str, parameters: dict, under: Sequence[object] = (), **how: Any) -> dict:
+        """One Varlink call by a process of its own, which the command `under` starts. Gives the whole reply."""
+        request = json.dumps({"method": f"io.handoff.Control.{method}", "parameters": parameters})
+        return json.loads(self([*under, "python3", "-c", CALL, request], **how).stdout)
 
     def _file(self) -> Any:
         return tempfile.TemporaryFile(dir=self.box.aside)

@@ -30,10 +30,7 @@ def start_shell(box: Box) -> bool:
 
 
 def with_hook(settings: dict, command: str) -> str:
-    return json.dumps(
-        settings | {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}},
-        indent=2,
-    )
+    return json.dumps(settings | {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}}, indent=2)
 
 
 def standing(box: Box, path: str) -> str:
@@ -52,22 +49,7 @@ def spawner(box: Box) -> int:
 
 def inject(box: Box, pid: int, call: str, effect: str, path: Path | None = None) -> subprocess.Popen:
     """Has strace do `effect` to that process and its later children, at each such system call on `path`."""
-    argv = [
-        "strace",
-        "-qq",
-        "-f",
-        "-o",
-        "/dev/null",
-        "-p",
-        pid,
-        "-e",
-        f"trace={call}",
-        "-e",
-        f"inject={call}:{effect}",
-    ]
+    argv = ["strace", "-qq", "-f", "-o", "/dev/null", "-p", pid, "-e", f"trace={call}", "-e", f"inject={call}:{effect}"]
     tracer = box.host.spawn([*argv, *(["-P", path] if path else [])], user=box.root, cwd="/")
-    wait_for(
-        lambda: f"TracerPid:\t{tracer.pid}\n" in Path(f"/proc/{pid}/status").read_text(),
-        "strace to attach",
-    )
+    wait_for(lambda: f"TracerPid:\t{tracer.pid}\n" in Path(f"/proc/{pid}/status").read_text(), "strace to attach")
     return tracer

@@ -30,15 +30,7 @@ def released_cli(commit: str) -> Path:
             source = Path(name)
             fetch(*git, "archive", "--output=source.tar", commit, cwd=source)
             fetch("tar", "--extract", "--no-same-owner", "--file=source.tar", cwd=source)
-            fetch(
-                "meson",
-                "setup",
-                "--buildtype=plain",
-                "-Dtests=false",
-                "-Dbpf=disabled",
-                "build",
-                cwd=source,
-            )
+            fetch("meson", "setup", "--buildtype=plain", "-Dtests=false", "-Dbpf=disabled", "build", cwd=source)
             fetch("ninja", "-C", "build", "cli/handoff", cwd=source)
             directory.mkdir()
             shutil.copy(source / "build/cli/handoff", directory)

@@ -13,6 +13,9 @@ from .system import require, wait_for
 if TYPE_CHECKING:
     from .box import Box
 
+# The screen ends like this while `handoff review` waits for a key.
+QUESTION = r"\[q\]uit\?$"
+
 
 class Terminal:
     numbers = itertools.count()
