@@ -301,7 +301,6 @@ static int count_step(void *steps) {
         return 0;
 }
 
-/* What is asked for each open or event must not read what a flood has left. */
 START_TEST(arrivals_are_found_by_repository_until_their_bucket_is_full) {
         STATE(state, ledger);
         uint8_t names[1024][OBJECT_PREFIX] = {{7, 1}, {7, 2}}, other[OBJECT_PREFIX] = {7, 3};
@@ -323,6 +322,7 @@ START_TEST(arrivals_are_found_by_repository_until_their_bucket_is_full) {
         ck_assert(ledger_add_arrivals(ledger, 4, names[2], OBJECT_PREFIX, &fetched));
 }
 
+/* What is asked for each open or event must not read what a flood has left. */
 START_TEST(no_lookup_grows_with_a_flood) {
         STATE(state, ledger);
         _cleanup_(slot_list_done) SlotList list = {0};

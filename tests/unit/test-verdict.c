@@ -39,14 +39,14 @@ static Fact fact(unsigned bits, unsigned bit) {
 
 static void assert_promises(Facts f) {
         Verdict v = decide(f);
-        bool cache = v == VERDICT_ALLOW || v == VERDICT_FLAG || v == VERDICT_WOULD_HOLD;
+        bool passes = v == VERDICT_ALLOW || v == VERDICT_FLAG || v == VERDICT_WOULD_HOLD;
         bool protects = f.protected && f.in_run && access_may_write(f.access);
         bool views = f.viewer == FACT_YES && (f.access == ACCESS_READ || f.access == ACCESS_UPDATE);
         bool loads = f.access != ACCESS_WRITE && !views && !(f.in_run && f.own == FACT_YES);
         bool stops = f.action == ACTION_SKIP || f.action >= ACTION_ASK;
 
         ck_assert_int_eq(v, verdict_decide(&f));
-        ck_assert_int_eq(cache, f.relaxed == FACT_YES || !(protects || (loads && stops)));
+        ck_assert_int_eq(passes, f.relaxed == FACT_YES || !(protects || (loads && stops)));
         ck_assert_int_eq(v == VERDICT_PROTECT, protects && f.relaxed == FACT_NO);
         ck_assert_int_eq(v == VERDICT_ALLOW || v == VERDICT_SKIP, !protects && (!loads || f.action <= ACTION_SKIP));
         if (v == VERDICT_ASK || v == VERDICT_HOLD)

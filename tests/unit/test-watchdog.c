@@ -87,7 +87,7 @@ static Child child_start(void (*body)(Watchdog *)) {
         return child;
 }
 
-/* Stderr ends when the ward and its watchdog have both gone. */
+/* Stderr ends when the child and its watchdog have both gone. */
 static void child_expect_end(const Child *child, int signal, const char *alert) {
         _cleanup_(buffer_done) Buffer text = {0};
         int status;
