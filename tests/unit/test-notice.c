@@ -161,7 +161,7 @@ START_TEST(a_full_or_broken_pipe_does_no_harm) {
 
         start_agent(ends[1]);
         notices_post(notices, &notice);
-        /* The courier ended by itself, and has been reaped. */
+        /* The writer ended by itself, and has been reaped. */
         kill(notice.loader, SIGKILL);
         ck_assert_int_eq(waitpid(notice.loader, NULL, 0), notice.loader);
         ck_assert_int_eq(wait(NULL), -1);
