@@ -38,14 +38,9 @@ static const Slot *worst_slot(const Findings *findings) {
 
 /* An ordinary file that no agent was seen to write may have an agent's bytes all the same. */
 static int add_original(FileCalls *calls, const Call *call, const char *path, json_t *file) {
-        const char *rule = json_string_value(json_object_get(file, "rule")) ?: "";
         Stamp stamp;
-        int r;
+        int r = originals_find_of_file(calls->tracer, path, &stamp);
 
-        if (!streq(rule, attribution_rule_name(RULE_NO_AGENT_SEEN)))
-                return 0;
-
-        r = originals_find_of_file(calls->tracer, path, &stamp);
         if (r <= 0)
                 return r;
         return json_object_update_new(file, render_author(calls->renderer, call->uid, &stamp)) < 0 ? -ENOMEM : 0;
@@ -82,6 +77,7 @@ static int call_why(Call *call) {
         _cleanup_free_ char *denied = NULL;
         char given[PATH_MAX];
         const char *path = given;
+        bool no_agent_seen = false;
         int r;
 
         if (!call_path(calls->volumes, call, call->parameters, false, given))
@@ -98,10 +94,10 @@ static int call_why(Call *call) {
         if (r <= 0)
                 return r;
 
-        file = render_file(calls->renderer, call->uid, path, worst_slot(&findings));
+        file = render_file(calls->renderer, call->uid, path, worst_slot(&findings), &no_agent_seen);
         if (json_is_null(file))
                 return call_fail(call, ERROR_NOT_FOUND, "%s does not exist, and no agent deleted it", path);
-        r = findings.count > 0 ? 0 : add_original(calls, call, path, file);
+        r = no_agent_seen ? add_original(calls, call, path, file) : 0;
         if (r < 0)
                 return r;
 
@@ -156,7 +152,7 @@ static int call_content(Call *call) {
         parked = slot && slot->parked_from;
         file = slot && slot_is_pending(slot) && json_is_true(json_object_get(call->parameters, "alone"))
                        ? render_slot(calls->renderer, call->uid, slot)
-                       : render_file(calls->renderer, call->uid, path, slot);
+                       : render_file(calls->renderer, call->uid, path, slot, NULL);
         if (json_is_null(file))
                 return call_fail(call, ERROR_NOT_FOUND, "%s does not exist", path);
 

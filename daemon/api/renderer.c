@@ -79,6 +79,21 @@ json_t *render_directives(const Slot *slot, const Digest *id) {
         return TAKE_PTR(list);
 }
 
+json_t *render_author(Renderer *renderer, uid_t viewer, const Stamp *stamp) {
+        _cleanup_(process_row_done) ProcessRow author = {0};
+        _cleanup_(run_row_done) RunRow run = {0};
+
+        if (stamp_is_suspect(stamp))
+                ledger_process(renderer->ledger, stamp->process, &author);
+        if (author.run)
+                ledger_run(renderer->ledger, viewer, author.run, &run);
+
+        return json_pack("{s:s, s:s?, s:o, s:o, s:o, s:o, s:o}", "origin", origin_to_string(stamp->origin), "rule",
+                         attribution_rule_name(stamp->rule), "agent", json_from_text(author.name), "run",
+                         json_from_id(author.run), "conversation", json_from_text(run.conversation), "time",
+                         json_from_time(stamp->time), "author", process_to_json(&author, viewer));
+}
+
 /* What a File says. */
 typedef struct FileView {
         const char *path, *state, *family, *general, *reason, *referrer;
@@ -90,43 +105,22 @@ typedef struct FileView {
 } FileView;
 
 static json_t *view_to_json(Renderer *renderer, uid_t viewer, const FileView *view, json_t *directives) {
-        _cleanup_(process_row_done) ProcessRow author = {0};
-        _cleanup_(run_row_done) RunRow run = {0};
+        _cleanup_json_ json_t *file = json_pack(
+                "{s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:s, s:i, s:b, s:o, s:b, s:s?, s:n, s:n, s:n}", "path",
+                json_from_text(view->path), "state", view->state, "family", json_from_text(view->family), "sha256",
+                json_from_digest(&view->version.digest), "writer", render_process(renderer, viewer, view->writer),
+                "directives", directives, "reason", json_from_text(view->reason), "type",
+                type_to_string(view->version.type), "danger", (int) view->danger, "would_hold", view->would_hold,
+                "referrer", json_from_text(view->referrer), "parked", view->parked, "general", view->general, "group",
+                "members", "cause");
 
-        if (stamp_is_suspect(&view->stamp))
-                ledger_process(renderer->ledger, view->stamp.process, &author);
-        if (author.run)
-                ledger_run(renderer->ledger, viewer, author.run, &run);
-
-        return json_pack(
-                "{s:o, s:s, s:s?, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:i, s:b, s:o, s:o, s:o, s:b, s:s?, s:n, s:n, s:n}",
-                "path", json_from_text(view->path), "origin", origin_to_string(view->stamp.origin), "rule",
-                attribution_rule_name(view->stamp.rule), "state", view->state, "family", json_from_text(view->family),
-                "agent", json_from_text(author.name), "run", json_from_id(author.run), "time",
-                json_from_time(view->stamp.time), "sha256", json_from_digest(&view->version.digest), "writer",
-                render_process(renderer, viewer, view->writer), "directives", directives, "reason",
-                json_from_text(view->reason), "type", type_to_string(view->version.type), "danger", (int) view->danger,
-                "would_hold", view->would_hold, "referrer", json_from_text(view->referrer), "conversation",
-                json_from_text(run.conversation), "author", process_to_json(&author, viewer), "parked", view->parked,
-                "general", view->general, "group", "members", "cause");
+        return json_object_update_new(file, render_author(renderer, viewer, &view->stamp)) < 0 ? NULL : TAKE_PTR(file);
 }
 
 static const char *general_rule(const Family *family) {
         if (!family || !family->general)
                 return NULL;
         return family_shadows(family) ? "shadowing" : "shape";
-}
-
-json_t *render_author(Renderer *renderer, uid_t viewer, const Stamp *stamp) {
-        static const char *const keys[] = {"origin", "rule", "agent", "run", "conversation", "time", "author"};
-        _cleanup_json_ json_t *file = view_to_json(renderer, viewer, &(FileView){.state = "", .stamp = *stamp},
-                                                   json_array()),
-                              *author = json_object();
-
-        for (size_t i = 0; i < ELEMENTSOF(keys); i++)
-                if (json_object_set(author, keys[i], json_object_get(file, keys[i])) < 0)
-                        return NULL;
-        return TAKE_PTR(author);
 }
 
 static const char *clear_reason(const Slot *slot) {
@@ -360,7 +354,7 @@ static void view_present(Renderer *renderer, FileView *view, const FileId *file,
         }
 }
 
-json_t *render_file(Renderer *renderer, uid_t viewer, const char *path, const Slot *slot) {
+json_t *render_file(Renderer *renderer, uid_t viewer, const char *path, const Slot *slot, bool *ret_no_agent_seen) {
         FileView view = {.path = path, .state = "clear"};
         struct stat st;
         FileId file;
@@ -378,6 +372,9 @@ json_t *render_file(Renderer *renderer, uid_t viewer, const char *path, const Sl
                 view_present(renderer, &view, &file, &st);
         else if (!view_deleted(renderer, &view))
                 return json_null();
+
+        if (ret_no_agent_seen)
+                *ret_no_agent_seen = view.stamp.rule == RULE_NO_AGENT_SEEN;
         return view_to_json(renderer, viewer, &view, json_array());
 }
 
@@ -412,6 +409,11 @@ json_t *render_version(Renderer *renderer, int64_t slot, Role role) {
                          version.executable, "data", json_from_base64(data.data, data.size));
 }
 
+static json_t *edit_to_json(Origin origin, const Version *version) {
+        return json_pack("{s:s, s:o, s:b}", "origin", origin_to_string(origin), "sha256",
+                         json_from_digest(&version->digest), "executable", version->executable);
+}
+
 json_t *render_edits(Renderer *renderer, const Slot *slot) {
         _cleanup_json_ json_t *list = json_array();
         Edit edits[EDITS_MAX];
@@ -422,10 +424,7 @@ json_t *render_edits(Renderer *renderer, const Slot *slot) {
                 return json_null();
 
         for (size_t i = 0; i < count; i++)
-                if (json_array_append_new(list,
-                                          json_pack("{s:s, s:o, s:b}", "origin", origin_to_string(edits[i].origin),
-                                                    "sha256", json_from_digest(&edits[i].version.digest), "executable",
-                                                    edits[i].version.executable)) < 0)
+                if (json_array_append_new(list, edit_to_json(edits[i].origin, &edits[i].version)) < 0)
                         return NULL;
         return TAKE_PTR(list);
 }
@@ -449,9 +448,7 @@ json_t *render_parked_content(Renderer *renderer, const Slot *parked) {
         edits = conflict || is_new ? NULL : render_edits(renderer, &own);
         if (!json_is_array(edits))
                 edits = json_array();
-        if (json_array_append_new(edits, json_pack("{s:s, s:o, s:b}", "origin", origin_to_string(ORIGIN_AGENT),
-                                                   "sha256", json_from_digest(&parked->version.digest), "executable",
-                                                   parked->version.executable)) < 0)
+        if (json_array_append_new(edits, edit_to_json(ORIGIN_AGENT, &parked->version)) < 0)
                 return NULL;
 
         return json_pack("{s:o, s:O, s:{s:o, s:b, s:b}}", "trusted",

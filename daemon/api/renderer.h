@@ -30,8 +30,9 @@ typedef struct Renderer {
 json_t *render_slot(Renderer *renderer, uid_t viewer, const Slot *slot);
 /* The same, with the other files of its item that pass the filter, whose user is the viewer. */
 json_t *render_item(Renderer *renderer, const ItemFilter *filter, const Slot *slot);
-/* Any file, trigger or not: `slot` may be NULL. JSON null if there is no file, and none is known to have been. */
-json_t *render_file(Renderer *renderer, uid_t viewer, const char *path, const Slot *slot);
+/* Any file, trigger or not: `slot` may be NULL. JSON null if there is no file, and none is known to have been.
+ * `ret_no_agent_seen` may be NULL, and is set only for an ordinary file. */
+json_t *render_file(Renderer *renderer, uid_t viewer, const char *path, const Slot *slot, bool *ret_no_agent_seen);
 /* The members of a File that say whose it is. */
 json_t *render_author(Renderer *renderer, uid_t viewer, const Stamp *stamp);
 
