@@ -138,6 +138,7 @@ daemon_sources = files(
         'park/checkpoint-process.c',
         'park/checkpointer.c',
         'park/helper-process.c',
+        'park/history.c',
         'park/job.c',
         'park/joiner.c',
         'park/memo.c',

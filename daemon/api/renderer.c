@@ -18,6 +18,7 @@
 #include "ledger/gaps.h"
 #include "ledger/parked.h"
 #include "ledger/runs.h"
+#include "park/history.h"
 #include "policy/action.h"
 #include "policy/match.h"
 #include "policy/policy.h"
@@ -429,13 +430,6 @@ json_t *render_edits(Renderer *renderer, const Slot *slot) {
         return TAKE_PTR(list);
 }
 
-static json_t *render_file_version(Renderer *renderer, const Slot *own) {
-        return render_version(renderer, own->id,
-                              ledger_version_is(renderer->ledger, own->id, ROLE_CURRENT, &own->version.digest)
-                                      ? ROLE_CURRENT
-                                      : ROLE_TRUSTED);
-}
-
 json_t *render_parked_content(Renderer *renderer, const Slot *parked) {
         _cleanup_(slot_done) Slot own = {0};
         _cleanup_json_ json_t *edits = NULL;
@@ -453,6 +447,7 @@ json_t *render_parked_content(Renderer *renderer, const Slot *parked) {
 
         return json_pack("{s:o, s:O, s:{s:o, s:b, s:b}}", "trusted",
                          is_new ? json_null() : render_version(renderer, conflict ? parked->id : own.id, ROLE_TRUSTED),
-                         "edits", edits, "parked", "file", render_file_version(renderer, &own), "conflict", conflict,
-                         "alone", conflict || (!is_new && !slot_is_pending(&own)));
+                         "edits", edits, "parked", "file",
+                         render_version(renderer, own.id, history_present_role(renderer->ledger, &own)), "conflict",
+                         conflict, "alone", conflict || (!is_new && !slot_is_pending(&own)));
 }

@@ -3,6 +3,7 @@
 #include "check/claims.h"
 #include "ledger/decisions.h"
 #include "ledger/runs.h"
+#include "park/history.h"
 #include "policy/glob.h"
 
 static bool is_script(const Slot *slot) {

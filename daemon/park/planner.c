@@ -9,6 +9,7 @@
 #include "inspect/directive.h"
 #include "inspect/repository.h"
 #include "ledger/runs.h"
+#include "park/history.h"
 #include "park/planner-process.h"
 
 typedef enum Purpose {
@@ -44,30 +45,6 @@ usec_t planner_work(Planner *planner) {
 void plan_done(Plan *plan) {
         version_done(&plan->remainder);
         buffer_done(&plan->joined);
-}
-
-/* There is no record after `revoke`, or from a release that kept none. */
-void history_find(Ledger *ledger, const Slot *slot, History *ret) {
-        Edit pending = {ROLE_CURRENT, slot->stamp.origin, .process = slot->stamp.process};
-
-        *ret = (History){0};
-        ret->count = ledger_edits(ledger, slot->id, ret->edits);
-        if (ret->count > 0 && digest_equal(&ret->edits[ret->count - 1].version.digest, &slot->version.digest))
-                return;
-
-        *ret = (History){{pending}, 1};
-        if (slot->parked_from)
-                ret->overlaps = true;
-        else if (ledger_has_version(ledger, slot->id, ROLE_PLANTED)) {
-                pending.role = ROLE_PLANTED;
-                *ret = (History){{pending, {ROLE_CURRENT, ORIGIN_HOST}},
-                                 2,
-                                 ledger_version_is(ledger, slot->id, ROLE_PLANTED, &slot->version.digest)};
-        }
-}
-
-bool edit_is_of(Ledger *ledger, const Edit *edit, int64_t run) {
-        return edit->origin == ORIGIN_AGENT && (!run || ledger_process_run(ledger, edit->process) == run);
 }
 
 static int put_version(Ledger *ledger, int64_t slot, Role role, json_t *object, const char *name) {
@@ -135,11 +112,7 @@ static int put_parked(Ledger *ledger, const Question *question, json_t *request)
         int r = json_object_set(request, "parked", parked) < 0 ? -ENOMEM : 0;
 
         if (r >= 0 && question->purpose == PURPOSE_JOIN)
-                r = put_version(ledger, own,
-                                ledger_version_is(ledger, own, ROLE_CURRENT, &question->slot->version.digest)
-                                        ? ROLE_CURRENT
-                                        : ROLE_TRUSTED,
-                                parked, "file");
+                r = put_version(ledger, own, history_present_role(ledger, question->slot), parked, "file");
         return r ?: put_version(ledger, id, ROLE_TRUSTED, parked, "base") ?: put_version(ledger, id, ROLE_PLANTED, parked, "planted");
 }
 

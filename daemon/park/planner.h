@@ -23,13 +23,6 @@ typedef struct Planner {
         uint64_t count; /* of answers */
 } Planner;
 
-/* What led from a slot's trusted version to its current one. */
-typedef struct History {
-        Edit edits[EDITS_MAX];
-        size_t count;
-        bool overlaps; /* there is no record, and an agent's edit may have the host's lines in it */
-} History;
-
 typedef struct Plan {
         bool indexed; /* git's index has the file as it is, or cannot be read */
         bool has_remainder, has_joined;
@@ -42,9 +35,6 @@ void planner_done(Planner *planner);
 usec_t planner_work(Planner *planner);
 
 void plan_done(Plan *plan);
-void history_find(Ledger *ledger, const Slot *slot, History *ret);
-/* Whether one run made all of it: this one or, given 0, any agent. */
-bool edit_is_of(Ledger *ledger, const Edit *edit, int64_t run);
 
 /* Each of these gives -EAGAIN until the answer is there, and the event loop then has another turn. -ENODATA if the
  * ledger lacks a version's bytes. `own` is a file's slot, and `parked` its parked change. */

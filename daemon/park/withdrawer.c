@@ -1,6 +1,7 @@
 #include "park/withdrawer.h"
 
 #include "ledger/runs.h"
+#include "park/history.h"
 #include "park/parker.h"
 
 static bool has_directive_of(Ledger *ledger, const Slot *slot, int64_t run) {
@@ -68,8 +69,7 @@ static int cut_directives(Withdrawer *withdrawer, const Slot *own, Slot *parked,
         Ledger *ledger = withdrawer->ledger;
         _cleanup_(plan_done) Plan plan = {0};
         const Buffer *rest = &plan.remainder.data;
-        Role file =
-                ledger_version_is(ledger, own->id, ROLE_CURRENT, &own->version.digest) ? ROLE_CURRENT : ROLE_TRUSTED;
+        Role file = history_present_role(ledger, own);
         Version version;
         int r = planner_withdraw(withdrawer->planner, parked, run, &plan);
 
