@@ -193,9 +193,8 @@ static void start_save(Checkpointer *checkpointer, Project *project) {
         if (*project->row.before)
                 project->changed = project->wanted = false;
         /* One that cannot be started has no answer, which says that it failed. */
-        if ((checkpointer->helper_socket
-                     ? job_connect(&save->job, checkpointer->event, checkpointer->helper_socket)
-                     : job_spawn(&save->job, checkpointer->event, checkpointer->spawner, helper_process_main)) < 0)
+        if (helper_process_start(&save->job, checkpointer->event, checkpointer->spawner, checkpointer->helper_socket) <
+            0)
                 conclude(checkpointer, save);
         save->job.deadline = clock_now(checkpointer->clock) + CHECKPOINT_TIMEOUT;
 }

@@ -106,6 +106,10 @@ void helper_process_main(int socket, int lifeline) {
         _exit(r < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
+int helper_process_start(Job *job, sd_event *event, Spawner *spawner, const char *service) {
+        return service ? job_connect(job, event, service) : job_spawn(job, event, spawner, helper_process_main);
+}
+
 int helper_process_serve(void) {
         if (sd_listen_fds(true) != 1) {
                 log_line("--helper is for handoff-helper.service, which passes it a socket");

@@ -67,8 +67,7 @@ static int start_helper(Rewriter *rewriter, const char *path, const struct stat 
                           bytes ? json_from_base64(buffer_string(bytes), bytes->size) : json_null());
         Job *job = &rewriter->job;
 
-        if ((rewriter->helper_socket ? job_connect(job, rewriter->event, rewriter->helper_socket)
-                                     : job_spawn(job, rewriter->event, rewriter->spawner, helper_process_main)) < 0 ||
+        if (helper_process_start(job, rewriter->event, rewriter->spawner, rewriter->helper_socket) < 0 ||
             job_send(job, request, -1) < 0) {
                 job_done(job);
                 return -ENOTCONN;
