@@ -45,8 +45,16 @@ int call_fail(Call *call, const char *error, const char *format, ...) {
         return call_reply(call, json_pack("{s:o}", "message", json_from_text(message)));
 }
 
+int call_no_run(Call *call, int64_t run) {
+        return call_fail(call, ERROR_NOT_FOUND, "you have no run %lld", (long long) run);
+}
+
 static bool is_absent(const json_t *value) {
         return !value || json_is_null(value);
+}
+
+bool call_flag(const Call *call, const char *name) {
+        return json_is_true(json_object_get(call->parameters, name));
 }
 
 bool call_int(Call *call, const char *name, bool required, int64_t *value) {
@@ -59,6 +67,16 @@ bool call_int(Call *call, const char *name, bool required, int64_t *value) {
                 return false;
         }
         return true;
+}
+
+bool call_text(Call *call, const char *name, char **ret) {
+        const json_t *given = json_object_get(call->parameters, name);
+
+        if (is_absent(given) || json_to_text(given, ret) >= 0)
+                return true;
+
+        call_invalid(call, name);
+        return false;
 }
 
 bool call_path(Volumes *volumes, Call *call, const json_t *object, bool required, char ret[static PATH_MAX]) {

@@ -75,9 +75,15 @@ int call_reply(Call *call, json_t *parameters);
 int call_page(Call *call, json_t *parameters, bool last);
 int call_fail(Call *call, const char *error, const char *format, ...) _printf_(3, 4);
 int call_invalid(Call *call, const char *name);
+int call_no_run(Call *call, int64_t run);
+
+/* Whether a parameter is given, and is true. */
+bool call_flag(const Call *call, const char *name);
 
 /* These return false, with the error set, for a parameter that is wrong. */
 bool call_int(Call *call, const char *name, bool required, int64_t *value);
+/* `*ret` stays as it is if it is not there. */
+bool call_text(Call *call, const char *name, char **ret);
 /* `ret` is "" if it is not there and not required. */
 bool call_path(Volumes *volumes, Call *call, const json_t *object, bool required, char ret[static PATH_MAX]);
 bool call_digest(Call *call, const json_t *object, bool required, Digest *ret);

@@ -17,7 +17,7 @@ static bool find_run(Ledger *ledger, Call *call, int64_t *ret) {
         if (ledger_run(ledger, call->uid, *ret, &run))
                 return true;
 
-        call_fail(call, ERROR_NOT_FOUND, "you have no run %lld", (long long) *ret);
+        call_no_run(call, *ret);
         return false;
 }
 

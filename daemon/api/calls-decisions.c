@@ -164,7 +164,7 @@ static int call_approve(Call *call) {
         DecisionCalls *calls = call->userdata;
         const json_t *files = json_object_get(call->parameters, "files");
         const char *first = json_string_value(json_object_get(json_array_get(files, 0), "path"));
-        bool everywhere = json_is_true(json_object_get(call->parameters, "everywhere"));
+        bool everywhere = call_flag(call, "everywhere");
         int r;
 
         /* An extension host has asked in a dialog, about these files alone. */
@@ -186,7 +186,7 @@ static int call_approve(Call *call) {
                         return refuse_conflict(calls, call, &findings.slots[0]);
         }
 
-        if (json_is_true(json_object_get(call->parameters, "check_only")))
+        if (call_flag(call, "check_only"))
                 return call_reply(call, json_object());
 
         r = put_back_parked(calls, call, &(Approver){call->pid, call->uid});
@@ -205,7 +205,7 @@ static int call_approve(Call *call) {
 static int call_reject(Call *call) {
         DecisionCalls *calls = call->userdata;
         _cleanup_(findings_done) Findings findings = {0};
-        bool agent_only = json_is_true(json_object_get(call->parameters, "agent_only"));
+        bool agent_only = call_flag(call, "agent_only");
         int r;
 
         if (!call_is_from(calls, call, EXTENSION_TOOL) &&

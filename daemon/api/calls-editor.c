@@ -53,7 +53,7 @@ static int call_mark_terminal(Call *call) {
 
         if (pid > 0 && pid <= INT_MAX)
                 lineage_mark_terminal(lineage, (pid_t) pid, call->uid);
-        lineage_expect_terminal(lineage, call->pid, json_is_true(json_object_get(call->parameters, "expecting")));
+        lineage_expect_terminal(lineage, call->pid, call_flag(call, "expecting"));
         return call_reply(call, json_object());
 }
 

@@ -150,7 +150,7 @@ static int call_content(Call *call) {
         slot = worst_slot(&findings);
         id = slot ? slot->id : 0;
         parked = slot && slot->parked_from;
-        file = slot && slot_is_pending(slot) && json_is_true(json_object_get(call->parameters, "alone"))
+        file = slot && slot_is_pending(slot) && call_flag(call, "alone")
                        ? render_slot(calls->renderer, call->uid, slot)
                        : render_file(calls->renderer, call->uid, path, slot, NULL);
         if (json_is_null(file))

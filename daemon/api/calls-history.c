@@ -106,7 +106,7 @@ static int call_runs(Call *call) {
                  (!call->more || clock_now(calls->clock) < until));
 
         if (only && !found)
-                return call_fail(call, ERROR_NOT_FOUND, "you have no run %lld", (long long) only);
+                return call_no_run(call, only);
         return call_page(call, json_pack("{s:O}", "runs", runs), only || !found);
 }
 
@@ -145,7 +145,7 @@ static int call_files(Call *call) {
         if (!call_int(call, "run", true, &call->touch.run))
                 return CALL_DONE;
         if (!ledger_run(calls->ledger, call->uid, call->touch.run, &run))
-                return call_fail(call, ERROR_NOT_FOUND, "you have no run %lld", (long long) call->touch.run);
+                return call_no_run(call, call->touch.run);
 
         for (size_t i = 0; i < PAGE_ROWS && (found = ledger_next_touch(calls->ledger, &call->touch)); i++) {
                 if (call->touch.directory != located)
@@ -159,7 +159,7 @@ static int call_files(Call *call) {
 static int call_log(Call *call) {
         HistoryCalls *calls = call->userdata;
         const json_t *since = json_object_get(call->parameters, "since");
-        bool follow = json_is_true(json_object_get(call->parameters, "follow")), last;
+        bool follow = call_flag(call, "follow"), last;
         _cleanup_json_ json_t *events = json_array();
         EventFilter filter = {.uid = call->uid};
         Ledger *ledger = calls->ledger;

@@ -18,16 +18,6 @@ static void selection_done(Selection *selection) {
         free(selection->group);
 }
 
-static bool call_text(Call *call, const char *name, char **ret) {
-        const json_t *given = json_object_get(call->parameters, name);
-
-        if (!given || json_is_null(given) || json_to_text(given, ret) >= 0)
-                return true;
-
-        call_invalid(call, name);
-        return false;
-}
-
 static bool call_selection(ItemCalls *calls, Call *call, Selection *ret) {
         if (!call_int(call, "run", false, &ret->filter.run) ||
             !call_path(calls->volumes, call, call->parameters, false, ret->under) ||
@@ -36,7 +26,7 @@ static bool call_selection(ItemCalls *calls, Call *call, Selection *ret) {
 
         ret->filter.uid = call->uid;
         ret->filter.under = *ret->under ? ret->under : NULL;
-        ret->filter.hidden = json_is_true(json_object_get(call->parameters, "hidden"));
+        ret->filter.hidden = call_flag(call, "hidden");
         return true;
 }
 
