@@ -55,10 +55,10 @@ static json_t *render_process(Renderer *renderer, uid_t viewer, int64_t id) {
 }
 
 json_t *render_directives(const Slot *slot, const Digest *id) {
-        _cleanup_json_ json_t *stored = json_loads(slot->directives ?: "[]", 0, NULL), *list = json_array();
+        _cleanup_json_ json_t *list = json_array();
         _cleanup_(directives_done) Directives directives = {0};
 
-        if (!stored || directives_from_json(stored, &directives) < 0)
+        if (directives_from_text(slot->directives, &directives) < 0)
                 return NULL;
 
         for (size_t i = 0; i < directives.count; i++) {

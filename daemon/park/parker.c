@@ -55,11 +55,9 @@ static bool is_all_agents(Ledger *ledger, const Slot *slot) {
 
 static bool may_be_absent(Parker *parker, const Slot *slot) {
         const Family *family = triggers_family(parker->triggers, slot->family);
-        _cleanup_json_ json_t *stored =
-                family && family->never_park ? json_loads(slot->directives ?: "[]", 0, NULL) : NULL;
         _cleanup_(directives_done) Directives directives = {0};
 
-        if (!family || (family->never_park && (!stored || directives_from_json(stored, &directives) < 0)))
+        if (!family || (family->never_park && directives_from_text(slot->directives, &directives) < 0))
                 return false;
         for (size_t i = 0; i < directives.count; i++) {
                 const Mark *mark = marks_find(&slot->marks, &directives.items[i].id);

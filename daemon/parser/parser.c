@@ -157,7 +157,6 @@ int parser_inspect(Parser *parser, const Subject *subject, const Digest *digest,
 
         for (size_t i = 0; i < ANSWERS_MAX; i++) {
                 const Answer *answer = &parser->answers[i];
-                _cleanup_json_ json_t *json = NULL;
 
                 if (!digest_equal(&answer->key, &key))
                         continue;
@@ -165,8 +164,7 @@ int parser_inspect(Parser *parser, const Subject *subject, const Digest *digest,
                         return parser_fail(parser, subject, digest, answer->failure ?: "there was no memory to read it",
                                            ret);
 
-                json = json_loads(answer->directives, 0, NULL);
-                return json ? directives_from_json(json, ret) : -ENOMEM;
+                return directives_from_text(answer->directives, ret);
         }
 
         r = worker_inspect(parser->worker, subject, on_answer, parser);

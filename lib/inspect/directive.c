@@ -210,3 +210,9 @@ int directives_from_json(const json_t *json, Directives *ret) {
         directives = (Directives){0};
         return 0;
 }
+
+int directives_from_text(const char *text, Directives *ret) {
+        _cleanup_json_ json_t *json = json_loads(text ?: "[]", 0, NULL);
+
+        return json ? directives_from_json(json, ret) : -ENOMEM;
+}

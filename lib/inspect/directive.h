@@ -63,3 +63,5 @@ bool reference_expects(const Reference *reference, const char *path);
 /* The form in which the worker sends them and the ledger keeps them. Reading checks every type and limit. */
 json_t *directives_to_json(const Directives *directives);
 int directives_from_json(const json_t *json, Directives *ret);
+/* The same from the JSON's text. NULL is an empty list. */
+int directives_from_text(const char *text, Directives *ret);
