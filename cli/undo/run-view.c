@@ -11,7 +11,6 @@
 #include "ui/show.h"
 
 #define REST_SHOWN 20
-#define PERMISSIONS 07777
 
 /* A change with its bytes. For a file that was moved, `was` is its source's. */
 typedef struct Loaded {
@@ -105,7 +104,7 @@ static void show_heading_of(Output *out, const Loaded *loaded) {
         else if (loaded->added + loaded->removed > 0)
                 output_printf(out, "  +%zu -%zu", loaded->added, loaded->removed);
         if (S_ISREG(before->mode) && S_ISREG(after->mode) && before->mode != after->mode)
-                output_printf(out, "  mode %o -> %o", before->mode & PERMISSIONS, after->mode & PERMISSIONS);
+                output_printf(out, "  mode %o -> %o", before->mode & ALLPERMS, after->mode & ALLPERMS);
         else if (!before->mode && S_ISREG(after->mode) && (after->mode & S_IXUSR))
                 output_printf(out, "  executable");
         if (change->shared)
@@ -212,7 +211,7 @@ static json_t *side_to_json(const Entry *entry, const FullVersion *version, bool
                          S_ISDIR(entry->mode)   ? "directory"
                          : S_ISLNK(entry->mode) ? "link"
                                                 : "file",
-                         "mode", entry->mode & PERMISSIONS, "size", (json_int_t) entry->size, "data",
+                         "mode", entry->mode & ALLPERMS, "size", (json_int_t) entry->size, "data",
                          with_data ? json_from_base64(buffer_string(&version->data), version->data.size) : NULL);
 }
 

@@ -10,7 +10,6 @@
 #include "base/path.h"
 #include "common/format.h"
 
-#define PERMISSIONS 07777
 #define CONFINED (RESOLVE_NO_SYMLINKS | RESOLVE_BENEATH | RESOLVE_NO_XDEV)
 
 typedef int (*Action)(Store *store, int dir, const char *name, Step *step);
@@ -40,7 +39,7 @@ static int make_temporary(int dir, const char *name, mode_t mode, const Buffer *
         fd = openat(dir, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         if (fd < 0)
                 return negative_errno();
-        return io_write(fd, bytes->data, bytes->size) ?: fchmod(fd, mode & PERMISSIONS) < 0 ? negative_errno() : 0;
+        return io_write(fd, bytes->data, bytes->size) ?: fchmod(fd, mode & ALLPERMS) < 0 ? negative_errno() : 0;
 }
 
 static int write_entry(Store *store, int dir, const char *name, Step *step) {
@@ -50,7 +49,7 @@ static int write_entry(Store *store, int dir, const char *name, Step *step) {
 
         /* It gets its own mode last, since that may not let us fill it. */
         if (S_ISDIR(step->wanted.mode))
-                return mkdirat(dir, name, (step->wanted.mode & PERMISSIONS) | S_IRWXU) < 0 ? negative_errno() : 0;
+                return mkdirat(dir, name, (step->wanted.mode & ALLPERMS) | S_IRWXU) < 0 ? negative_errno() : 0;
 
         snprintf(temporary, sizeof temporary, ".handoff-%016" PRIx64, map_seed());
         r = step->kind == STEP_MERGE ? 0 : pack_read(&store->pack, &step->wanted.id, &stored);
@@ -67,7 +66,7 @@ static int write_entry(Store *store, int dir, const char *name, Step *step) {
 static int set_mode(Store *store, int dir, const char *name, Step *step) {
         _cleanup_close_ int fd = io_open(dir, name, O_RDONLY | O_DIRECTORY, CONFINED);
 
-        return fd < 0 ? fd : fchmod(fd, step->wanted.mode & PERMISSIONS) < 0 ? negative_errno() : 0;
+        return fd < 0 ? fd : fchmod(fd, step->wanted.mode & ALLPERMS) < 0 ? negative_errno() : 0;
 }
 
 static void take_step(UndoPlan *plan, int top, Step *step, Action action) {
@@ -99,7 +98,7 @@ static int open_project(const RunChanges *changes) {
 
         if (parent < 0)
                 return parent;
-        (void) mkdirat(parent, path_name(changes->project), changes->before.top.mode & PERMISSIONS);
+        (void) mkdirat(parent, path_name(changes->project), changes->before.top.mode & ALLPERMS);
         return io_open(parent, path_name(changes->project), O_PATH | O_DIRECTORY, RESOLVE_NO_SYMLINKS);
 }
 

@@ -64,14 +64,6 @@ static int field_syntax(Loading *loading, const Node *node, void *target) {
                                       : add_syntax(loading, &key, node, target);
 }
 
-static int field_danger(Loading *loading, const Node *node, void *target) {
-        if (node->type != NODE_TEXT || node->text[0] < '0' || node->text[0] > '9' || node->text[1])
-                return loading_fail(loading, node, "expected a number from 0 to 9");
-
-        *(unsigned *) target = (unsigned) (node->text[0] - '0');
-        return 0;
-}
-
 static int field_general(Loading *loading, const Node *node, void *target) {
         int r = field_choice(loading, node,
                              (const char *const[]){"none", "shape", "command", "module", "helper", NULL});
@@ -105,7 +97,7 @@ static const Field family_fields[] = {
         {"stops_agent", field_bool, offsetof(Draft, family.stops_agent)},
         {"never_park", field_globs, offsetof(Draft, family.never_park)},
         {"group", field_text, offsetof(Draft, family.group)},
-        {"danger", field_danger, offsetof(Draft, family.danger)},
+        {"danger", field_digit, offsetof(Draft, family.danger)},
         {"viewers", field_globs, offsetof(Draft, rules.viewers)},
         {"loaders", field_globs, offsetof(Draft, rules.loaders)},
         {"approvers", field_by_name, offsetof(Draft, rules.approvers)},

@@ -125,6 +125,14 @@ int field_bool(Loading *loading, const Node *node, void *target) {
         return 0;
 }
 
+int field_digit(Loading *loading, const Node *node, void *target) {
+        if (node->type != NODE_TEXT || node->text[0] < '0' || node->text[0] > '9' || node->text[1])
+                return loading_fail(loading, node, "expected a number from 0 to 9");
+
+        *(unsigned *) target = (unsigned) (node->text[0] - '0');
+        return 0;
+}
+
 int field_action(Loading *loading, const Node *node, void *target) {
         const char *words[ACTION_PROTECT + 2] = {0};
         int r;

@@ -28,6 +28,7 @@ int field_choice(Loading *loading, const Node *node, const char *const *words);
 int field_node(Loading *loading, const Node *node, void *target);   /* const Node *, to be read later */
 int field_text(Loading *loading, const Node *node, void *target);   /* char * */
 int field_bool(Loading *loading, const Node *node, void *target);   /* bool */
+int field_digit(Loading *loading, const Node *node, void *target);  /* unsigned, from 0 to 9 */
 int field_action(Loading *loading, const Node *node, void *target); /* Action */
 int field_list(Loading *loading, const Node *node, void *target);   /* char ** */
 int field_globs(Loading *loading, const Node *node, void *target);  /* char **, with braces expanded */

@@ -7,14 +7,6 @@ const ShellTools *policy_shell_tools(const Policy *policy) {
         return &policy->shell;
 }
 
-static int field_operands(Loading *loading, const Node *node, void *target) {
-        if (node->type != NODE_TEXT || node->text[0] < '0' || node->text[0] > '9' || node->text[1])
-                return loading_fail(loading, node, "expected a number from 0 to 9");
-
-        *(unsigned *) target = (unsigned) (node->text[0] - '0');
-        return 0;
-}
-
 static int field_does(Loading *loading, const Node *node, void *target) {
         int r = field_choice(loading, node, (const char *const[]){"source", "read", NULL});
 
@@ -54,7 +46,7 @@ static int add_wrapper(Loading *loading, const Node *node, void *target) {
                 {"names", field_list, offsetof(ShellWrapper, names)},
                 {"verbs", field_list, offsetof(ShellWrapper, verbs)},
                 {"with_value", field_list, offsetof(ShellWrapper, with_value)},
-                {"operands", field_operands, offsetof(ShellWrapper, operands)},
+                {"operands", field_digit, offsetof(ShellWrapper, operands)},
                 {0},
         };
         ShellTools *tools = target;

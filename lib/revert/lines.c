@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "base/libgit2.h"
+#include "syntax/span.h"
 
 #define BLANKS " \t\r\n"
 #define PUNCTUATION "{}[],:"
@@ -26,20 +27,16 @@ static int split(StringView text, Lines *lines, Buffer *terminated) {
         return buffer_error(terminated);
 }
 
-static bool is_one_of(char c, const char *set) {
-        return c && strchr(set, c);
-}
-
 /* Also copies the tokens, one on each line. */
 static int split_tokens(StringView text, Lines *tokens, Buffer *listed) {
         for (size_t at = 0, start = 0; at < text.size;) {
                 size_t first = at;
                 Line *token;
 
-                if (is_one_of(text.data[at++], BLANKS))
+                if (byte_in(text.data[at++], BLANKS))
                         continue;
-                while (at < text.size && !is_one_of(text.data[first], PUNCTUATION) &&
-                       !is_one_of(text.data[at], BLANKS PUNCTUATION))
+                while (at < text.size && !byte_in(text.data[first], PUNCTUATION) &&
+                       !byte_in(text.data[at], BLANKS PUNCTUATION))
                         at++;
 
                 token = array_push(&tokens->items, &tokens->count, sizeof *token);
