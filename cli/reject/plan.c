@@ -1,8 +1,8 @@
 #include "reject/plan.h"
 
+#include "base/log.h"
 #include "client/item.h"
 #include "common/format.h"
-#include "common/oom.h"
 #include "revert/git-index.h"
 #include "revert/remainder.h"
 

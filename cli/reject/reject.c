@@ -16,12 +16,11 @@ void rejection_done(Rejection *rejection) {
 }
 
 static int load_policy(Rejection *rejection) {
-        _cleanup_free_ char *error = NULL, *again = NULL;
-        int r = rejection->policy ? 0 : policy_load(POLICY_DROP_IN_DIR, NULL, &rejection->policy, &error);
+        int r = rejection->policy ? 0 : policy_load(POLICY_DROP_IN_DIR, NULL, &rejection->policy, NULL);
 
         /* The drop-ins need not be readable by users. */
         if (r < 0)
-                r = policy_parse(NULL, 0, &rejection->policy, &again);
+                r = policy_parse(NULL, 0, &rejection->policy, NULL);
         return r < 0 ? log_errno(r, "cannot load the policy") : 0;
 }
 

@@ -7,7 +7,6 @@
 #include "base/log.h"
 #include "base/map.h"
 #include "base/path.h"
-#include "base/strv.h"
 #include "inspect/repository.h"
 #include "inspect/stock.h"
 #include "policy/match.h"

@@ -1,6 +1,5 @@
 #include "ui/approve.h"
 
-#include "base/log.h"
 #include "client/item.h"
 #include "common/format.h"
 #include "common/oom.h"

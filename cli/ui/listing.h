@@ -10,7 +10,7 @@ typedef struct Listing {
         const char *head;    /* a line above the first element, or NULL */
         const char *nothing; /* what to say if there is none */
         bool endless;        /* no timeout, and JSON is one object a line */
-        void (*show)(Output *out, json_t *element);
+        void (*show)(Output *out, const json_t *element);
         bool (*keep)(const json_t *element, const void *userdata); /* NULL keeps all */
         const void *userdata;
 } Listing;

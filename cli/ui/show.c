@@ -9,8 +9,6 @@
 #include "ui/diff-rows.h"
 #include "ui/excerpt.h"
 
-/* How the value of an opaque directive begins. It gives the cause, which is worth more than the text. */
-
 #define VALUE_BRIEF 240
 #define ARGUMENTS_BRIEF 200
 #define SUMMARY_FILES 5

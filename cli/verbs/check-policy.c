@@ -1,6 +1,5 @@
 #include "base/log.h"
 #include "base/strv.h"
-#include "common/format.h"
 #include "policy/policy.h"
 #include "ui/invocation.h"
 #include "ui/output.h"

@@ -1,5 +1,4 @@
 #include "ui/diff.h"
-#include "base/log.h"
 #include "client/item.h"
 #include "common/format.h"
 #include "common/oom.h"

@@ -9,7 +9,7 @@
 
 /* If the machine's policy is broken, the built-in one still knows the usual sockets and agents. */
 static void check_by_policy(Doctor *doctor) {
-        _cleanup_free_ char *error = NULL, *built_in_error = NULL;
+        _cleanup_free_ char *error = NULL;
         _cleanup_(policy_freep) Policy *policy = NULL;
         int r = policy_load(POLICY_DROP_IN_DIR, NULL, &policy, &error);
 
@@ -21,7 +21,7 @@ static void check_by_policy(Doctor *doctor) {
                 doctor_report(doctor, "policy", SEVERITY_ERROR, "correct it, then: sudo systemctl reload handoff", "%s",
                               error ?: strerror(-r));
 
-        if (r < 0 && policy_load(NULL, NULL, &policy, &built_in_error) < 0)
+        if (r < 0 && policy_load(NULL, NULL, &policy, NULL) < 0)
                 return;
 
         doctor_check_sockets(doctor, policy);

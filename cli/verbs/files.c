@@ -5,7 +5,7 @@
 
 #define PATH_COLUMN 36
 
-static void show_change(Output *out, json_t *change) {
+static void show_change(Output *out, const json_t *change) {
         json_t *kind;
         size_t i;
 

@@ -2,10 +2,6 @@
 #include "ui/event.h"
 #include "ui/listing.h"
 
-static void show_event(Output *out, json_t *event) {
-        event_show(out, event);
-}
-
 static int run(const Invocation *invocation) {
         const char *since = invocation_value(invocation, "since"), *only = invocation_value(invocation, "run");
         const char *below = invocation_value(invocation, "path");
@@ -14,7 +10,7 @@ static int run(const Invocation *invocation) {
                 .key = "events",
                 .nothing = "No events.",
                 .endless = invocation_has(invocation, "follow"),
-                .show = show_event,
+                .show = event_show,
         };
         _cleanup_json_ json_t *path = NULL;
         json_int_t id = 0;

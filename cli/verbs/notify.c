@@ -4,12 +4,12 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/timing.h"
 #include "client/client.h"
 #include "common/format.h"
 #include "notify/desktop.h"
 #include "notify/terminal.h"
 #include "ui/invocation.h"
-#include "verdict/verdict.h"
 
 #define RETRY_MIN (100 * USEC_PER_MSEC)
 #define RETRY_MAX (5 * USEC_PER_SEC)
@@ -44,7 +44,6 @@ static void notifier_done(Notifier *notifier) {
         desktop_done(&notifier->desktop);
         sd_event_unref(notifier->event);
         map_clear(&notifier->told, free);
-        map_done(&notifier->told);
         json_decref(notifier->next);
 }
 

@@ -1,7 +1,7 @@
+#include "base/log.h"
 #include "client/content.h"
 #include "client/item.h"
 #include "common/format.h"
-#include "common/oom.h"
 #include "common/user-path.h"
 #include "reject/rewrite.h"
 #include "ui/invocation.h"

@@ -1,6 +1,6 @@
+#include "base/log.h"
 #include "client/client.h"
 #include "common/format.h"
-#include "common/oom.h"
 #include "common/user-path.h"
 #include "ui/invocation.h"
 #include "ui/output.h"

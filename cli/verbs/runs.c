@@ -7,7 +7,7 @@
 #define COMMAND_MIN 16
 #define COMMAND_PIPED 200
 
-static void show_run(Output *out, json_t *run) {
+static void show_run(Output *out, const json_t *run) {
         long long pending = reply_number(run, "pending");
         size_t taken = COMMAND_COLUMN + strlen("[...]");
         size_t room = out->width == 0                    ? COMMAND_PIPED

@@ -3,7 +3,6 @@
 
 static int run(const Invocation *invocation) {
         _cleanup_(client_done) Client client = CLIENT_INIT;
-        _cleanup_json_ json_t *reply = NULL;
         const char *phase = invocation->args[0];
         int r;
 
@@ -12,7 +11,7 @@ static int run(const Invocation *invocation) {
 
         r = client_connect(&client, invocation->socket);
         if (r >= 0)
-                r = client_call(&client, "Sleep", json_pack("{sb}", "sleeping", streq(phase, "pre")), &reply);
+                r = client_call(&client, "Sleep", json_pack("{sb}", "sleeping", streq(phase, "pre")), NULL);
         return r < 0 ? r : 0;
 }
 

@@ -3,7 +3,6 @@
 #include <elf.h>
 
 #include "base/json.h"
-#include "base/path.h"
 #include "ledger/viewers.h"
 #include "policy/programs.h"
 

@@ -27,7 +27,7 @@ typedef struct Task {
 static int read_policy(Task *task) {
         const json_t *list = json_object_get(task->request, "policy");
         PolicySource *overlays = calloc(json_array_size(list) + 1, sizeof *overlays);
-        char *path = NULL, *error = NULL;
+        char *path = NULL;
         int r = overlays ? json_to_text(json_object_get(task->request, "path"), &path) : -ENOMEM;
 
         for (size_t i = 0; r >= 0 && i < json_array_size(list); i++) {
@@ -37,7 +37,7 @@ static int read_policy(Task *task) {
                 overlays[i] = (PolicySource){(char *) "overlay", (char *) buffer_string(&text), text.size};
         }
         if (r >= 0)
-                r = policy_parse(overlays, json_array_size(list), &task->policy, &error);
+                r = policy_parse(overlays, json_array_size(list), &task->policy, NULL);
         free(overlays);
 
         task->unwanted.path = path;

@@ -73,7 +73,6 @@ int worker_process_put_policy(Buffer *output, const Policy *policy) {
 
 static int take_policy(Fields fields, Policy **ret) {
         _cleanup_free_ PolicySource *overlays = NULL;
-        _cleanup_free_ char *error = NULL;
         size_t count = 0;
 
         while (fields.next < fields.end) {
@@ -84,7 +83,7 @@ static int take_policy(Fields fields, Policy **ret) {
                 overlay->name = take_field(&fields, NULL);
                 overlay->text = take_field(&fields, &overlay->size);
         }
-        return policy_parse(overlays, count, ret, &error);
+        return policy_parse(overlays, count, ret, NULL);
 }
 
 static void put_list(Buffer *output, char *const *list) {

@@ -2,7 +2,6 @@
 
 #include "base/buffer.h"
 #include "base/path.h"
-#include "base/strv.h"
 #include "policy/glob.h"
 #include "policy/internal.h"
 #include "syntax/span.h"

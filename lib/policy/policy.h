@@ -82,7 +82,7 @@ typedef struct PolicySource {
 
 /* The built-in policy, then `drop_in_dir`'s YAML files in order unless that is NULL or missing, then `files`.
  * The homes are those of the `homes:` key and of the user database. On failure *ret_error is a message that
- * begins with "FILE:LINE: " wherever there is a line to name. */
+ * begins with "FILE:LINE: " wherever there is a line to name. `ret_error` may be NULL. */
 int policy_load(const char *drop_in_dir, char *const *files, Policy **ret, char **ret_error);
 /* The built-in policy and these overlays, with no look at any file or at the user database. */
 int policy_parse(const PolicySource *overlays, size_t n_overlays, Policy **ret, char **ret_error);

@@ -14,7 +14,6 @@ typedef struct Count {
 
 void word_counts_done(WordCounts *words) {
         map_clear(&words->counts, free);
-        map_done(&words->counts);
 }
 
 static bool is_in_word(char c) {
