@@ -147,3 +147,14 @@ int invocation_digest(const Invocation *invocation, const char *text, Digest *re
                 return invocation_misuse(invocation, "--digest takes the 64 hexadecimal digits of a SHA-256");
         return 0;
 }
+
+int invocation_each_argument(const Invocation *invocation, Client *client, ArgumentAction act) {
+        _cleanup_(output_close) Output out;
+        int status = EXIT_SUCCESS;
+
+        output_open(&out, STDOUT_FILENO);
+        for (char **given = invocation->args; *given; given++)
+                if (act(&out, client, *given) < 0)
+                        status = EXIT_FAILURE;
+        return status;
+}

@@ -6,6 +6,8 @@
 #include "base/cleanup.h"
 #include "base/clock.h"
 #include "base/digest.h"
+#include "client/client.h"
+#include "ui/output.h"
 
 #define EXIT_USAGE 2
 #define VERB_OPTIONS_MAX 8
@@ -59,3 +61,7 @@ int invocation_duration(const Invocation *invocation, const char *text, usec_t *
 int invocation_date(const Invocation *invocation, const char *text, usec_t *ret);
 int invocation_run(const Invocation *invocation, const char *text, long long *ret);
 int invocation_digest(const Invocation *invocation, const char *text, Digest *ret);
+
+/* Calls `act` for each argument, whether or not the last one failed. Returns an exit status. */
+typedef int (*ArgumentAction)(Output *out, Client *client, const char *given);
+int invocation_each_argument(const Invocation *invocation, Client *client, ArgumentAction act);

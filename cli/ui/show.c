@@ -30,6 +30,12 @@ void show_command(Output *out, const char *verb, const char *path) {
         output_newline_unwrapped(out);
 }
 
+void show_decider(Output *out, const json_t *decision) {
+        if (reply_number(decision, "uid") != geteuid())
+                output_styled(out, STYLE_DIM, " (by uid %lld)", reply_number(decision, "uid"));
+        output_newline(out);
+}
+
 void show_author(Output *out, const json_t *object) {
         const char *agent = reply_text(object, "agent");
         long long run = reply_number(object, "run");

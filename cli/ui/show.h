@@ -8,6 +8,8 @@
 
 /* Ends the line with "handoff VERB PATH", quoted so that it can be pasted. `path` has the name's own bytes. */
 void show_command(Output *out, const char *verb, const char *path);
+/* Ends the line of an Approval, a Trust or a Viewer, and says whose it is if that is another user. */
+void show_decider(Output *out, const json_t *decision);
 
 /* These add to the present line. "codex (run 12)", for a File or an Event. */
 void show_author(Output *out, const json_t *object);

@@ -2,12 +2,7 @@
 #include "common/format.h"
 #include "ui/invocation.h"
 #include "ui/output.h"
-
-static void end_entry(Output *out, const json_t *entry) {
-        if (reply_number(entry, "uid") != geteuid())
-                output_styled(out, STYLE_DIM, " (by uid %lld)", reply_number(entry, "uid"));
-        output_newline(out);
-}
+#include "ui/show.h"
 
 static void show_approval(Output *out, const json_t *approval) {
         const char *sha256 = reply_text(approval, "sha256") ?: "?";
@@ -21,7 +16,7 @@ static void show_approval(Output *out, const json_t *approval) {
                 output_printf(out, ": %s", sha256);
         } else
                 output_printf(out, "%s", FORMAT_PATH(reply_text(approval, "path")));
-        end_entry(out, approval);
+        show_decider(out, approval);
 }
 
 static int show_all(const json_t *approvals, const json_t *trusts) {
@@ -47,7 +42,7 @@ static int show_all(const json_t *approvals, const json_t *trusts) {
                 output_printf(&out, "%-16.16s ", FORMAT_TIME(reply_text(entry, "until")));
                 output_hang(&out);
                 output_printf(&out, "%s", FORMAT_PATH(reply_text(entry, "path")));
-                end_entry(&out, entry);
+                show_decider(&out, entry);
         }
         return output_flush(&out);
 }

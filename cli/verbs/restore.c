@@ -76,20 +76,9 @@ static int restore_one(Output *out, Client *client, const char *given) {
 
 static int run(const Invocation *invocation) {
         _cleanup_(client_done) Client client = CLIENT_INIT;
-        _cleanup_(output_close) Output out;
-        int r;
+        int r = client_connect(&client, invocation->socket) ?: client_check_daemon(&client);
 
-        output_open(&out, STDOUT_FILENO);
-        r = client_connect(&client, invocation->socket);
-        if (r >= 0)
-                r = client_check_daemon(&client);
-        if (r < 0)
-                return r;
-
-        for (char **given = invocation->args; *given; given++)
-                if (restore_one(&out, &client, *given) < 0)
-                        r = EXIT_FAILURE;
-        return r;
+        return r < 0 ? r : invocation_each_argument(invocation, &client, restore_one);
 }
 
 const Verb verb_restore = {

@@ -28,6 +28,10 @@ static int revoke_one(Output *out, Client *client, const char *given, const Dige
         return output_flush(out);
 }
 
+static int revoke_path(Output *out, Client *client, const char *given) {
+        return revoke_one(out, client, given, NULL);
+}
+
 static int run(const Invocation *invocation) {
         _cleanup_(client_done) Client client = CLIENT_INIT;
         _cleanup_(output_close) Output out;
@@ -46,13 +50,8 @@ static int run(const Invocation *invocation) {
         r = client_connect(&client, invocation->socket);
         if (r < 0)
                 return r;
-        if (wanted)
-                return revoke_one(&out, &client, NULL, &digest);
-
-        for (char **given = invocation->args; *given; given++)
-                if (revoke_one(&out, &client, *given, NULL) < 0)
-                        r = EXIT_FAILURE;
-        return r;
+        return wanted ? revoke_one(&out, &client, NULL, &digest)
+                      : invocation_each_argument(invocation, &client, revoke_path);
 }
 
 const Verb verb_revoke = {

@@ -7,6 +7,7 @@
 #include "common/user-path.h"
 #include "ui/invocation.h"
 #include "ui/output.h"
+#include "ui/show.h"
 
 /* More than the daemon takes, so that the daemon is the one to say what to do instead. */
 #define PROGRAM_SIZE_MAX ((size_t) 512 << 20)
@@ -92,9 +93,7 @@ static int list_viewers(Client *client, Output *out, bool json) {
                               reply_text(viewer, "state"));
                 output_hang(out);
                 output_printf(out, "%s", FORMAT_PATH(reply_text(viewer, "path")));
-                if (reply_number(viewer, "uid") != geteuid())
-                        output_styled(out, STYLE_DIM, " (by uid %lld)", reply_number(viewer, "uid"));
-                output_newline(out);
+                show_decider(out, viewer);
         }
         return 0;
 }

@@ -40,21 +40,12 @@ static int withdraw_one(Output *out, Client *client, const char *given) {
 
 static int run(const Invocation *invocation) {
         _cleanup_(client_done) Client client = CLIENT_INIT;
-        _cleanup_(output_close) Output out;
-        int r;
+        int r = client_connect(&client, invocation->socket);
 
-        output_open(&out, STDOUT_FILENO);
-        r = client_connect(&client, invocation->socket);
         if (r == -EPERM)
                 log_line("a sandbox seems to forbid sockets here. Ask the user to allow this one command outside it, "
                          "or to take the change out with 'handoff reject'");
-        if (r < 0)
-                return r;
-
-        for (char **given = invocation->args; *given; given++)
-                if (withdraw_one(&out, &client, *given) < 0)
-                        r = EXIT_FAILURE;
-        return r;
+        return r < 0 ? r : invocation_each_argument(invocation, &client, withdraw_one);
 }
 
 const Verb verb_withdraw = {
