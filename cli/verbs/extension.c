@@ -1,4 +1,3 @@
-/* The verb `extension`. */
 #include <spawn.h>
 #include <sys/wait.h>
 
