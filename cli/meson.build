@@ -17,6 +17,7 @@ cli_sources = files(
         'client/item.c',
         'client/pending.c',
         'client/runs.c',
+        'client/shares.c',
         'common/globs.c',
         'doctor/agents.c',
         'doctor/daemon.c',

@@ -1,12 +1,7 @@
-/* Each author's share of a directory or a commit, by file. Failures are logged. */
+/* Each author's share of some files, in words. */
 #pragma once
 
-#include "client/client.h"
 #include "ui/output.h"
 
-/* These give {files, shares, partial}. A file is {path, size, origin, agent, run, rule}, and a share is
- * {origin, agent, files, bytes}, the largest first. The second is about the repository that we are in, and adds
- * `commit`. */
-int shares_of_directory(Client *client, const char *path, json_t **ret);
-int shares_of_commit(Client *client, const char *revision, json_t **ret);
+/* `shares` is as client/shares.h gives it. */
 void shares_show(Output *out, const json_t *shares);

@@ -1,6 +1,7 @@
 #include <sys/stat.h>
 
 #include "client/item.h"
+#include "client/shares.h"
 #include "common/format.h"
 #include "common/oom.h"
 #include "ui/cause.h"
