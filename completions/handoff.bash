@@ -83,6 +83,7 @@ _handoff_argument() {
     viewer) if [[ ${COMP_WORDS[COMP_CWORD - 1]} == viewer ]]; then _handoff_words 'list add remove'; else compopt -o default; fi ;;
     extension) if [[ ${COMP_WORDS[COMP_CWORD - 1]} == extension ]]; then _handoff_words 'install remove'; else compopt -o default; fi ;;
     agent-hooks) _handoff_words 'install remove' ;;
+    sleep-hook) _handoff_words 'pre post' ;;
     pause) _handoff_words '15m 1h 8h 1d' ;;
     esac
 }

@@ -36,7 +36,7 @@ verbs=(
     'sleep-hook:say that the machine sleeps or wakes'
 )
 common=("--socket=[the daemon's socket]:socket:_files" '(- *)--help[show help]')
-selection=('--under=[only below this]:directory:_directories' '--run=[only what this run left]:run')
+selection=('--under=[only below this]:directory:_directories' '--run=[only what this run left]:run:(last)')
 
 _arguments -C $common '(- *)--version[show the version]' '1: :->verb' '*:: :->arguments' && return
 
@@ -62,7 +62,7 @@ case $words[1] in
     (trust) specs=("--for=[how long]:duration:$durations" '1:directory:_directories') ;;
     (run) specs=('--name=[what to call the agent]:name' '--sandbox[confine it]' '(-)*::command:_normal') ;;
     (files) specs=($json '--net[only what it left changed]' '1:run:(last)') ;;
-    (log) specs=($json '--follow[keep printing]' "--since=[from when]:time:$durations" '--run=[only this run]:run'
+    (log) specs=($json '--follow[keep printing]' "--since=[from when]:time:$durations" '--run=[only this run]:run:(last)'
                  '--path=[only below this]:path:_files') ;;
     (scan) specs=($json '--sarif[print SARIF]' '--all[also stock files]' '--policy=[an overlay]:policy:_files'
                   '1:directory:_directories') ;;
