@@ -38,6 +38,7 @@ def test_an_agent_withdraws(box, daemon, host, agent, why, canary):
 @parked_or_not
 def test_the_persons_later_line_stays_and_is_trusted(box, run, host, canary, parked):
     run(f"echo '{canary.command}' >>~/.bashrc")
+    assert box.pending()  # two writes that the daemon checks as one cannot be told apart
     host.write(BASHRC, "later() { :; }\n", append=True)
     assert not parked or start_shell(box)
     assert withdraw(box, run, BASHRC)[1] == 0
