@@ -240,7 +240,15 @@ int BPF_PROG(alert, struct sock *client, struct sock *server) {
 
 SEC("lsm/unix_stream_connect")
 int BPF_PROG(refuse, struct sock *client, struct sock *server) {
-        return examine(server, true) ? -EPERM : 0;
+        long verdict = 0;
+
+        /* Since Linux 6.12 the verifier must see a valid result. Without the barrier, clang computes it in a way that
+         * hides its range. */
+        if (examine(server, true)) {
+                verdict = -EPERM;
+                barrier_var(verdict);
+        }
+        return (int) verdict;
 }
 
 SEC("tp_btf/sched_process_fork")

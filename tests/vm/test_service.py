@@ -294,7 +294,7 @@ def suspend_while_a_commit_waits(project):
         run("systemctl start suspend.target", check=False)
         wait_for(lambda: count("success") + count("fail") > slept + failed, "the suspend")
         wait_for(lambda: run("systemctl list-jobs --quiet").stdout == "", "the units to stop")
-        if count("success") == slept:
+        if "the machine is going to sleep" not in screen.read_text():
             terminal.stdin.write(b"\x03")
     return count("success") > slept, screen.read_text()
 
@@ -306,10 +306,12 @@ def test_a_command_that_waits_does_not_keep_the_machine_awake():
     drop_in.parent.mkdir()
     drop_in.write_text(SUSPEND_WITH_ALARM)
 
-    run("echo 2000 >/sys/power/pm_freeze_timeout; systemctl mask --runtime handoff-sleep")
-    assert not suspend_while_a_commit_waits(project)[0], "it sleeps even without the unit, so this proves nothing"
+    # A later kernel can freeze a process that waits at the gate.
+    if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (6, 9):
+        run("echo 2000 >/sys/power/pm_freeze_timeout; systemctl mask --runtime handoff-sleep")
+        assert not suspend_while_a_commit_waits(project)[0], "it sleeps even without the unit, so this proves nothing"
+        run("echo 20000 >/sys/power/pm_freeze_timeout; systemctl unmask --runtime handoff-sleep")
 
-    run("echo 20000 >/sys/power/pm_freeze_timeout; systemctl unmask --runtime handoff-sleep")
     for _ in range(2):  # the second commit waits only if the daemon has heard of the waking
         slept, screen = suspend_while_a_commit_waits(project)
         assert slept and "the machine is going to sleep" in screen
