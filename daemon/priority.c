@@ -6,8 +6,9 @@
 
 #include "base/cleanup.h"
 
-/* One step below the watchdog. */
-#define NICE (-14)
+/* Enough for its work on a busy machine. More makes the user's own commands slower there: at -14 it weighs as much as
+ * twenty programs, and those that it has woken wait longer for a processor. */
+#define NICE (-8)
 
 void priority_raise(void) {
         /* Where sessions are scheduled as groups, a nice value counts only within one. A shared one is not ours. */

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .box import Box
 
 # A wrapper that does what daemon/priority.c can under the unit's LimitNICE=, which a container may not allow.
-SERVICE_PRIORITY = ["nice", "-n", "-14", "sh", "-c", '{ echo -14 >/proc/self/autogroup; } 2>&-; exec "$@"', "sh"]
+SERVICE_PRIORITY = ["nice", "-n", "-8", "sh", "-c", '{ echo -8 >/proc/self/autogroup; } 2>&-; exec "$@"', "sh"]
 
 
 class Daemon:
