@@ -1,5 +1,7 @@
 /* The floor: handoffd's fanotify groups, marks and proc connector, with nothing behind them. What this costs, the
- * design costs. The benchmark compares the two programs' marks, and says so if they have drifted apart. */
+ * design costs. The benchmark compares the two programs' marks, and says so if they have drifted apart.
+ *
+ * It can also leave out one part of the design, to show what that part costs. */
 #include <fnmatch.h>
 #include <linux/magic.h>
 #include <poll.h>
@@ -15,9 +17,27 @@
 
 #define GROUP_FLAGS (FAN_CLOEXEC | FAN_NONBLOCK | FAN_UNLIMITED_QUEUE | FAN_UNLIMITED_MARKS)
 #define FEED_EVENTS (FAN_CREATE | FAN_DELETE | FAN_RENAME | FAN_ATTRIB | FAN_CLOSE_WRITE | FAN_OPEN_EXEC | FAN_ONDIR)
+#define QUIET (FAN_MARK_ADD | FAN_MARK_IGNORE_SURV | FAN_MARK_EVICTABLE)
 #define BATCH_USEC 1000
 
+typedef struct Variant {
+        const char *name;
+        uint64_t dropped; /* of the feed's events */
+        bool no_handles;  /* of the files that are made, moved and deleted */
+        bool no_gate;
+        bool quiet_files; /* in a loud directory, each file is asked about once */
+} Variant;
+
+static const Variant variants[] = {
+        {"floor"},
+        {"no-attributes", .dropped = FAN_ATTRIB},
+        {"no-creations", .dropped = FAN_ATTRIB | FAN_CREATE, .no_handles = true},
+        {"no-gate", .no_gate = true},
+        {"quiet-files", .quiet_files = true},
+};
+
 typedef struct Floor {
+        const Variant *variant;
         int feed, gate;
         Connector *connector;
         char **loud; /* patterns for the directories that never go quiet */
@@ -48,11 +68,13 @@ static void quiet_parent(const Floor *floor, int fd) {
 
         *slash = 0;
         for (char **pattern = floor->loud; *pattern; pattern++)
-                if (fnmatch(*pattern, path, 0) == 0)
+                if (fnmatch(*pattern, path, 0) == 0) {
+                        if (floor->variant->quiet_files)
+                                (void) fanotify_mark(floor->gate, QUIET, FAN_OPEN_PERM, fd, NULL);
                         return;
+                }
 
-        (void) fanotify_mark(floor->gate, FAN_MARK_ADD | FAN_MARK_IGNORE_SURV | FAN_MARK_EVICTABLE,
-                             FAN_OPEN_PERM | FAN_EVENT_ON_CHILD, AT_FDCWD, path);
+        (void) fanotify_mark(floor->gate, QUIET, FAN_OPEN_PERM | FAN_EVENT_ON_CHILD, AT_FDCWD, path);
 }
 
 static void *answer_gate(void *userdata) {
@@ -103,14 +125,22 @@ static void stop_thread(pthread_t thread) {
         pthread_join(thread, NULL);
 }
 
+static const Variant *find_variant(const char *name) {
+        for (size_t i = 0; i < sizeof variants / sizeof *variants; i++)
+                if (strcmp(variants[i].name, name) == 0)
+                        return &variants[i];
+        errx(2, "there is no variant called %s", name);
+}
+
 int main(int argc, char **argv) {
         pthread_t gate, feed;
+        unsigned report;
         sigset_t stop;
         Floor floor;
         int fd;
 
-        if (argc < 3 || number(argv[1]) <= 0)
-                errx(2, "usage: floor SECONDS DIR [LOUD-PATTERN...]");
+        if (argc < 4 || number(argv[1]) <= 0)
+                errx(2, "usage: floor SECONDS DIR VARIANT [LOUD-PATTERN...]");
 
         fd = open_scratch(argv[2]);
         alarm((unsigned) number(argv[1]));
@@ -119,9 +149,10 @@ int main(int argc, char **argv) {
         sigprocmask(SIG_BLOCK, &stop, NULL);
 
         priority_raise();
-        floor.loud = argv + 3;
-        floor.feed =
-                MUST(fanotify_init(FAN_CLASS_NOTIF | GROUP_FLAGS | FAN_REPORT_DFID_NAME_TARGET, O_RDONLY | O_CLOEXEC));
+        floor.variant = find_variant(argv[3]);
+        floor.loud = argv + 4;
+        report = floor.variant->no_handles ? FAN_REPORT_DFID_NAME : FAN_REPORT_DFID_NAME_TARGET;
+        floor.feed = MUST(fanotify_init(FAN_CLASS_NOTIF | GROUP_FLAGS | report, O_RDONLY | O_CLOEXEC));
         floor.gate = MUST(fanotify_init(FAN_CLASS_CONTENT | GROUP_FLAGS | FAN_REPORT_TID,
                                         O_RDONLY | O_LARGEFILE | O_CLOEXEC | O_NONBLOCK | O_NOATIME));
         if ((errno = -connector_new(&floor.connector)))
@@ -129,8 +160,10 @@ int main(int argc, char **argv) {
 
         gate = start_thread(answer_gate, &floor);
         feed = start_thread(discard_events, &floor);
-        MUST(fanotify_mark(floor.feed, FAN_MARK_ADD | FAN_MARK_FILESYSTEM, FEED_EVENTS, fd, NULL));
-        MUST(fanotify_mark(floor.gate, FAN_MARK_ADD | FAN_MARK_FILESYSTEM, FAN_OPEN_PERM, fd, NULL));
+        MUST(fanotify_mark(floor.feed, FAN_MARK_ADD | FAN_MARK_FILESYSTEM, FEED_EVENTS & ~floor.variant->dropped, fd,
+                           NULL));
+        if (!floor.variant->no_gate)
+                MUST(fanotify_mark(floor.gate, FAN_MARK_ADD | FAN_MARK_FILESYSTEM, FAN_OPEN_PERM, fd, NULL));
 
         /* Older kernels go on making process events until a subscriber says that it is leaving. */
         TEMP_FAILURE_RETRY(sigwaitinfo(&stop, NULL));

@@ -3,8 +3,7 @@
 import os
 import statistics
 import subprocess
-from dataclasses import dataclass
-from typing import Callable
+from typing import Callable, NamedTuple
 
 import corpus
 import processes
@@ -22,10 +21,10 @@ PLANT_HOOK = "echo 'echo $USER' >.git/hooks/pre-push; chmod +x .git/hooks/pre-pu
 Work = Callable[[int], int]
 
 
-@dataclass
-class Cost:
+class Cost(NamedTuple):
     cpu: float
     memory: float
+    opens: float  # that reached the gate
 
 
 def cost_of(lab: Lab, work: Work, count: int, prepare: Work | None) -> Cost:
@@ -34,9 +33,10 @@ def cost_of(lab: Lab, work: Work, count: int, prepare: Work | None) -> Cost:
     with running(Handoff(lab)) as handoff:
         if prepare:
             prepare(count)
-        cpu = handoff.cpu_at_rest()
+        opens, cpu = handoff.counters()["opens"], handoff.cpu_at_rest()
         listed = work(count)
-        cost = Cost(handoff.cpu_at_rest() - cpu, processes.memory_mib(lab.daemon.pid, "VmRSS"))
+        cpu = handoff.cpu_at_rest() - cpu
+        cost = Cost(cpu, processes.memory_mib(lab.daemon.pid, "VmRSS"), handoff.counters()["opens"] - opens)
     if listed != count:
         raise Failure(f"Handoff lists {listed} of {count}")
     return cost
@@ -47,13 +47,12 @@ def compare(
 ) -> list[Figure]:
     counts = (lab.plan.sized(few), 10 * lab.plan.sized(few))
     rounds = [[cost_of(lab, work, count, prepare) for count in counts] for _ in range(min(lab.plan.rounds, 3))]
-    small, large = (
-        Cost(statistics.median(cost.cpu for cost in costs), statistics.median(cost.memory for cost in costs))
-        for costs in zip(*rounds)
-    )
+    small, large = (Cost(*map(statistics.median, zip(*costs))) for costs in zip(*rounds))
 
     title = f"{counts[1]:,} {what} against {counts[0]:,}"
-    times = f"{large.cpu * 1e3:,.0f} ms against {small.cpu * 1e3:,.0f} ms"
+    times = (
+        f"{large.cpu * 1e3:,.0f} ms against {small.cpu * 1e3:,.0f} ms, for {large.opens / small.opens:.1f}× the opens"
+    )
     sizes = f"{large.memory:.1f} MiB against {small.memory:.1f} MiB"
     memory = Figure(f"{title}: more memory", large.memory - small.memory, "MiB", MEMORY_NOISE_MIB, sizes)
     return [Figure(f"{title}: CPU time", large.cpu / small.cpu, "×", 10, times), *([memory] if with_memory else [])]

@@ -4,8 +4,9 @@ import contextlib
 import shutil
 import subprocess
 import time
+from functools import partial
 from pathlib import Path
-from typing import Iterator
+from typing import Callable, Iterator
 
 import processes
 from harness import scaled, wait_for
@@ -88,13 +89,24 @@ class Floor(Program):
         "*/site-packages",
         "*/.bin",
     ]
+    # Each leaves out a part of the design.
+    VARIANTS = {
+        "no-attributes": "with no events for attributes",
+        "no-creations": "with one event for a new file",
+        "no-gate": "with no gate",
+        "quiet-files": "with quiet files",
+    }
     settle_seconds = 0.02
+
+    def __init__(self, lab: Lab, variant: str = "floor") -> None:
+        super().__init__(lab)
+        self.variant = variant
 
     def start(self) -> None:
         if not self.lab.may_watch(self.lab.scratch):
             raise Failure(f"refusing to watch {self.lab.scratch}: it is not a scratch mount")
-        self.launch("floor", int(scaled(LIFETIME)), self.lab.scratch, *self.LOUD)
-        self.wait_for_marks(2)
+        self.launch("floor", int(scaled(LIFETIME)), self.lab.scratch, self.variant, *self.LOUD)
+        self.wait_for_marks(1 if self.variant == "no-gate" else 2)
 
 
 class Handoff(Listener):
@@ -170,7 +182,14 @@ class Auditd(Program):
         super().stop()
 
 
-LISTENERS = {"none": Listener, "floor": Floor, "handoff": Handoff, "fapolicyd": Fapolicyd, "auditd": Auditd}
+LISTENERS: dict[str, Callable[[Lab], Listener]] = {
+    "none": Listener,
+    "floor": Floor,
+    "handoff": Handoff,
+    "fapolicyd": Fapolicyd,
+    "auditd": Auditd,
+    **{variant: partial(Floor, variant=variant) for variant in Floor.VARIANTS},
+}
 
 
 @contextlib.contextmanager

@@ -7,6 +7,7 @@ from typing import Callable
 
 import corpus
 import floods
+import floors
 import growth
 import processes
 from lab import Failure, Lab
@@ -192,4 +193,5 @@ PROBES: dict[str, Callable[[Lab], list[Figure]]] = {
     "checkpoint-large": lambda lab: checkpoints(lab, 50_000),
     **floods.PROBES,
     **growth.PROBES,
+    **floors.PROBES,
 }

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Iterator
 
 import processes
 import pytest
@@ -53,18 +54,18 @@ def take(stage: Stage, plan: Plan, names: list[str]) -> Rows:
     return rows
 
 
-def take_here(plan: Plan, names: list[str]) -> Rows:
+def take_here(plan: Plan, names: list[str]) -> Iterator[Rows]:
+    """Gives each row as soon as it is taken."""
     stage = make_stage()
-    rows: Rows = {}
     after = processes.busy_processors()
     for name in names:
         start, before = time.monotonic(), after
-        rows |= take(stage, plan, [name])
+        rows = take(stage, plan, [name])
         # Taking the filesystem down keeps the kernel busy for a moment.
         after = min(processes.busy_processors(), processes.busy_processors())
         rows[name].busy = max(before, after)
         print(f"bench: {name} took {time.monotonic() - start:.0f} s", file=sys.stderr)
-    return rows
+        yield rows
 
 
 def take_as_guest(plan: Plan, names: list[str]) -> None:
@@ -86,7 +87,7 @@ def pack_job(job: Path, plan: Plan) -> None:
         shutil.copy(BUILD / program, job / "build" / program)
 
 
-def take_in_guest(plan: Plan, names: list[str]) -> Rows:
+def take_in_guest(plan: Plan, names: list[str]) -> Iterator[Rows]:
     command = ["env", "HANDOFF_TEST_GUEST=1", "tests/bench/run", "--as-guest", "--verbose", *names]
     command += ["--installed" if plan.installed else "--peers"]
     command += [f"--rounds={plan.rounds}", f"--scale={plan.scale}", f"--listeners={','.join(plan.listeners)}"]
@@ -108,7 +109,7 @@ def take_in_guest(plan: Plan, names: list[str]) -> Rows:
     busy = max(before, min(processes.busy_processors(), processes.busy_processors()))
     for row in rows.values():
         row.busy = busy
-    return rows
+    yield rows
 
 
 HOST_ROWS = [*WORKS, *PROBES]

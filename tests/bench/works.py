@@ -100,6 +100,7 @@ class StatusBesideAgents(Work):
 
     def perform(self) -> list[float]:
         with crowd.committing(self.lab, self.trees):
+            self.time(3, *self.command)
             return self.time(self.lab.plan.sized(31, least=5), *self.command)
 
 
