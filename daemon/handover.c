@@ -119,7 +119,8 @@ bool handover_begin(Handover *handover) {
 
         /* An event that comes between these two steps is read by both daemons, and each must know its process. */
         handover->stored->fds[STORED_BACKLOG] = group;
-        handover->events->keep_exited = true;
+        /* Events of theirs may also be in the backlog. */
+        handover->events->keep_exited++;
         coverage_mark_backlog(handover->coverage, group);
         feed_unmark(handover->feed);
         return true;

@@ -85,9 +85,14 @@ static void read_events(Loop *loop, usec_t now) {
                 wake_by(loop, now + MEMBER_AGE);
 }
 
-/* In small steps, since each open in a directory that waits to go quiet costs its opener a round trip. */
-static bool save_authors(Manager *m) {
+/* After a burst of files if it can wait, and in small steps: each open in a directory that waits to go quiet costs its
+ * opener a round trip. */
+static bool save_authors(Loop *loop) {
+        Manager *m = loop->manager;
         usec_t until = clock_monotonic() + SLICE;
+
+        if (loop->gathering && !m->control.waiting && m->inventory.count == 0 && author_queue_may_wait(&m->authors))
+                return false;
 
         while (author_queue_work(&m->authors, 0))
                 if (clock_monotonic() >= until || requests_are_waiting(m->requests) || ledger_error(m->ledger) ||
@@ -102,7 +107,7 @@ static void catch_up(Loop *loop) {
         bool more = quieter_work(&m->quieter, clock_monotonic() + SLICE);
 
         more |= hasher_work(m->hasher);
-        more |= requests_are_waiting(m->requests) || save_authors(m);
+        more |= requests_are_waiting(m->requests) || save_authors(loop);
 
         /* Every recheck and scan job is a row, so there can be none that is new while nothing has changed. */
         if (loop->unsettled || ledger_revision(m->ledger) != loop->revision_seen) {

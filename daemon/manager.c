@@ -145,8 +145,8 @@ static void connect_deciding(Manager *m) {
         m->decider =
                 (Decider){&m->clock, &m->policy,   m->ledger,   m->volumes,    m->lineage,  &m->audit, &m->triggers,
                           &m->mode,  &m->reviewer, &m->writers, &m->announcer, &m->viewers, &m->parker};
-        m->targets = (Targets){&m->policy, m->ledger,  m->volumes,  m->lineage,  &m->triggers,
-                               m->recent,  &m->events, &m->checker, &m->settler, &m->decider};
+        m->targets = (Targets){&m->clock, &m->policy, m->ledger,   m->volumes,  m->lineage, &m->triggers,
+                               m->recent, &m->events, &m->checker, &m->settler, &m->decider};
         m->enforcer = (Enforcer){&m->clock, m->ledger,   m->loaders, m->allow_cache,  m->requests,
                                  &m->audit, &m->targets, &m->pin,    &m->checkpointer};
 }

@@ -165,7 +165,6 @@ int references_resolve(References *references, const SlotCheck *slot_check, cons
                        Pointers *ret) {
         const Check *check = slot_check->check;
         Resolver resolver = {
-
                 .mounts = volumes_mounts(references->volumes),
                 .path = check->path,
                 .claim = slot_check->claim,

@@ -1,5 +1,7 @@
 #include "enforce/decider.h"
 
+#include <stdio.h>
+
 #include "base/cleanup.h"
 #include "base/path.h"
 #include "base/strv.h"
@@ -16,7 +18,6 @@
 #include "verdict/marks.h"
 #include "verdict/stamp.h"
 #include "verdict/verdict.h"
-#include <stdio.h>
 
 /* An agent that keeps rewriting a file must not keep its loader waiting. */
 #define PARKING_TRIES_MAX 4
@@ -257,15 +258,13 @@ static bool await_parking(Decider *decider, const Attempt *attempt, const Findin
         return request_extend(waiter->request, arrived + GATE_DEADLINE_LONG);
 }
 
-static Outcome park_or_stop(Decider *decider, Attempt *attempt, const Findings *findings) {
+static Outcome park_or_stop(Decider *decider, const Attempt *attempt, const Findings *findings) {
         const char *why = NULL;
         char detail[128];
 
         if (await_parking(decider, attempt, findings, &why))
                 return OUTCOME_RETRY;
 
-        /* The parker reads events, which ends the record of an opener that was killed while it waited. */
-        attempt->opener = lineage_live(decider->lineage, attempt->waiter->request->tid);
         snprintf(detail, sizeof detail, "not parked, because %s", why ?: "");
         return stop(decider, attempt, why && streq(attempt->path, attempt->slot->path) ? detail : NULL);
 }
@@ -376,9 +375,7 @@ bool decider_allow_cached(Decider *decider, Waiter *waiter, int64_t logged) {
         Process *opener = lineage_live(decider->lineage, waiter->request->tid);
         _cleanup_(slot_done) Slot slot = {0};
 
-        /* A rename is visible before its event is queued, but it sets the ctime. */
-        if (clock_date(decider->clock) - clock_from_timespec(&waiter->st.st_ctim) < GAP_SLACK ||
-            (!opener->run && !writers_note_loader(decider->writers, waiter)))
+        if (!opener->run && !writers_note_loader(decider->writers, waiter))
                 return false;
         if (logged && opener->origin != ORIGIN_AGENT && ledger_slot(decider->ledger, logged, &slot))
                 audit_opened(decider->audit, &slot, slot.path, VERDICT_ALLOW, opener, NULL);

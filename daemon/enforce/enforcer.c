@@ -69,8 +69,7 @@ static Outcome try_waiter(Enforcer *enforcer, Waiter *waiter, usec_t now) {
                 return OUTCOME_DENY;
         }
 
-        /* The helper's own open is no load. Anyone else could read the file torn, or write what the helper overwrites.
-         */
+        /* The helper's own open is no load. Anyone else could read the file torn, or have a write overwritten. */
         if (pin_holds(enforcer->pin, &waiter->st) && waiter->request->tid == enforcer->pin->helper)
                 return OUTCOME_ALLOW;
         if (pin_holds(enforcer->pin, &waiter->st))
@@ -102,7 +101,14 @@ static Outcome try_waiter(Enforcer *enforcer, Waiter *waiter, usec_t now) {
         return outcome;
 }
 
-static void enforcer_admit(Enforcer *enforcer, Request *request) {
+static bool enforcer_has_undecided(const Enforcer *enforcer) {
+        for (const Waiter *waiter = enforcer->first; waiter; waiter = waiter->next)
+                if (waiter->undecided)
+                        return true;
+        return false;
+}
+
+static void enforcer_admit(Enforcer *enforcer, Request *request, bool others_wait) {
         Waiter *waiter = calloc(1, sizeof *waiter);
 
         if (!waiter || fstat(request->fd, &waiter->st) < 0) {
@@ -111,8 +117,9 @@ static void enforcer_admit(Enforcer *enforcer, Request *request) {
                 return;
         }
 
-        /* Or a loader that opens a file over and over would keep a waiting writer out until its deadline. */
-        if (enforcer->first)
+        /* Or a loader that opens a file over and over would keep a waiting writer, or a rewrite, out until its
+         * deadline. */
+        if (others_wait)
                 loaders_note_open(enforcer->loaders, request->tid);
 
         waiter->request = request;
@@ -131,10 +138,10 @@ static usec_t retry_interval(const Waiter *waiter, usec_t now) {
 
 usec_t enforcer_work(Enforcer *enforcer, bool parsed) {
         usec_t next = 0;
-        bool fresh = false;
+        bool fresh = false, others_wait = enforcer_has_undecided(enforcer);
 
         for (Request *request; enforcer->requests && (request = requests_take(enforcer->requests)); fresh = true)
-                enforcer_admit(enforcer, request);
+                enforcer_admit(enforcer, request, others_wait);
 
         for (Waiter **link = &enforcer->first, *waiter; (waiter = *link);) {
                 usec_t now = clock_now(enforcer->clock);

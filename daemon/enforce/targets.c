@@ -44,6 +44,16 @@ static int check_shadowing(Targets *targets, Waiter *waiter, const char *path, F
         return first ? checker_check_shadowing(targets->checker, path, waiter->request->fd, findings) : 0;
 }
 
+/* The decider may read events, and the opener may have been killed while it waited. */
+static Outcome decide(Targets *targets, Waiter *waiter, const char *path, Findings *findings) {
+        Outcome outcome;
+
+        targets->events->keep_exited++;
+        outcome = decider_decide(targets->decider, waiter, path, findings);
+        targets->events->keep_exited--;
+        return outcome;
+}
+
 static Outcome try_place(Targets *targets, Waiter *waiter, const char *path, bool *ret_claimed) {
         _cleanup_(findings_done) Findings findings = {0};
         int r = checker_check(targets->checker, path, waiter->request->fd, &findings);
@@ -71,7 +81,7 @@ static Outcome try_place(Targets *targets, Waiter *waiter, const char *path, boo
                 if (findings.slots[i].pointers && !settler_settle_links(targets->settler))
                         return OUTCOME_RETRY;
 
-        return decider_decide(targets->decider, waiter, path, &findings);
+        return decide(targets, waiter, path, &findings);
 }
 
 bool targets_is_plain(Targets *targets, const Waiter *waiter) {
@@ -79,13 +89,14 @@ bool targets_is_plain(Targets *targets, const Waiter *waiter) {
                recent_unsettled_until(targets->recent) < waiter->request->arrived;
 }
 
-/* The gate's own test, in the same order. */
+/* The gate's own test, with the events read in place of a poll. */
 bool targets_allow_cached(Targets *targets, Waiter *waiter, AllowCache *cache) {
         const Request *request = waiter->request;
         int64_t logged;
         bool allowed;
 
-        if (waiter->parking ||
+        /* A rename is visible before its event is queued, but it sets the ctime. */
+        if (waiter->parking || clock_date(targets->clock) - clock_from_timespec(&waiter->st.st_ctim) < GAP_SLACK ||
             !allow_cache_get(cache, request->path, &waiter->st, ledger_revision(targets->ledger), &logged) ||
             fcntl(request->fd, F_SETLEASE, F_RDLCK) < 0)
                 return false;

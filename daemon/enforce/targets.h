@@ -2,6 +2,7 @@
  * for, or another name of the file. It has each checked, and decided. The event loop calls it. */
 #pragma once
 
+#include "base/clock.h"
 #include "check/checker.h"
 #include "check/settler.h"
 #include "enforce/decider.h"
@@ -16,6 +17,7 @@
 #include "watch/events.h"
 
 typedef struct Targets {
+        const Clock *clock;
         const CurrentPolicy *policy;
         Ledger *ledger;
         Volumes *volumes;

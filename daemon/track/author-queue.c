@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/cleanup.h"
+#include "base/timing.h"
 
 typedef struct Note {
         struct Note *next;
@@ -236,4 +237,10 @@ bool author_queue_work(AuthorQueue *authors, usec_t until) {
 
 usec_t author_queue_saved_until(AuthorQueue *authors) {
         return authors->first ? authors->first->after : authors->dropping_since ?: authors->gaps->seen_until;
+}
+
+bool author_queue_may_wait(AuthorQueue *authors) {
+        usec_t age = authors->first ? ledger_now(authors->ledger) - authors->first->author.stamp.time : 0;
+
+        return age < AUTHOR_DELAY && authors->count < AUTHOR_QUEUE_MAX / 16 && !authors->dropping_since;
 }

@@ -62,6 +62,8 @@ bool author_queue_has(AuthorQueue *authors, const FileId *file);
 
 /* Saves until `until`. Returns whether there is more. */
 bool author_queue_work(AuthorQueue *authors, usec_t until);
+/* Whether what waits is so little and so new that saving it can be put off. */
+bool author_queue_may_wait(AuthorQueue *authors);
 /* The wall time before which everything is in the ledger. */
 usec_t author_queue_saved_until(AuthorQueue *authors);
 /* The newest first. */

@@ -109,8 +109,7 @@ static Recheck recheck_of(Rechecks *rechecks, Process *process) {
         return (Recheck){.stamp = process_stamp(rechecks->ledger, process)};
 }
 
-/* A write gives no directory a shape and makes no link, so it matters only to a trigger. Each commit writes logs/HEAD.
- */
+/* A write, such as each commit's to logs/HEAD, gives no directory a shape and makes no link. */
 bool rechecks_change_matters(Rechecks *rechecks, const Change *change, const char *path) {
         if (change->how == HOW_WRITTEN && !trigger_filter_has_route(rechecks->filter, path))
                 return triggers_may_be_claimed(rechecks->triggers, path);

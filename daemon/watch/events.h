@@ -22,7 +22,8 @@ typedef struct Events {
         Connections *connections;
         InotifyWatcher *inotify;
 
-        bool keep_exited; /* events of theirs may also be in the backlog */
+        /* While this is not 0, the record of a process that has exited stays, so a pointer to it stays valid. */
+        unsigned keep_exited;
 } Events;
 
 /* Returns whether it came to the end, so that every earlier change is now known with its author. It gives up after a

@@ -143,6 +143,9 @@
 
 /* Changes gather this long in a transaction. A crash makes a gap of that much. */
 #define COMMIT_INTERVAL (100 * USEC_PER_MSEC)
+/* During a burst of files, their authors wait this long to be saved, so that most bursts end first. It adds to that
+ * gap. */
+#define AUTHOR_DELAY (300 * USEC_PER_MSEC)
 /* With nothing else to save, the watermark is saved this often, and only while events come. */
 #define WATERMARK_INTERVAL (10 * USEC_PER_SEC)
 /* Retention runs once the start is over, and then a few times a day. */

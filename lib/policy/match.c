@@ -254,7 +254,8 @@ static bool on_general_candidate(const Pattern *pattern, const void *value, size
         Matching *matching = userdata;
         const Place *place = value;
 
-        return (!place->by_name || family_takes_name(place->family, path_name(matching->path))) &&
+        return starts_right(pattern, place, start, matching) &&
+               (!place->by_name || family_takes_name(place->family, path_name(matching->path))) &&
                applies_generally(matching, pattern, place, start);
 }
 

@@ -46,8 +46,8 @@ static void start(const char *overlay) {
         parker = (Parker){&r->policy};
         decider = (Decider){&r->clock, &r->policy,   r->ledger, r->volumes, r->lineage, &r->audit, &r->triggers,
                             &r->mode,  &r->reviewer, &writers,  &announcer, &viewers,   &parker};
-        targets = (Targets){&r->policy, r->ledger,  r->volumes,  r->lineage,  &r->triggers,
-                            r->recent,  &r->events, &r->checker, &r->settler, &decider};
+        targets = (Targets){&r->clock, &r->policy, r->ledger,   r->volumes,  r->lineage, &r->triggers,
+                            r->recent, &r->events, &r->checker, &r->settler, &decider};
         enforcer = (Enforcer){&r->clock, r->ledger, r->loaders, r->allow_cache, requests, &r->audit, &targets, &r->pin};
 }
 
