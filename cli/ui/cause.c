@@ -30,7 +30,7 @@ static bool show_source(Output *out, const char *lead, const json_t *cause) {
         if (json_to_bytes(reply_get(cause, "source"), &source) < 0)
                 return false;
         output_printf(out, "%s", lead);
-        excerpt_show(out, STYLE_PLAIN, string_view_of(&source), TEXT_BRIEF);
+        excerpt_show(out, STYLE_PLAIN, span_of_buffer(&source), TEXT_BRIEF);
         return true;
 }
 

@@ -44,7 +44,7 @@ static void keep_context(DiffRows *rows, size_t context) {
         rows->count = kept;
 }
 
-int diff_rows_build(StringView before, StringView after, size_t context, DiffRows *ret) {
+int diff_rows_build(Span before, Span after, size_t context, DiffRows *ret) {
         _cleanup_(comparison_done) Comparison comparison = {0};
         int r;
 
@@ -62,12 +62,12 @@ void diff_rows_done(DiffRows *rows) {
         *rows = (DiffRows){0};
 }
 
-int diff_rows_summarize(StringView before, StringView after, Buffer *summary) {
+int diff_rows_summarize(Span before, Span after, Buffer *summary) {
         _cleanup_(diff_rows_done) DiffRows rows = {0};
         int r = diff_rows_build(before, after, 0, &rows);
 
         for (size_t i = 0; r >= 0 && i < rows.count; i++) {
-                StringView line = string_view_trim(rows.items[i].text, " \t\r\n");
+                Span line = span_trim(rows.items[i].text, " \t\r\n");
 
                 if (rows.items[i].sign != '+' || padding_is_blank(line) || line.data[0] == '#')
                         continue;

@@ -12,7 +12,7 @@
 #define FOLD_LINES_MIN 3
 #define LINE_BRIEF 400
 
-static int compare(StringView before, StringView after, size_t context, DiffRows *ret) {
+static int compare(Span before, Span after, size_t context, DiffRows *ret) {
         int r = diff_rows_build(before, after, context, ret);
 
         return r >= 0 || r == -ELIBACC ? r : log_errno(r, "cannot compare the two versions");
@@ -37,7 +37,7 @@ static void show_file_type(Output *out, const FullVersion *version, char sign) {
         gutter(out, false, 0, sign);
         if (version->type == VERSION_LINK) {
                 output_styled(out, STYLE_CYAN, "[a symbolic link] ");
-                excerpt_show(out, STYLE_PLAIN, string_view_of(&version->data), SIZE_MAX);
+                excerpt_show(out, STYLE_PLAIN, span_of_buffer(&version->data), SIZE_MAX);
         } else if (version->type == VERSION_SPECIAL)
                 output_styled(out, STYLE_CYAN, "[not a regular file]");
         else
@@ -47,7 +47,7 @@ static void show_file_type(Output *out, const FullVersion *version, char sign) {
         output_newline(out);
 }
 
-static bool executes(const json_t *directives, const DiffRow *row, StringView text) {
+static bool executes(const json_t *directives, const DiffRow *row, Span text) {
         json_t *directive;
         size_t i;
 
@@ -69,13 +69,13 @@ static bool executes(const json_t *directives, const DiffRow *row, StringView te
 static void show_row(Output *out, const DiffRow *row, bool marked, DiffView *view) {
         Style style = row->sign == '+' ? STYLE_GREEN : row->sign == '-' ? STYLE_RED : STYLE_DIM;
         size_t limit = view->last_row > 0 || row->sign == ' ' ? LINE_BRIEF : SIZE_MAX;
-        StringView text = row->text;
+        Span text = row->text;
 
         text.size -= text.data[text.size - 1] == '\n';
         gutter(out, marked, row->sign == '-' ? 0 : row->after, row->sign);
         for (size_t tabs = 0; tabs < 4 && text.size > 0 && text.data[0] == '\t'; tabs++) {
                 output_printf(out, "    ");
-                text = (StringView){text.data + 1, text.size - 1};
+                text = (Span){text.data + 1, text.size - 1};
         }
         if (!excerpt_show(out, marked && row->sign == ' ' ? STYLE_PLAIN : style, text, limit) && row->sign != ' ')
                 view->hidden++;
@@ -99,7 +99,7 @@ static size_t count_padding(const DiffRows *rows, size_t first, bool comments, s
         return i - first;
 }
 
-static void show_rows(Output *out, const DiffRows *rows, StringView text, DiffView *view) {
+static void show_rows(Output *out, const DiffRows *rows, Span text, DiffView *view) {
         bool crowded = view->last_row > 0 && out->rows + rows->count > view->last_row;
 
         for (size_t i = 0, n, comments; i < rows->count; i += n) {
@@ -130,11 +130,11 @@ static void show_rows(Output *out, const DiffRows *rows, StringView text, DiffVi
 
 int diff_show(Output *out, const FullVersion *before, const FullVersion *after, DiffView *view) {
         _cleanup_(diff_rows_done) DiffRows rows = {0};
-        StringView old = version_text(before), new = version_text(after);
+        Span old = version_text(before), new = version_text(after);
         int r;
 
         /* What was made to run without being changed has to be seen whole. */
-        r = compare(old, new, string_view_equal(old, new) ? SIZE_MAX : CONTEXT_LINES, &rows);
+        r = compare(old, new, span_equal(old, new) ? SIZE_MAX : CONTEXT_LINES, &rows);
         if (r < 0)
                 return r;
 
@@ -162,7 +162,7 @@ static void format_hunk_head(const DiffRows *rows, size_t first, Buffer *text) {
 
 int diff_format(const FullVersion *before, const FullVersion *after, Buffer *text) {
         _cleanup_(diff_rows_done) DiffRows rows = {0};
-        int r = compare(string_view_of(&before->data), string_view_of(&after->data), PATCH_CONTEXT_LINES, &rows);
+        int r = compare(span_of_buffer(&before->data), span_of_buffer(&after->data), PATCH_CONTEXT_LINES, &rows);
 
         if (r < 0)
                 return r;

@@ -12,7 +12,7 @@ static size_t piece_size(const TextPiece *piece) {
         return is_folded(piece) ? FOLDED_SIZE : piece->text.size;
 }
 
-static size_t folded_size(StringView text) {
+static size_t folded_size(Span text) {
         size_t size = 0;
 
         while (text.size > 0) {
@@ -34,19 +34,19 @@ static void show_folded(Output *out, Style style, const TextPiece *piece) {
         output_styled(out, STYLE_CYAN, "]");
 }
 
-static size_t character_start(StringView text, size_t offset) {
+static size_t character_start(Span text, size_t offset) {
         for (size_t back = 0; back < 3 && offset > 0 && offset < text.size && (text.data[offset] & 0xC0) == 0x80;
              back++)
                 offset--;
         return offset < text.size ? offset : text.size;
 }
 
-static void show_range(Output *out, Style style, StringView text, size_t from, size_t to) {
+static void show_range(Output *out, Style style, Span text, size_t from, size_t to) {
         from = character_start(text, from);
         output_bytes(out, style, text.data + from, character_start(text, to) - from);
 }
 
-bool excerpt_show(Output *out, Style style, StringView text, size_t limit) {
+bool excerpt_show(Output *out, Style style, Span text, size_t limit) {
         size_t size = folded_size(text);
         /* What is left out, in positions of the folded text. */
         size_t from = size > limit ? limit * 2 / 3 : size, to = size > limit ? size - limit / 3 : size;

@@ -34,7 +34,7 @@ static void show_flag(Output *out, json_t *item) {
         if (item_count(item) == 1 && !reply_flag(directive, "whole") &&
             json_to_bytes(reply_get(directive, "name"), &name) >= 0) {
                 output_printf(out, ": ");
-                excerpt_show(out, STYLE_PLAIN, string_view_of(&name), DIRECTIVE_BRIEF);
+                excerpt_show(out, STYLE_PLAIN, span_of_buffer(&name), DIRECTIVE_BRIEF);
                 if (json_array_size(reply_get(file, "directives")) > 1)
                         output_printf(out, " and %zu more", json_array_size(reply_get(file, "directives")) - 1);
         }

@@ -20,7 +20,7 @@ static bool is_blank(uint32_t c) {
 }
 
 /* The size of the blanks that start at `offset`. */
-static size_t blank_run(StringView text, size_t offset, size_t *ret_count) {
+static size_t blank_run(Span text, size_t offset, size_t *ret_count) {
         size_t end = offset, n;
         uint32_t c;
 
@@ -29,19 +29,19 @@ static size_t blank_run(StringView text, size_t offset, size_t *ret_count) {
         return end - offset;
 }
 
-bool padding_is_blank(StringView text) {
+bool padding_is_blank(Span text) {
         size_t count;
 
         return blank_run(text, 0, &count) == text.size;
 }
 
-bool padding_is_comment(StringView line) {
-        line = string_view_trim(line, " \t");
+bool padding_is_comment(Span line) {
+        line = span_trim(line, " \t");
         return line.size > 1 && line.data[0] == '#' && line.data[1] != '!';
 }
 
 /* The size of the padding at the start of `text`, or 0. */
-static size_t find_padding(StringView text, TextPiece *ret) {
+static size_t find_padding(Span text, TextPiece *ret) {
         size_t count, size = blank_run(text, 0, &count);
 
         if (count >= BLANKS_MIN) {
@@ -61,17 +61,16 @@ static size_t find_padding(StringView text, TextPiece *ret) {
         return 0;
 }
 
-TextPiece padding_next_piece(StringView *text) {
+TextPiece padding_next_piece(Span *text) {
         TextPiece piece = {{text->data, 0}}, next;
         size_t size = find_padding(*text, &piece);
         bool plain = size == 0;
 
-        while (plain && size < text->size &&
-               find_padding((StringView){text->data + size, text->size - size}, &next) == 0) {
+        while (plain && size < text->size && find_padding((Span){text->data + size, text->size - size}, &next) == 0) {
                 size += text_decode(text->data + size, text->size - size, &(uint32_t){0}) ?: 1;
                 piece.text.size = size;
         }
 
-        *text = (StringView){text->data + size, text->size - size};
+        *text = (Span){text->data + size, text->size - size};
         return piece;
 }

@@ -66,7 +66,7 @@ void show_arguments(Output *out, const json_t *argv, size_t limit) {
                         buffer_putc(&line, ' ');
                 format_word(&line, json_to_text(argument, &word) < 0 ? "?" : word);
         }
-        excerpt_show(out, STYLE_PLAIN, string_view_of(&line), limit);
+        excerpt_show(out, STYLE_PLAIN, span_of_buffer(&line), limit);
 }
 
 void show_process(Output *out, const json_t *process) {
@@ -137,31 +137,31 @@ void show_heading(Output *out, json_t *item) {
 
 /* The daemon gives only the start of a long value or a script. Padding, or the user's own lines, can come before what
  * matters. `summary` holds the result if need be. */
-static StringView value_to_show(const json_t *directive, const Content *content, StringView value, Buffer *summary) {
+static Span value_to_show(const json_t *directive, const Content *content, Span value, Buffer *summary) {
         size_t offset = (size_t) reply_number(directive, "offset"), length = (size_t) reply_number(directive, "length");
-        StringView text = version_text(&content->current);
+        Span text = version_text(&content->current);
 
         if (reply_flag(directive, "whole") && !startswith(value.data, DIRECTIVE_OPAQUE))
                 return diff_rows_summarize(version_text(&content->trusted), text, summary) >= 0 && summary->size > 0
-                               ? string_view_of(summary)
+                               ? span_of_buffer(summary)
                                : value;
         if (value.size >= DIRECTIVE_VALUE_MAX / 2 && length > 0 && offset <= text.size && length <= text.size - offset)
-                return string_view_trim((StringView){text.data + offset, length}, ", \t\r\n");
+                return span_trim((Span){text.data + offset, length}, ", \t\r\n");
         return value;
 }
 
 static bool show_directive(Output *out, const json_t *directive, const Content *content, size_t limit) {
         _cleanup_(buffer_done) Buffer name = {0}, value = {0}, summary = {0};
         bool complete;
-        StringView shown;
+        Span shown;
 
         (void) json_to_bytes(reply_get(directive, "name"), &name);
         (void) json_to_bytes(reply_get(directive, "value"), &value);
-        shown = value_to_show(directive, content, string_view_of(&value), &summary);
+        shown = value_to_show(directive, content, span_of_buffer(&value), &summary);
 
         output_styled(out, STYLE_ALARM, "  ! ");
         output_hang(out);
-        complete = excerpt_show(out, STYLE_BOLD, string_view_of(&name), limit);
+        complete = excerpt_show(out, STYLE_BOLD, span_of_buffer(&name), limit);
         if (shown.size > 0) {
                 output_printf(out, reply_flag(directive, "whole") ? ": " : " = ");
                 complete &= excerpt_show(out, STYLE_BOLD, shown, limit);

@@ -41,7 +41,7 @@ static bool is_binary(const FullVersion *version) {
 
 static int count_lines(Loaded *loaded) {
         _cleanup_(diff_rows_done) DiffRows rows = {0};
-        int r = diff_rows_build(string_view_of(&loaded->before.data), string_view_of(&loaded->after.data), 0, &rows);
+        int r = diff_rows_build(span_of_buffer(&loaded->before.data), span_of_buffer(&loaded->after.data), 0, &rows);
 
         for (size_t i = 0; i < rows.count; i++) {
                 loaded->added += rows.items[i].sign == '+';

@@ -113,12 +113,12 @@ static int script_has_returned(Ledger *ledger, const SlotCheck *slot_check, cons
             ledger_read_version(ledger, parked->id, ROLE_PLANTED, &version, &planted) < 0)
                 return true;
 
-        r = recurrence_find(string_view_of(&base), string_view_of(&planted),
-                            string_view_of(&slot_check->check->snapshot.data));
+        r = recurrence_find(span_of_buffer(&base), span_of_buffer(&planted),
+                            span_of_buffer(&slot_check->check->snapshot.data));
         if (r <= 0 || ledger_read_version(ledger, slot_check->slot->id, ROLE_TRUSTED, &version, &trusted) < 0)
                 return r;
 
-        r = recurrence_find(string_view_of(&base), string_view_of(&planted), string_view_of(&trusted));
+        r = recurrence_find(span_of_buffer(&base), span_of_buffer(&planted), span_of_buffer(&trusted));
         return r < 0 ? r : !r;
 }
 

@@ -20,7 +20,7 @@ typedef struct Task {
         FullVersion trusted, *versions, base, planted, file, remainder;
         RevertEdit *edits;
         size_t n_edits;
-        StringView index;
+        Span index;
         Buffer text;
 } Task;
 
@@ -77,7 +77,7 @@ static void map_index(Task *task, int fd) {
                              ? mmap(NULL, (size_t) st.st_size, PROT_READ, MAP_PRIVATE, fd, 0)
                              : MAP_FAILED;
 
-        task->index = data == MAP_FAILED ? (StringView){"", 0} : (StringView){data, (size_t) st.st_size};
+        task->index = data == MAP_FAILED ? (Span){"", 0} : (Span){data, (size_t) st.st_size};
 }
 
 /* Everything that needs a system call. It reads only what the daemon has made. */
@@ -98,7 +98,7 @@ static int answer_index(Task *task, const FullVersion *current) {
         char *name = NULL;
         int r = indexed ? json_to_text(json_object_get(indexed, "name"), &name) : 0;
 
-        if (name && git_index_has_content(task->index, name, string_view_of(&current->data),
+        if (name && git_index_has_content(task->index, name, span_of_buffer(&current->data),
                                           json_integer_value(json_object_get(indexed, "modified"))) != TRACKING_NO)
                 r = json_object_set_new(task->answer, "indexed", json_true());
         free(name);
@@ -134,9 +134,9 @@ static int answer_join(Task *task, const json_t *parked, const FullVersion *curr
         if (r >= 0)
                 r = join_texts(
                         &(Join){
-                                .base = string_view_of(&task->base.data),
-                                .parked = string_view_of(&task->planted.data),
-                                .file = string_view_of(&(current ?: &task->file)->data),
+                                .base = span_of_buffer(&task->base.data),
+                                .parked = span_of_buffer(&task->planted.data),
+                                .file = span_of_buffer(&(current ?: &task->file)->data),
                                 .reader = remainder_reader(task->unwanted.family, task->unwanted.path),
                                 .file_wins = json_is_true(json_object_get(parked, "file_wins")),
                         },

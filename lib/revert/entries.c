@@ -66,7 +66,7 @@ static int add_setting(const Entry *entry, void *userdata) {
         return buffer_error(&text) ?: count_repeats(document, entry);
 }
 
-static int document_read(SyntaxReader reader, StringView text, Document *document) {
+static int document_read(SyntaxReader reader, Span text, Document *document) {
         SyntaxError error;
         int r = reader && text.size > 0 ? reader(text.data, text.size, add_setting, document, &error) : 0;
 
@@ -94,12 +94,12 @@ static int index_lost(Document *trusted, const Document *current, Map *lost) {
         return 0;
 }
 
-static StringView text_at(StringView text, const Removal *removal) {
-        return (StringView){text.data + removal->offset, removal->length};
+static Span text_at(Span text, const Removal *removal) {
+        return (Span){text.data + removal->offset, removal->length};
 }
 
 /* What goes in the place of what is removed. A lost setting is put back only once. */
-static StringView take_former(StringView trusted, const Document *current, Map *lost, const Removal *removal) {
+static Span take_former(Span trusted, const Document *current, Map *lost, const Removal *removal) {
         for (size_t i = 0; i < current->count; i++) {
                 const Setting *setting = &current->settings[i];
                 Setting *replaced;
@@ -109,7 +109,7 @@ static StringView take_former(StringView trusted, const Document *current, Map *
 
                 replaced = map_get(lost, &setting->key, sizeof(Digest));
                 if (!replaced)
-                        return (StringView){0};
+                        return (Span){0};
 
                 (void) map_put(lost, &setting->key, sizeof(Digest), replaced->next); /* allocates nothing */
                 return text_at(trusted, &replaced->range);
@@ -118,12 +118,12 @@ static StringView take_former(StringView trusted, const Document *current, Map *
 }
 
 /* Removing the last two members of an object leaves the comma before them, which strict JSON does not allow. */
-static void drop_dangling_comma(Buffer *result, StringView removal, StringView rest) {
-        StringView before = string_view_trim(string_view_of(result), " \t\r\n");
+static void drop_dangling_comma(Buffer *result, Span removal, Span rest) {
+        Span before = span_trim(span_of_buffer(result), " \t\r\n");
         size_t end = (size_t) (before.data - buffer_string(result)) + before.size;
 
-        removal = string_view_trim(removal, " \t\r\n");
-        rest = string_view_trim(rest, " \t\r\n");
+        removal = span_trim(removal, " \t\r\n");
+        rest = span_trim(rest, " \t\r\n");
         if (before.size > 0 && result->data[end - 1] == ',' && removal.size > 0 &&
             removal.data[removal.size - 1] != ',' && rest.size > 0 && (rest.data[0] == '}' || rest.data[0] == ']'))
                 buffer_truncate(result, end - 1);
@@ -140,7 +140,7 @@ static int compare_removals(const void *a, const void *b) {
         return (x->offset > y->offset) - (x->offset < y->offset);
 }
 
-static bool removals_fit(StringView text, const Removal *removals, size_t n_removals) {
+static bool removals_fit(Span text, const Removal *removals, size_t n_removals) {
         for (size_t i = 0; i < n_removals; i++)
                 if (removals[i].length == 0 || removals[i].offset > text.size ||
                     removals[i].length > text.size - removals[i].offset)
@@ -148,7 +148,7 @@ static bool removals_fit(StringView text, const Removal *removals, size_t n_remo
         return n_removals > 0;
 }
 
-int entries_remove(SyntaxReader reader, StringView trusted, StringView current, Removal *removals, size_t n_removals,
+int entries_remove(SyntaxReader reader, Span trusted, Span current, Removal *removals, size_t n_removals,
                    Buffer *result) {
         _cleanup_(document_done) Document before = {0}, now = {0};
         _cleanup_(map_done) Map lost = {0};
@@ -169,11 +169,11 @@ int entries_remove(SyntaxReader reader, StringView trusted, StringView current, 
                 return r;
 
         for (size_t i = 0; i < n_removals; i++) {
-                StringView former = string_view_trim(take_former(trusted, &now, &lost, &removals[i]), SEPARATORS);
-                StringView removal = text_at(current, &removals[i]);
+                Span former = span_trim(take_former(trusted, &now, &lost, &removals[i]), SEPARATORS);
+                Span removal = text_at(current, &removals[i]);
 
                 if (former.size > 0)
-                        removal = string_view_trim(removal, SEPARATORS);
+                        removal = span_trim(removal, SEPARATORS);
                 if (removal.data + removal.size <= done)
                         continue;
 
@@ -182,14 +182,13 @@ int entries_remove(SyntaxReader reader, StringView trusted, StringView current, 
                 if (former.size > 0)
                         buffer_append(result, former.data, former.size);
                 else
-                        drop_dangling_comma(result, removal, (StringView){done, (size_t) (end - done)});
+                        drop_dangling_comma(result, removal, (Span){done, (size_t) (end - done)});
         }
         append_between(result, done, end);
         return buffer_reserve(result, 0);
 }
 
-int entries_keep_meaning(SyntaxReader reader, StringView trusted, StringView before, StringView after,
-                         StringView current, StringView result) {
+int entries_keep_meaning(SyntaxReader reader, Span trusted, Span before, Span after, Span current, Span result) {
         _cleanup_(document_done) Document t = {0}, b = {0}, a = {0}, c = {0}, made = {0};
         int r;
 
@@ -214,7 +213,7 @@ int entries_keep_meaning(SyntaxReader reader, StringView trusted, StringView bef
         return true;
 }
 
-int entries_compare(SyntaxReader reader, StringView from, StringView to, EntryBalance *ret) {
+int entries_compare(SyntaxReader reader, Span from, Span to, EntryBalance *ret) {
         _cleanup_(document_done) Document old = {0}, new = {0};
         _cleanup_(map_done) Map replaced = {0};
         int r = document_read(reader, from, &old);
@@ -243,7 +242,7 @@ static int index_keys(Document *document, Map *keys) {
         return 0;
 }
 
-int entries_yield(SyntaxReader reader, StringView base, StringView parked, StringView file, Buffer *result) {
+int entries_yield(SyntaxReader reader, Span base, Span parked, Span file, Buffer *result) {
         _cleanup_(document_done) Document b = {0}, p = {0}, f = {0};
         _cleanup_(map_done) Map parked_keys = {0}, file_keys = {0};
         _cleanup_free_ Removal *removals = NULL;
@@ -277,7 +276,7 @@ static bool is_joined_in(const Document *base, const Document *parked, const Doc
                                            : document_has(parked, setting) || document_has(file, setting);
 }
 
-int entries_are_joined(SyntaxReader reader, StringView base, StringView parked, StringView file, StringView result) {
+int entries_are_joined(SyntaxReader reader, Span base, Span parked, Span file, Span result) {
         _cleanup_(document_done) Document b = {0}, p = {0}, f = {0}, made = {0};
         const Document *all[] = {&p, &f, &made};
         int r = document_read(reader, base, &b) ?: document_read(reader, parked, &p) ?: document_read(reader, file, &f) ?: document_read(reader, result, &made);

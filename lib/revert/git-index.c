@@ -74,7 +74,7 @@ static bool read_entry(Index *index) {
         return index->at <= index->size;
 }
 
-static Tracking search(StringView text, size_t hash_size, const char *name, Index *index) {
+static Tracking search(Span text, size_t hash_size, const char *name, Index *index) {
         *index = (Index){(const unsigned char *) text.data, text.size, HEADER_SIZE, hash_size};
         index->version = big_endian(index->data + 4, 4);
         if (index->version < 2 || index->version > 4)
@@ -93,7 +93,7 @@ static Tracking search(StringView text, size_t hash_size, const char *name, Inde
         return index->at + hash_size == index->size ? TRACKING_NO : TRACKING_UNKNOWN;
 }
 
-static Tracking find_entry(StringView text, const char *name, Index *ret) {
+static Tracking find_entry(Span text, const char *name, Index *ret) {
         Tracking found;
 
         if (text.size < HEADER_SIZE || memcmp(text.data, "DIRC", 4) != 0)
@@ -104,17 +104,17 @@ static Tracking find_entry(StringView text, const char *name, Index *ret) {
         return found == TRACKING_UNKNOWN ? search(text, SHA256_DIGEST_SIZE, name, ret) : found;
 }
 
-Tracking git_index_tracks_name(StringView index, const char *name) {
+Tracking git_index_tracks_name(Span index, const char *name) {
         return find_entry(index, name, &(Index){0});
 }
 
-static bool entry_names_blob(const Index *index, StringView content) {
+static bool entry_names_blob(const Index *index, Span content) {
         Digest name = digest_of_blob(content.data, content.size, index->hash_size);
 
         return memcmp(name.bytes, index->entry + STAT_SIZE, index->hash_size) == 0;
 }
 
-Tracking git_index_has_content(StringView text, const char *name, StringView content, usec_t modified) {
+Tracking git_index_has_content(Span text, const char *name, Span content, usec_t modified) {
         Index index;
         Tracking found = find_entry(text, name, &index);
 
@@ -178,10 +178,10 @@ Tracking git_index_tracks_path(const char *path) {
         const char *name;
         Tracking found = read_index(path, &index, &name);
 
-        return found == TRACKING_YES ? git_index_tracks_name(string_view_of(&index), name) : found;
+        return found == TRACKING_YES ? git_index_tracks_name(span_of_buffer(&index), name) : found;
 }
 
-Tracking git_index_has_file(const char *path, StringView content) {
+Tracking git_index_has_file(const char *path, Span content) {
         _cleanup_(buffer_done) Buffer index = {0};
         const char *name;
         struct stat st;
@@ -191,5 +191,5 @@ Tracking git_index_has_file(const char *path, StringView content) {
                 return found;
         if (lstat(path, &st) < 0)
                 return TRACKING_UNKNOWN;
-        return git_index_has_content(string_view_of(&index), name, content, clock_from_timespec(&st.st_mtim));
+        return git_index_has_content(span_of_buffer(&index), name, content, clock_from_timespec(&st.st_mtim));
 }

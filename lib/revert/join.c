@@ -6,7 +6,7 @@
 
 /* One way to merge texts. */
 typedef struct Way {
-        int (*compare)(StringView before, StringView after, Comparison *ret);
+        int (*compare)(Span before, Span after, Comparison *ret);
         /* For when both add in one place. */
         bool file_first;
         const char *between;
@@ -48,7 +48,7 @@ static void side_advance(Side *side) {
                 side->hunk.start = SIZE_MAX;
 }
 
-static void add_piece(const Way *way, Buffer *result, StringView piece) {
+static void add_piece(const Way *way, Buffer *result, Span piece) {
         if (way->compare == lines_compare && result->size > 0 && result->data[result->size - 1] != '\n')
                 buffer_putc(result, '\n');
         buffer_append(result, piece.data, piece.size);
@@ -64,8 +64,8 @@ static bool hunk_covers(const Hunk *hunk, const Hunk *other) {
         size_t found = 0;
 
         for (size_t i = 0; i < hunk->count && found < other->count; i++)
-                found += string_view_equal(string_view_trim(hunk->pieces[i].text, " \t\r\n"),
-                                           string_view_trim(other->pieces[found].text, " \t\r\n"));
+                found += span_equal(span_trim(hunk->pieces[i].text, " \t\r\n"),
+                                    span_trim(other->pieces[found].text, " \t\r\n"));
         return found == other->count && (other->count > 0 || hunk->count == 0);
 }
 
@@ -116,7 +116,7 @@ static int merge_sides(const Way *way, Side *parked, Side *file, Buffer *result)
 
 static int merge_text(const Join *join, const Way *way, Buffer *result) {
         _cleanup_(side_done) Side parked = {0}, file = {0};
-        StringView trimmed = string_view_trim(join->file, " \t\r\n");
+        Span trimmed = span_trim(join->file, " \t\r\n");
         const char *tail = trimmed.data + trimmed.size;
         int r = way->compare(join->base, join->parked, &parked.comparison)
                         ?: way->compare(join->base, join->file, &file.comparison)
@@ -201,7 +201,7 @@ static int try_each_way(const Join *join, Buffer *result) {
                 r = i < ELEMENTSOF(ways) ? merge_text(join, &ways[i], result) : merge_json(join, result);
                 if (r >= 0)
                         r = entries_are_joined(join->reader, join->base, join->parked, join->file,
-                                               string_view_of(result));
+                                               span_of_buffer(result));
                 if (r > 0 || (r < 0 && r != -ENOTUNIQ))
                         return r < 0 ? r : 0;
         }
@@ -220,6 +220,6 @@ int join_texts(const Join *given, Buffer *result) {
         else if (r > 0 && !join.file_wins)
                 return -ENOTUNIQ;
         else if (r > 0)
-                join.parked = string_view_of(&yielded);
+                join.parked = span_of_buffer(&yielded);
         return try_each_way(&join, result);
 }

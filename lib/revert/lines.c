@@ -3,13 +3,12 @@
 #include <limits.h>
 
 #include "base/libgit2.h"
-#include "syntax/span.h"
 
 #define BLANKS " \t\r\n"
 #define PUNCTUATION "{}[],:"
 
 /* Also copies the text with a newline at its end, so that adding to a file does not change its last line. */
-static int split(StringView text, Lines *lines, Buffer *terminated) {
+static int split(Span text, Lines *lines, Buffer *terminated) {
         buffer_append(terminated, text.data, text.size);
         if (text.size > 0 && text.data[text.size - 1] != '\n')
                 buffer_putc(terminated, '\n');
@@ -21,14 +20,14 @@ static int split(StringView text, Lines *lines, Buffer *terminated) {
 
                 if (!line)
                         return -ENOMEM;
-                line->text = (StringView){text.data, n};
-                text = (StringView){text.data + n, text.size - n};
+                line->text = (Span){text.data, n};
+                text = (Span){text.data + n, text.size - n};
         }
         return buffer_error(terminated);
 }
 
 /* Also copies the tokens, one on each line. */
-static int split_tokens(StringView text, Lines *tokens, Buffer *listed) {
+static int split_tokens(Span text, Lines *tokens, Buffer *listed) {
         for (size_t at = 0, start = 0; at < text.size;) {
                 size_t first = at;
                 Line *token;
@@ -42,7 +41,7 @@ static int split_tokens(StringView text, Lines *tokens, Buffer *listed) {
                 token = array_push(&tokens->items, &tokens->count, sizeof *token);
                 if (!token)
                         return -ENOMEM;
-                token->text = (StringView){text.data + start, at - start};
+                token->text = (Span){text.data + start, at - start};
                 buffer_append(listed, text.data + first, at - first);
                 buffer_putc(listed, '\n');
                 start = at;
@@ -74,8 +73,7 @@ static int pair_up(Lines *before, Lines *after, const char *ignored) {
         size_t i = next_unchanged(before, 0), j = next_unchanged(after, 0);
 
         while (i < before->count && j < after->count &&
-               string_view_equal(string_view_trim(before->items[i].text, ignored),
-                                 string_view_trim(after->items[j].text, ignored))) {
+               span_equal(span_trim(before->items[i].text, ignored), span_trim(after->items[j].text, ignored))) {
                 before->items[i].match = j;
                 after->items[j].match = i;
                 i = next_unchanged(before, i + 1);
@@ -106,8 +104,8 @@ static int find_changes(const Buffer *before, const Buffer *after, Comparison *c
         return r < 0 ? -EIO : 0;
 }
 
-static int compare(StringView before, StringView after, int (*splitter)(StringView, Lines *, Buffer *),
-                   const char *ignored, Comparison *ret) {
+static int compare(Span before, Span after, int (*splitter)(Span, Lines *, Buffer *), const char *ignored,
+                   Comparison *ret) {
         _cleanup_(buffer_done) Buffer old = {0}, new = {0};
         int r;
 
@@ -120,11 +118,11 @@ static int compare(StringView before, StringView after, int (*splitter)(StringVi
         return r < 0 ? r : pair_up(&ret->before, &ret->after, ignored);
 }
 
-int lines_compare(StringView before, StringView after, Comparison *ret) {
+int lines_compare(Span before, Span after, Comparison *ret) {
         return compare(before, after, split, "\n", ret);
 }
 
-int tokens_compare(StringView before, StringView after, Comparison *ret) {
+int tokens_compare(Span before, Span after, Comparison *ret) {
         return compare(before, after, split_tokens, BLANKS, ret);
 }
 

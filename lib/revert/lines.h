@@ -3,13 +3,13 @@
 
 #include <stdint.h>
 
-#include "revert/string-view.h"
+#include "syntax/span.h"
 
 #define LINE_NONE SIZE_MAX
 
 typedef struct Line {
-        StringView text; /* with its newline, if it has one */
-        size_t match;    /* the index of the same line on the other side, or LINE_NONE */
+        Span text;    /* with its newline, if it has one */
+        size_t match; /* the index of the same line on the other side, or LINE_NONE */
 } Line;
 
 typedef struct Lines {
@@ -23,10 +23,10 @@ typedef struct Comparison {
 
 /* Matches are in the same order on both sides. A last line is the match of itself with a newline added.
  * -ELIBACC, which is logged, without libgit2. */
-int lines_compare(StringView before, StringView after, Comparison *ret);
+int lines_compare(Span before, Span after, Comparison *ret);
 /* The same for words and punctuation, whatever the white space between them. Each "line" is one of those, with the
  * white space before it. */
-int tokens_compare(StringView before, StringView after, Comparison *ret);
+int tokens_compare(Span before, Span after, Comparison *ret);
 void comparison_done(Comparison *comparison);
 
 /* Loads libgit2 now, for a process that will not be able to later. */

@@ -34,7 +34,7 @@ static bool was_changed(const Merge *merge) {
                 size_t match = i < planted->count ? planted->items[i].match : merge->forward.after.count;
 
                 if (match == LINE_NONE) {
-                        touched |= is_planted(merge, i) && string_view_trim(planted->items[i].text, BLANKS).size > 0;
+                        touched |= is_planted(merge, i) && span_trim(planted->items[i].text, BLANKS).size > 0;
                         continue;
                 }
                 if (touched && match > next)
@@ -51,14 +51,14 @@ static int was_moved(const Merge *merge) {
         _cleanup_(map_done) Map gone = {0};
 
         for (size_t i = 0; i < planted->count; i++) {
-                StringView text = string_view_trim(planted->items[i].text, BLANKS);
+                Span text = span_trim(planted->items[i].text, BLANKS);
 
                 if (text.size > 0 && is_planted(merge, i) && is_gone(merge, i) &&
                     map_put(&gone, text.data, text.size, &planted->items[i]) < 0)
                         return -ENOMEM;
         }
         for (size_t i = 0; i < current->count; i++) {
-                StringView text = string_view_trim(current->items[i].text, BLANKS);
+                Span text = span_trim(current->items[i].text, BLANKS);
 
                 if (current->items[i].match == LINE_NONE && map_get(&gone, text.data, text.size))
                         return true;
@@ -66,7 +66,7 @@ static int was_moved(const Merge *merge) {
         return false;
 }
 
-static void add_line(Buffer *result, StringView line) {
+static void add_line(Buffer *result, Span line) {
         if (result->size > 0 && result->data[result->size - 1] != '\n')
                 buffer_putc(result, '\n');
         buffer_append(result, line.data, line.size);
@@ -95,7 +95,7 @@ static int merge_lines(const Merge *merge, Buffer *result) {
         }
 }
 
-int merge_undo(StringView trusted, StringView planted, StringView current, Buffer *result) {
+int merge_undo(Span trusted, Span planted, Span current, Buffer *result) {
         _cleanup_(merge_done) Merge merge = {0};
         int r;
 

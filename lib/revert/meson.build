@@ -7,7 +7,6 @@ lib_sources += files(
         'recurrence.c',
         'remainder.c',
         'revert.c',
-        'string-view.c',
         'version.c',
         'word-counts.c',
 )

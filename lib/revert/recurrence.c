@@ -17,14 +17,14 @@ static void counts_done(Map *counts) {
         map_clear(counts, free);
 }
 
-static int count_lines(Map *counts, StringView text, unsigned which) {
+static int count_lines(Map *counts, Span text, unsigned which) {
         for (size_t at = 0, end; at < text.size; at = end + 1) {
                 const char *newline = memchr(text.data + at, '\n', text.size - at);
-                StringView line;
+                Span line;
                 size_t *count;
 
                 end = newline ? (size_t) (newline - text.data) : text.size;
-                line = string_view_trim((StringView){text.data + at, end - at}, " \t\r");
+                line = span_trim((Span){text.data + at, end - at}, " \t\r");
                 count = map_get(counts, line.data, line.size);
                 if (!count && which != TEXT && line.size > 0) {
                         count = calloc(N_TEXTS, sizeof *count);
@@ -39,7 +39,7 @@ static int count_lines(Map *counts, StringView text, unsigned which) {
         return 0;
 }
 
-int recurrence_find(StringView base, StringView changed, StringView text) {
+int recurrence_find(Span base, Span changed, Span text) {
         _cleanup_(counts_done) Map counts = {0};
         size_t added = 0, added_again = 0, removed = 0, removed_again = 0;
         int r = count_lines(&counts, base, BASE) ?: count_lines(&counts, changed, CHANGED) ?: count_lines(&counts, text, TEXT);

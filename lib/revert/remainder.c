@@ -22,7 +22,7 @@ SyntaxReader remainder_reader(const Family *family, const char *path) {
 }
 
 /* The surroundings need not be what the daemon found, only the same for each version. */
-static int inspect_text(const Unwanted *unwanted, StringView text, Directives *ret) {
+static int inspect_text(const Unwanted *unwanted, Span text, Directives *ret) {
         char base[PATH_MAX];
         Subject subject = {
                 .family = unwanted->family,
@@ -57,13 +57,13 @@ static Removal locate(const ResultCheck *check, const Directive *unwanted) {
                 const Directive *old = &check->earlier.items[i];
 
                 if (!old->whole && streq(unwanted->name ?: "", old->name) && !find(&check->current, &old->id))
-                        removal.former = (StringView){check->base->data.data + old->offset, old->length};
+                        removal.former = (Span){check->base->data.data + old->offset, old->length};
         }
         return unwanted->whole ? (Removal){0} : removal;
 }
 
 /* Whether each directive of `text` is in the base version, or is in the current one and not unwanted. */
-static int check_text(StringView text, void *userdata) {
+static int check_text(Span text, void *userdata) {
         _cleanup_(directives_done) Directives made = {0};
         const ResultCheck *check = userdata;
         int r;
@@ -94,9 +94,9 @@ int remainder_find(const Unwanted *unwanted, Revert revert, FullVersion *ret) {
         int r = removals ? 0 : -ENOMEM;
 
         if (r >= 0 && check.reader)
-                r = inspect_text(unwanted, string_view_of(&check.base->data), &check.earlier);
+                r = inspect_text(unwanted, span_of_buffer(&check.base->data), &check.earlier);
         if (r >= 0 && check.reader)
-                r = inspect_text(unwanted, string_view_of(&revert.current->data), &check.current);
+                r = inspect_text(unwanted, span_of_buffer(&revert.current->data), &check.current);
         if (r < 0)
                 return r;
 

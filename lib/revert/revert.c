@@ -35,8 +35,8 @@ static bool has_later_wanted(const Revert *revert) {
 }
 
 static int by_removal(const Revert *revert, Buffer *result) {
-        return entries_remove(revert->reader, string_view_of(&revert_base(revert)->data),
-                              string_view_of(&revert->current->data), revert->removals, revert->n_removals, result);
+        return entries_remove(revert->reader, span_of_buffer(&revert_base(revert)->data),
+                              span_of_buffer(&revert->current->data), revert->removals, revert->n_removals, result);
 }
 
 /* Undoes each stretch of unwanted edits, the newest first. */
@@ -56,7 +56,7 @@ static int by_merging(const Revert *revert, Buffer *result) {
                 if (!is_text(after) || (before->type != VERSION_ABSENT && !is_text(before)))
                         return -ENOTUNIQ;
 
-                r = merge_undo(string_view_of(&before->data), string_view_of(&after->data), string_view_of(result),
+                r = merge_undo(span_of_buffer(&before->data), span_of_buffer(&after->data), span_of_buffer(result),
                                &earlier);
                 buffer_done(result);
                 *result = earlier;
@@ -66,14 +66,14 @@ static int by_merging(const Revert *revert, Buffer *result) {
 
 /* Whether `text` has all that the wanted edits added and that is still in the file: each word, and each entry under
  * its key. */
-static int keeps_wanted(const Revert *revert, StringView text) {
-        StringView base = string_view_of(&revert_base(revert)->data), current = string_view_of(&revert->current->data);
+static int keeps_wanted(const Revert *revert, Span text) {
+        Span base = span_of_buffer(&revert_base(revert)->data), current = span_of_buffer(&revert->current->data);
         _cleanup_(word_counts_done) WordCounts words = {0};
         int r = entries_keep_meaning(revert->reader, base, current, current, current, text);
 
         for (size_t i = 0; r > 0 && i < revert->n_edits; i++) {
-                StringView before = string_view_of(&before_edit(revert, i)->data),
-                           after = string_view_of(&revert->edits[i].version->data);
+                Span before = span_of_buffer(&before_edit(revert, i)->data),
+                     after = span_of_buffer(&revert->edits[i].version->data);
 
                 if (revert->edits[i].unwanted)
                         word_counts_forget_removed(&words, after);
@@ -103,9 +103,9 @@ static int attempt(const Revert *revert, Method method, FullVersion *ret) {
         if (r < 0)
                 return r;
 
-        r = keeps_wanted(revert, string_view_of(&text));
+        r = keeps_wanted(revert, span_of_buffer(&text));
         if (r > 0 && revert->check)
-                r = revert->check(string_view_of(&text), revert->userdata);
+                r = revert->check(span_of_buffer(&text), revert->userdata);
         if (r <= 0)
                 return r ?: -ENOTUNIQ;
 
@@ -135,7 +135,7 @@ static int undo(const Revert *revert, FullVersion *ret) {
 /* Removal keeps an unwanted edit's harmless entries. Undoing brings back what it removed, and leaves no empty shell. */
 static int removal_is_better(const Revert *revert, const FullVersion *reduced, const FullVersion *undone) {
         EntryBalance balance, taken;
-        int r = entries_compare(revert->reader, string_view_of(&undone->data), string_view_of(&reduced->data),
+        int r = entries_compare(revert->reader, span_of_buffer(&undone->data), span_of_buffer(&reduced->data),
                                 &balance);
 
         if (r < 0 || balance.lost > 0 || balance.gained == 0)
@@ -144,7 +144,7 @@ static int removal_is_better(const Revert *revert, const FullVersion *reduced, c
                 return true;
 
         /* A new file that is mostly there for its directives goes with them. */
-        r = entries_compare(revert->reader, string_view_of(&reduced->data), string_view_of(&revert->current->data),
+        r = entries_compare(revert->reader, span_of_buffer(&reduced->data), span_of_buffer(&revert->current->data),
                             &taken);
         return r < 0 ? r : balance.gained > taken.gained;
 }

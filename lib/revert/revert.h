@@ -21,7 +21,7 @@ typedef struct Revert {
         bool needs_file;     /* nor if it has none: a loader is waiting to read it */
         SyntaxReader reader; /* or NULL */
         /* Whether a text that was put together here is fit to be trusted. May be NULL. */
-        int (*check)(StringView text, void *userdata);
+        int (*check)(Span text, void *userdata);
         void *userdata;
 } Revert;
 

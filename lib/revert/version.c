@@ -42,14 +42,14 @@ void version_done(FullVersion *version) {
 
 bool version_equal(const FullVersion *a, const FullVersion *b) {
         return a->type == b->type && a->kept && b->kept && a->executable == b->executable &&
-               string_view_equal(string_view_of(&a->data), string_view_of(&b->data));
+               span_equal(span_of_buffer(&a->data), span_of_buffer(&b->data));
 }
 
 bool version_is_program(const FullVersion *version) {
         return startswith(buffer_string(&version->data), "\177ELF");
 }
 
-StringView version_text(const FullVersion *version) {
-        return version->type == VERSION_FILE && !version_is_program(version) ? string_view_of(&version->data)
-                                                                             : (StringView){"", 0};
+Span version_text(const FullVersion *version) {
+        return version->type == VERSION_FILE && !version_is_program(version) ? span_of_buffer(&version->data)
+                                                                             : (Span){"", 0};
 }

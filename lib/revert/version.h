@@ -3,7 +3,7 @@
 
 #include "base/digest.h"
 #include "base/json.h"
-#include "revert/string-view.h"
+#include "syntax/span.h"
 
 typedef enum VersionType {
         VERSION_ABSENT,
@@ -32,4 +32,4 @@ void version_done(FullVersion *version);
 bool version_equal(const FullVersion *a, const FullVersion *b);
 bool version_is_program(const FullVersion *version);
 /* Its lines: empty for what is no file, was not kept, or is a compiled program. */
-StringView version_text(const FullVersion *version);
+Span version_text(const FullVersion *version);

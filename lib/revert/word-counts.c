@@ -21,7 +21,7 @@ static bool is_in_word(char c) {
 }
 
 /* Any other byte that is no separator is a word by itself. */
-static bool next_word(StringView *text, StringView *ret) {
+static bool next_word(Span *text, Span *ret) {
         size_t start = 0, end;
 
         while (start < text->size && byte_in(text->data[start], SEPARATORS))
@@ -30,14 +30,14 @@ static bool next_word(StringView *text, StringView *ret) {
                 end++;
         end += end == start && end < text->size;
 
-        *ret = (StringView){text->data + start, end - start};
-        *text = (StringView){text->data + end, text->size - end};
+        *ret = (Span){text->data + start, end - start};
+        *text = (Span){text->data + end, text->size - end};
         return ret->size > 0;
 }
 
-int word_counts_add_edit(WordCounts *words, StringView before, StringView after) {
+int word_counts_add_edit(WordCounts *words, Span before, Span after) {
         Count *count;
-        StringView word;
+        Span word;
 
         while (next_word(&after, &word)) {
                 count = map_get(&words->counts, word.data, word.size);
@@ -57,9 +57,9 @@ int word_counts_add_edit(WordCounts *words, StringView before, StringView after)
         return 0;
 }
 
-static void count_seen(WordCounts *words, StringView text) {
+static void count_seen(WordCounts *words, Span text) {
         Count *count;
-        StringView word;
+        Span word;
 
         MAP_FOREACH(node, &words->counts)
                 ((Count *) node->value)->seen = 0;
@@ -68,7 +68,7 @@ static void count_seen(WordCounts *words, StringView text) {
                         count->seen++;
 }
 
-void word_counts_forget_removed(WordCounts *words, StringView after) {
+void word_counts_forget_removed(WordCounts *words, Span after) {
         unsigned searches = 0;
 
         count_seen(words, after);
@@ -83,7 +83,7 @@ void word_counts_forget_removed(WordCounts *words, StringView after) {
         }
 }
 
-bool word_counts_are_in(WordCounts *words, StringView text) {
+bool word_counts_are_in(WordCounts *words, Span text) {
         count_seen(words, text);
         MAP_FOREACH(node, &words->counts) {
                 const Count *count = node->value;

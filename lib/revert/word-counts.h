@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "revert/string-view.h"
+#include "syntax/span.h"
 
 typedef struct WordCounts {
         Map counts;
@@ -12,7 +12,7 @@ typedef struct WordCounts {
 void word_counts_done(WordCounts *words);
 
 /* Counts what an edit added, less what it removed. */
-int word_counts_add_edit(WordCounts *words, StringView before, StringView after);
+int word_counts_add_edit(WordCounts *words, Span before, Span after);
 /* Forgets those that someone else's edit removed. A word that it only made longer still counts. */
-void word_counts_forget_removed(WordCounts *words, StringView after);
-bool word_counts_are_in(WordCounts *words, StringView text);
+void word_counts_forget_removed(WordCounts *words, Span after);
+bool word_counts_are_in(WordCounts *words, Span text);

@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 
-/* A piece of the input. */
+/* Bytes of a text that someone else owns. */
 typedef struct Span {
         const char *data;
         size_t size;
@@ -43,6 +43,10 @@ static inline Span span_from(Span span, size_t offset) {
 
 static inline bool span_is(Span span, const char *s) {
         return span.size == strlen(s) && memcmp(span.data, s, span.size) == 0;
+}
+
+static inline bool span_equal(Span a, Span b) {
+        return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
 }
 
 /* Drops `prefix` if the span starts with it. */

@@ -130,18 +130,17 @@ START_TEST(wrapping_loses_nothing_and_keeps_the_margin) {
 }
 END_TEST
 
-static void expect_piece(StringView *text, const char *shown, size_t blanks, size_t repeats) {
+static void expect_piece(Span *text, const char *shown, size_t blanks, size_t repeats) {
         TextPiece piece = padding_next_piece(text);
 
-        ck_assert(shown ? string_view_equal(piece.text, (StringView){shown, strlen(shown)})
-                        : padding_is_blank(piece.text));
+        ck_assert(shown ? span_equal(piece.text, (Span){shown, strlen(shown)}) : padding_is_blank(piece.text));
         ck_assert_uint_eq(piece.blanks, blanks);
         ck_assert_uint_eq(piece.repeats, repeats);
 }
 
 START_TEST(padding_of_any_kind_is_one_piece) {
         _cleanup_(buffer_done) Buffer padded = {0};
-        StringView text;
+        Span text;
 
         buffer_puts(&padded, "a  b");
         for (int i = 0; i < 2500; i++)
@@ -150,7 +149,7 @@ START_TEST(padding_of_any_kind_is_one_piece) {
         for (int i = 0; i < 1000; i++)
                 buffer_puts(&padded, "é;");
         buffer_puts(&padded, "è");
-        text = string_view_of(&padded);
+        text = span_of_buffer(&padded);
 
         expect_piece(&text, "a  b", 0, 0);
         expect_piece(&text, NULL, 10000, 0);

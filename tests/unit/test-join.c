@@ -9,8 +9,8 @@ typedef struct Story {
         bool file_wins;
 } Story;
 
-static StringView text(const char *s) {
-        return (StringView){s, strlen(s)};
+static Span text(const char *s) {
+        return (Span){s, strlen(s)};
 }
 
 static const Story stories[] = {
@@ -83,7 +83,7 @@ START_TEST(edits_of_different_lines_always_join) {
                 }
         }
         ck_assert_int_eq(
-                join_texts(&(Join){string_view_of(&base), string_view_of(&parked), string_view_of(&file)}, &result), 0);
+                join_texts(&(Join){span_of_buffer(&base), span_of_buffer(&parked), span_of_buffer(&file)}, &result), 0);
         ck_assert_str_eq(result.data, expected.data);
 }
 

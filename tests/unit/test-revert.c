@@ -18,8 +18,8 @@ typedef struct Story {
 
 static const char conflict[] = "(conflict)";
 
-static StringView text(const char *s) {
-        return (StringView){s, strlen(s)};
+static Span text(const char *s) {
+        return (Span){s, strlen(s)};
 }
 
 static FullVersion file(const char *s) {
@@ -110,7 +110,7 @@ START_TEST(keys_keep_the_users_entries) {
 }
 END_TEST
 
-static int refuse(StringView made, void *calls) {
+static int refuse(Span made, void *calls) {
         ++*(int *) calls;
         return false;
 }
@@ -166,8 +166,8 @@ START_TEST(random_additions_are_told_apart) {
                                 buffer_printf(&expected, "%d\n", n);
                         buffer_printf(&current, "%d\n", n);
                 }
-                ck_assert_int_eq(merge_undo(string_view_of(&trusted), string_view_of(&planted),
-                                            string_view_of(&current), &result),
+                ck_assert_int_eq(merge_undo(span_of_buffer(&trusted), span_of_buffer(&planted),
+                                            span_of_buffer(&current), &result),
                                  0);
                 ck_assert_str_eq(buffer_string(&result), buffer_string(&expected));
         }
@@ -182,8 +182,8 @@ START_TEST(a_damaged_index_never_says_untracked) {
         index[12 + 62] = 'a';
         for (char version = 2; version <= 3; version++) {
                 index[7] = version;
-                ck_assert_int_eq(git_index_tracks_name((StringView){index, sizeof index}, "a"), TRACKING_YES);
-                ck_assert_int_eq(git_index_tracks_name((StringView){index, sizeof index}, "b"), TRACKING_NO);
+                ck_assert_int_eq(git_index_tracks_name((Span){index, sizeof index}, "a"), TRACKING_YES);
+                ck_assert_int_eq(git_index_tracks_name((Span){index, sizeof index}, "b"), TRACKING_NO);
         }
 
         for (char version = 1; version <= 5; version++)
@@ -193,7 +193,7 @@ START_TEST(a_damaged_index_never_says_untracked) {
                         index[7] = version;
                         ck_assert_ptr_nonnull(part);
                         memcpy(part, index, size);
-                        ck_assert_int_eq(git_index_tracks_name((StringView){part, size}, "b"), TRACKING_UNKNOWN);
+                        ck_assert_int_eq(git_index_tracks_name((Span){part, size}, "b"), TRACKING_UNKNOWN);
                 }
 }
 END_TEST
@@ -208,7 +208,7 @@ START_TEST(rows_hold_both_texts) {
                 for (int n = rand_r(&seed) % 60; n > 0; n--)
                         buffer_append(rand_r(&seed) % 2 ? &before : &after, &"a\nb\n\0\n\r\n"[rand_r(&seed) % 4 * 2],
                                       2);
-                ck_assert_int_eq(diff_rows_build(string_view_of(&before), string_view_of(&after), SIZE_MAX, &rows), 0);
+                ck_assert_int_eq(diff_rows_build(span_of_buffer(&before), span_of_buffer(&after), SIZE_MAX, &rows), 0);
 
                 for (size_t i = 0; i < rows.count; i++) {
                         if (rows.items[i].sign != '+')
@@ -216,8 +216,8 @@ START_TEST(rows_hold_both_texts) {
                         if (rows.items[i].sign != '-')
                                 buffer_append(&new, rows.items[i].text.data, rows.items[i].text.size);
                 }
-                ck_assert(string_view_equal(string_view_of(&old), string_view_of(&before)) &&
-                          string_view_equal(string_view_of(&new), string_view_of(&after)));
+                ck_assert(span_equal(span_of_buffer(&old), span_of_buffer(&before)) &&
+                          span_equal(span_of_buffer(&new), span_of_buffer(&after)));
         }
 }
 END_TEST
