@@ -11,9 +11,9 @@ static void show_option(Output *out, const Option *option) {
 
         snprintf(label, sizeof label, "--%s %s", option->name, option->argument ?: "");
         if (option->letter)
-                output_printf(out, "  -%c, %-17s", option->letter, label);
+                output_printf(out, "  -%c, %-20s", option->letter, label);
         else
-                output_printf(out, "      %-17s", label);
+                output_printf(out, "      %-20s", label);
         output_hang(out);
         output_line(out, "%s", option->help);
 }

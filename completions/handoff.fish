@@ -27,7 +27,7 @@ complete -c handoff -n __handoff_verb -a reject -d "Take an agent's change out"
 complete -c handoff -n __handoff_verb -a restore -d 'Bring back what was rejected'
 complete -c handoff -n __handoff_verb -a withdraw -d 'Take back the pending change of this run'
 complete -c handoff -n __handoff_verb -a approvals -d 'List approvals'
-complete -c handoff -n __handoff_verb -a revoke -d 'Withdraw an approval'
+complete -c handoff -n __handoff_verb -a revoke -d 'Take back an approval'
 complete -c handoff -n __handoff_verb -a trust -d "Turn a project's holds into flags"
 complete -c handoff -n __handoff_verb -a viewer -d 'Let a backup program read held files'
 complete -c handoff -n __handoff_verb -a run -d 'Run a command as an agent'

@@ -16,7 +16,7 @@ verbs=(
     'restore:bring back what was rejected'
     'withdraw:take back the pending change of this run'
     'approvals:list approvals'
-    'revoke:withdraw an approval'
+    'revoke:take back an approval'
     "trust:turn a project's holds into flags"
     'viewer:let a backup program read held files'
     'run:run a command as an agent'

@@ -85,14 +85,17 @@ static void read_events(Loop *loop, usec_t now) {
                 wake_by(loop, now + MEMBER_AGE);
 }
 
-/* After a burst of files if it can wait, and in small steps: each open in a directory that waits to go quiet costs its
- * opener a round trip. */
-static bool save_authors(Loop *loop) {
+/* A burst of ordinary files is faster with no saving beside it. A check or a call may need their authors. */
+static bool authors_may_wait(Loop *loop) {
         Manager *m = loop->manager;
-        usec_t until = clock_monotonic() + SLICE;
 
-        if (loop->gathering && !m->control.waiting && m->inventory.count == 0 && author_queue_may_wait(&m->authors))
-                return false;
+        return loop->gathering && !loop->unsettled && ledger_revision(m->ledger) == loop->revision_seen &&
+               !m->control.waiting && m->inventory.count == 0 && author_queue_may_wait(&m->authors);
+}
+
+/* In small steps, since each open in a directory that waits to go quiet costs its opener a round trip. */
+static bool save_authors(Manager *m) {
+        usec_t until = clock_monotonic() + SLICE;
 
         while (author_queue_work(&m->authors, 0))
                 if (clock_monotonic() >= until || requests_are_waiting(m->requests) || ledger_error(m->ledger) ||
@@ -107,7 +110,7 @@ static void catch_up(Loop *loop) {
         bool more = quieter_work(&m->quieter, clock_monotonic() + SLICE);
 
         more |= hasher_work(m->hasher);
-        more |= requests_are_waiting(m->requests) || save_authors(loop);
+        more |= requests_are_waiting(m->requests) || (!authors_may_wait(loop) && save_authors(m));
 
         /* Every recheck and scan job is a row, so there can be none that is new while nothing has changed. */
         if (loop->unsettled || ledger_revision(m->ledger) != loop->revision_seen) {

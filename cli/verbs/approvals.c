@@ -124,7 +124,7 @@ static int run_revoke(const Invocation *invocation) {
 const Verb verb_revoke = {
         .name = "revoke",
         .arguments = "[PATH]...",
-        .summary = "Withdraw an approval",
+        .summary = "Take back an approval",
         .details = "What the approval let through is pending again.",
         .options = {{"digest", "SHA256", "The approvals of this content, one for everywhere included"}},
         .max_args = VERB_ARGS_ANY,

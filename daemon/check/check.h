@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "base/strv.h"
 #include "check/claims.h"
 #include "check/git-objects.h"
 #include "fs/snapshot.h"
@@ -56,3 +57,14 @@ typedef struct SlotCheck {
         bool has_twin;    /* it came with a copy of a whole tree */
         TaintReach reach; /* if it is pending */
 } SlotCheck;
+
+static inline void check_done(Check *check) {
+        snapshot_done(&check->snapshot);
+        claims_done(&check->claims);
+}
+
+static inline void slot_check_done(SlotCheck *slot_check) {
+        repository_done(&slot_check->repository);
+        marks_done(&slot_check->accepted);
+        strv_free(slot_check->links);
+}

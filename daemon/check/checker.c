@@ -18,11 +18,6 @@
 #include "policy/action.h"
 #include "verdict/stamp.h"
 
-static void check_done(Check *check) {
-        snapshot_done(&check->snapshot);
-        claims_done(&check->claims);
-}
-
 void findings_done(Findings *findings) {
         for (; findings->count > 0; findings->count--)
                 slot_done(&findings->slots[findings->count - 1]);

@@ -5,7 +5,6 @@
 #include "base/digest.h"
 #include "base/json.h"
 #include "base/path.h"
-#include "base/strv.h"
 #include "base/timing.h"
 #include "check/parked.h"
 #include "check/versions.h"
@@ -21,12 +20,6 @@
 #include "verdict/marks.h"
 #include "verdict/rule.h"
 #include "verdict/stamp.h"
-
-static void slot_check_done(SlotCheck *slot_check) {
-        repository_done(&slot_check->repository);
-        marks_done(&slot_check->accepted);
-        strv_free(slot_check->links);
-}
 
 static int set_text(char **field, const char *text) {
         char *copy = text ? strdup(text) : NULL;

@@ -3,7 +3,6 @@
 #include <signal.h>
 
 #include "base/cleanup.h"
-#include "base/json.h"
 #include "base/path.h"
 #include "inspect/directive.h"
 #include "ledger/runs.h"
@@ -13,9 +12,7 @@
 
 /* Names in the notice what a loader goes on without. A script has nothing to name. */
 static void name_directives(const Slot *parked, Directives *directives, Notice *notice) {
-        _cleanup_json_ json_t *stored = json_loads(parked->directives ?: "[]", 0, NULL);
-
-        if (!stored || directives_from_json(stored, directives) < 0)
+        if (directives_from_text(parked->directives, directives) < 0)
                 return;
         for (size_t i = 0; i < directives->count; i++) {
                 const Mark *mark = marks_find(&parked->marks, &directives->items[i].id);

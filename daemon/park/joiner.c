@@ -3,16 +3,6 @@
 #include "base/strv.h"
 #include "check/claims.h"
 
-static void check_done(Check *check) {
-        buffer_done(&check->snapshot.data);
-        claims_done(&check->claims);
-}
-
-static void slot_check_done(SlotCheck *slot_check) {
-        repository_done(&slot_check->repository);
-        strv_free(slot_check->links);
-}
-
 /* Returns whether the two could be joined. If not, the text is the parked version. */
 static int find_text(Joiner *joiner, const Slot *own, const Slot *parked, Buffer *ret) {
         _cleanup_(plan_done) Plan plan = {0};
@@ -96,7 +86,7 @@ static int save(Joiner *joiner, const Slot *own, Slot *parked, const Snapshot *j
 }
 
 static int join(Joiner *joiner, Slot *own, Slot *parked) {
-        _cleanup_(check_done) Check check = {.path = own->path};
+        _cleanup_(check_done) Check check = {.path = own->path, .snapshot = SNAPSHOT_NONE};
         _cleanup_(directives_done) Directives directives = {0};
         Snapshot *text = &check.snapshot;
         int r = find_text(joiner, own, parked, &text->data);

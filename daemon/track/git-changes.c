@@ -38,7 +38,8 @@ static bool is_receiving(GitChanges *git, const Process *writer, int64_t reposit
 
         for (unsigned depth = 0; repository && process && depth <= FETCH_DEPTH_MAX; depth++) {
                 if (process->fills == repository)
-                        return may_be_git(git, process) || (writer->exe && streq(process->exe, writer->exe));
+                        return may_be_git(git, process) ||
+                               (process->exe && writer->exe && streq(process->exe, writer->exe));
                 process = lineage_parent(git->lineage, process);
         }
         return false;

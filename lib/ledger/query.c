@@ -124,7 +124,7 @@ Digest query_digest(Query *query) {
 }
 
 Stamp query_stamp(Query *query) {
-        Stamp stamp;
+        Stamp stamp = {0};
 
         stamp.origin = (Origin) query_int(query);
         stamp.process = query_int(query);

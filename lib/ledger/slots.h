@@ -139,7 +139,7 @@ void ledger_slots_blocking(Ledger *ledger, const char *path, SlotList *list);
 /* The user's held slots that may have a directive of this run's, the last changed first. */
 void ledger_slots_held_in_run(Ledger *ledger, uid_t uid, int64_t run, size_t limit, SlotList *list);
 int64_t ledger_count_slots(Ledger *ledger);
-/* A few of a user's slots of this name that hold this content, or last did. It reads the whole table. */
+/* A few of a user's slots of this name that hold this content, or last did. */
 void ledger_slots_like(Ledger *ledger, const char *name, const char *family, uid_t uid, const Digest *digest,
                        SlotList *list);
 
