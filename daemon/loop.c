@@ -54,7 +54,7 @@ static void answer_opens(Loop *loop) {
         answers = parser_count_answers(m->parser) + m->planner.count + m->rewriter.count;
         wake_by(loop, enforcer_work(&m->enforcer, answers != loop->answers_for_opens));
         loop->answers_for_opens = answers;
-        if (hasher_is_busy(m->hasher) || parser_busy_size(m->parser) > HASHER_SIZE_MIN)
+        if (hasher_is_busy(m->hasher) || parser_busy_size(m->parser) > HASHER_SIZE_MIN || parser_is_starting(m->parser))
                 enforcer_extend_deadlines(&m->enforcer);
 }
 

@@ -35,7 +35,7 @@ void enforcer_done(Enforcer *enforcer);
 /* Takes the new requests, and tries all that are due. `parsed` says that the parser, the planner or the helper has
  * answered since the last call. Returns when to try again, or 0 if none waits. */
 usec_t enforcer_work(Enforcer *enforcer, bool parsed);
-/* A large file holds up the checks, so the triggers that wait now get GATE_DEADLINE_LONG. */
+/* A large file or the worker's start holds up the checks, so the triggers that wait now get GATE_DEADLINE_LONG. */
 void enforcer_extend_deadlines(Enforcer *enforcer);
 
 /* A user has decided something, so the opens that wait for one are looked at again. */

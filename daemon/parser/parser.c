@@ -59,6 +59,10 @@ size_t parser_busy_size(const Parser *parser) {
         return parser->asked_size;
 }
 
+bool parser_is_starting(const Parser *parser) {
+        return worker_is_starting(parser->worker);
+}
+
 int parser_new(sd_event *event, Spawner *spawner, const Policy *policy, Parser **ret) {
         _cleanup_free_ Parser *parser = calloc(1, sizeof *parser);
         int r;

@@ -20,6 +20,8 @@ int parser_set_policy(Parser *parser, const Policy *policy);
 uint64_t parser_count_answers(const Parser *parser);
 /* Of the file that the worker has now, or 0. */
 size_t parser_busy_size(const Parser *parser);
+/* Whether its worker has yet to load the policy, and the system's files that it compares with. */
+bool parser_is_starting(const Parser *parser);
 
 /* -EAGAIN if the worker has been asked, or is busy: the event loop has another turn when it answers. A worker
  * that fails gives 1 and one opaque directive, which says nothing of the file and stands only until the next retry. */

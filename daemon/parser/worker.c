@@ -262,3 +262,7 @@ int worker_inspect(Worker *worker, const Subject *subject, WorkerHandler handler
         worker->subject_size = subject->size;
         return 0;
 }
+
+bool worker_is_starting(const Worker *worker) {
+        return worker->io && !worker->ready;
+}

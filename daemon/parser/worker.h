@@ -27,3 +27,4 @@ typedef void (*WorkerHandler)(Directives *directives, const char *failure, void 
 /* One inspection at a time: -EBUSY until the handler has been called, which is never from within this call.
  * The subject is copied. */
 int worker_inspect(Worker *worker, const Subject *subject, WorkerHandler handler, void *userdata);
+bool worker_is_starting(const Worker *worker);

@@ -53,8 +53,8 @@
 
 /* An undecided trigger is denied after this long, so that nothing seems to hang. */
 #define GATE_DEADLINE (2 * USEC_PER_SEC)
-/* The same while a large file has the hasher or the worker, which may take 3 s over the largest. Too short: the user's
- * own open is denied for the size of that file. No open can need older history. */
+/* The same while the worker starts, or a large file has it or the hasher, which may take 3 s over the largest. Too
+ * short: the user's own open is denied for a cold disk or the size of that file. No open can need older history. */
 #define GATE_DEADLINE_LONG (GATE_DEADLINE + 3 * USEC_PER_SEC)
 /* We give up on a live writer just before the gate would, so that we can say why. */
 #define WRITER_PATIENCE (GATE_DEADLINE - GATE_DEADLINE / 20)

@@ -2,7 +2,9 @@
 
 import contextlib
 import os
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -29,20 +31,32 @@ def failing(box, call, path):
         tracer.wait()
 
 
-def worker(box):
+def helper(box, name):
     def find():
-        return [
-            pid for pid in descendants(box.daemon.pid) if Path(f"/proc/{pid}/comm").read_text() == "handoff-worker\n"
-        ]
+        return [pid for pid in descendants(box.daemon.pid) if Path(f"/proc/{pid}/comm").read_text() == f"{name}\n"]
 
-    return wait_for(find, "the worker")[0]
+    return wait_for(find, name)[0]
 
 
 def stall_worker(box):
     """It has answered once, so it is timed as one that is at work."""
     box.host.write("../warm/.envrc", f"run {os.urandom(4).hex()}\n")
     box.pending()
-    stop_process(worker(box))
+    stop_process(helper(box, "handoff-worker"))
+
+
+def test_the_users_command_waits_longer_for_a_worker_that_is_starting(box, daemon, host):
+    box.repo()
+    daemon.start("")
+    spawner = helper(box, "handoff-spawner")
+    stop_process(spawner)
+    daemon.reload("strict: true")
+    wait_for(lambda: daemon.call("Status")["strict"], "the reload, which starts a new worker")
+    git = host.spawn("git config core.pager 'less -S'; git status")
+    time.sleep(2.5)
+    waited = git.poll() is None
+    os.kill(spawner, signal.SIGCONT)
+    assert waited and git.wait() == 0
 
 
 def test_a_harmless_change_that_the_worker_was_late_for_is_held_only_for_now(box, daemon, agent, why):

@@ -416,7 +416,7 @@ def test_fifty_restarts_and_an_upgrade_leave_no_gap(capsys):
     spans.append(last_restart())
     user("touch restarts/done")
     steps = {name: [float(line) - booted for line in worker.stdout] for name, worker in workers.items()}
-    troubles = [alert["MESSAGE"] for alert in alerts("trouble")]
+    troubles = "\n".join({alert["MESSAGE"] for alert in alerts("trouble") + alerts("denied")})
     assert [worker.wait() for worker in workers.values()] == [0, 0, 0], troubles
     wait_until_ready(other_than=daemon, patience=600)
 
