@@ -25,6 +25,7 @@ from machine import (
 )
 from machine import fanotify_marks, wait_until_ready
 
+RESTARTS = int(os.environ.get("HANDOFF_TEST_RESTARTS", 50))
 DROP_IN = Path("/etc/handoff/policy.d/50-site.yaml")
 # The pause lets the stopped command exit, since any open at the moment of freezing can abort a suspend.
 SUSPEND_WITH_ALARM = """[Service]
@@ -389,7 +390,7 @@ def keep_working(project, runner, step):
     )
 
 
-def test_fifty_restarts_and_an_upgrade_leave_no_gap(capsys):
+def test_restarts_and_an_upgrade_leave_no_gap(capsys):
     user("mkdir restarts; cp /bin/bash restarts/claude")
     mine, theirs = Project(HOME / "restarts/mine"), Project(HOME / "restarts/theirs")
     wait_until_ready()
@@ -408,7 +409,7 @@ def test_fifty_restarts_and_an_upgrade_leave_no_gap(capsys):
     wait_for((theirs.path / "codex1").exists, "the agent to start")
 
     spans = []
-    for _ in range(50):
+    for _ in range(RESTARTS):
         run("systemctl restart handoff")
         spans.append(last_restart())
     daemon = status()["pid"]
@@ -436,7 +437,7 @@ def test_fifty_restarts_and_an_upgrade_leave_no_gap(capsys):
         for name, times in steps.items():
             meanwhile = sum(any(start < when < end for start, end in spans) for when in times)
             print(f"{name}: {len(times)} steps, {meanwhile} of them during a restart")
-            assert meanwhile >= 10
+            assert meanwhile >= RESTARTS / 5
 
 
 def test_a_stop_empties_the_store_and_is_a_gap():
