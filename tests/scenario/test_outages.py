@@ -51,8 +51,8 @@ def test_clean_stops_fail_none_of_the_users_commands_and_let_no_waiting_load_thr
         hear(loop, "ready")
 
     for number in range(sized(20, 200)):
-        terminal.type(f"clear; git commit --allow-empty -m work; echo round {number} gave $?")
-        terminal.expect("paused git")
+        terminal.type(f"clear; echo try {number}; git commit --allow-empty -m work; echo round {number} gave $?")
+        terminal.expect(f"try {number}.*paused git")
         daemon.stop()
         terminal.expect(f"round {number} gave 1")
         daemon.restart()
