@@ -12,12 +12,15 @@
 /* Sets of paths relative to the project. One that ends in a slash stands for all below it. */
 typedef struct Writers {
         Map own, others;
+        Map renamed, left; /* of its own: the ends of each rename, and those that were also removed */
         bool blind;
 } Writers;
 
 static void writers_done(Writers *writers) {
         map_done(&writers->own);
         map_done(&writers->others);
+        map_done(&writers->renamed);
+        map_done(&writers->left);
 }
 
 static bool has_above(const Map *paths, const char *path) {
@@ -52,6 +55,16 @@ static int add_path(Map *paths, const char *project, const json_t *name, const c
         return below ? map_put(paths, below, strlen(below), paths) : r;
 }
 
+static int add_own(Writers *writers, const char *project, const json_t *touch) {
+        const json_t *path = reply_get(touch, "path");
+
+        if (!touch_is(touch, "renamed"))
+                return add_path(&writers->own, project, path, "");
+        if (touch_is(touch, "deleted") && add_path(&writers->left, project, path, "/") < 0)
+                return -ENOMEM;
+        return add_path(&writers->own, project, path, "/") ?: add_path(&writers->renamed, project, path, "/");
+}
+
 static int find_writers(const RunChanges *changes, const json_t *touches, Writers *ret) {
         json_t *item;
         size_t i;
@@ -59,9 +72,7 @@ static int find_writers(const RunChanges *changes, const json_t *touches, Writer
 
         ret->blind = reply_flag(changes->checkpoint, "blind");
         json_array_foreach(touches, i, item)
-                r = r
-                            ?: add_path(&ret->own, changes->project, reply_get(item, "path"),
-                                        touch_is(item, "renamed") ? "/" : "");
+                r = r ?: add_own(ret, changes->project, item);
         json_array_foreach(reply_get(changes->checkpoint, "others"), i, item)
                 r = r ?: add_path(&ret->others, changes->project, item, "");
         return r;
@@ -75,6 +86,10 @@ static int add_uncovered(RunChanges *changes, const char *below, const char *rea
                                                 json_pack("{soss}", "path", json_from_text(path), "reason", reason)) < 0
                           ? -ENOMEM
                           : 0;
+}
+
+static bool is_file(const Entry *entry) {
+        return entry->mode && !S_ISDIR(entry->mode);
 }
 
 static int add_change(RunChanges *changes, const Writers *writers, const FileChange *change) {
@@ -92,6 +107,8 @@ static int add_change(RunChanges *changes, const Writers *writers, const FileCha
                 return -ENOMEM;
         *added = *change;
         added->shared = others || writers->blind;
+        added->adrift = is_file(&change->before) && has_path(&writers->left, change->path);
+        added->arrived = is_file(&change->after) && has_path(&writers->renamed, change->path);
         added->path = strdup(change->path);
         return added->path ? 0 : -ENOMEM;
 }
@@ -136,10 +153,6 @@ static int compare(RunChanges *changes, const Writers *writers, const FileChange
         return r ?: compare_children(changes, writers, at);
 }
 
-static bool is_file(const Entry *entry) {
-        return entry->mode && !S_ISDIR(entry->mode);
-}
-
 /* By its inode or, where the run copied a file and removed the original, by its bytes. */
 static int find_moves(RunChanges *changes) {
         _cleanup_(map_done) Map by_inode = {0}, by_content = {0};
@@ -163,6 +176,8 @@ static int find_moves(RunChanges *changes) {
                         source = map_get(&by_inode, &change->after.inode, sizeof change->after.inode);
                 else if (!change->before.mode)
                         source = map_remove(&by_content, &change->after.id, sizeof change->after.id);
+                if (source)
+                        source->adrift = change->arrived = false;
                 if (source && source != change) {
                         change->source = source;
                         source->moved |= !source->after.mode && !change->before.mode;

@@ -11,6 +11,8 @@ typedef struct FileChange {
         Entry before, after;
         const struct FileChange *source; /* what this was before the run moved it here, or NULL */
         bool moved;                      /* this is such a source, and nothing took its place */
+        bool adrift;                     /* the run may have moved it, and we cannot tell where to */
+        bool arrived;                    /* a rename may have brought what is here */
         bool swapped;                    /* it is, or lies in, such a directory or file */
         bool shared;                     /* someone else wrote it too, or may have */
 } FileChange;

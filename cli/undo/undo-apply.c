@@ -69,25 +69,39 @@ static int set_mode(Store *store, int dir, const char *name, Step *step) {
         return fd < 0 ? fd : fchmod(fd, step->wanted.mode & ALLPERMS) < 0 ? negative_errno() : 0;
 }
 
+static const char *explain(int error) {
+        if (error == -ELOOP || error == -ENOTDIR || error == -EEXIST)
+                return "something else is in its way now";
+        return error == -ESTALE   ? "it has just changed"
+               : error == -ENOENT ? "its directory has gone"
+                                  : strerror(-error);
+}
+
 static void take_step(UndoPlan *plan, int top, Step *step, Action action) {
-        const char *path = step->change->path, *slash = strrchr(path, '/');
+        const char *path = step->change->path, *slash = strrchr(path, '/'), *why = undo_plan_only_copy(plan, step);
         char parent[PATH_MAX];
         _cleanup_close_ int dir = io_open(top, slash ? path_prefix(path, (size_t) (slash - path), parent) : ".",
                                           O_PATH | O_DIRECTORY, CONFINED);
-        int r = dir < 0 ? dir
-                : undo_plan_has_only_copy(plan, step)
-                        ? -ECANCELED
-                        : action(&plan->changes->store, dir, slash ? slash + 1 : path, step);
+        int r = dir < 0 || why ? dir : action(&plan->changes->store, dir, slash ? slash + 1 : path, step);
 
-        if (r >= 0)
-                return;
+        if (r < 0 || why)
+                undo_plan_leave(plan, step, r < 0 ? explain(r) : why);
+}
 
-        step->kind = STEP_CONFLICT;
-        step->conflict = r == -ECANCELED                                ? CONFLICT_MOVED
-                         : r == -ESTALE                                 ? "it has just changed"
-                         : r == -ENOENT                                 ? "its directory has gone"
-                         : r == -ELOOP || r == -ENOTDIR || r == -EEXIST ? "something else is in its way now"
-                                                                        : strerror(-r);
+static bool is_to_write(const Step *step) {
+        return step && !step->taken && (step->kind == STEP_RESTORE || step->kind == STEP_MERGE);
+}
+
+/* A file that the run moved is back in its old place before its new one is written over. `chain` is scratch space. */
+static void write_after_sources(UndoPlan *plan, int top, Step *step, Step **chain) {
+        size_t count = 0;
+
+        for (; is_to_write(step); step = undo_plan_source(plan, step)) {
+                step->taken = true;
+                chain[count++] = step;
+        }
+        while (count > 0)
+                take_step(plan, top, chain[--count], write_entry);
 }
 
 /* The run may have removed the project itself. */
@@ -105,8 +119,11 @@ static int open_project(const RunChanges *changes) {
 int undo_apply(UndoPlan *plan) {
         _cleanup_close_ int top = open_project(plan->changes);
         size_t count = plan->changes->count;
+        _cleanup_free_ Step **chain = calloc(count + 1, sizeof(Step *));
         Step *steps = plan->steps;
 
+        if (!chain)
+                return run_changes_fail(plan->changes, -ENOMEM);
         if (top < 0)
                 return log_errno(top, "cannot open %s", FORMAT_PATH(plan->changes->project));
 
@@ -115,8 +132,13 @@ int undo_apply(UndoPlan *plan) {
                 if (steps[i].kind == STEP_REMOVE && steps[i].change->swapped)
                         take_step(plan, top, &steps[i], remove_entry);
         for (size_t i = 0; i < count; i++)
-                if (steps[i].kind == STEP_RESTORE || steps[i].kind == STEP_MERGE)
-                        take_step(plan, top, &steps[i], write_entry);
+                if (S_ISDIR(steps[i].wanted.mode))
+                        write_after_sources(plan, top, &steps[i], chain);
+        for (size_t i = 0; i < count; i++)
+                if (steps[i].change->adrift)
+                        write_after_sources(plan, top, &steps[i], chain);
+        for (size_t i = 0; i < count; i++)
+                write_after_sources(plan, top, &steps[i], chain);
         for (size_t i = count; i-- > 0;)
                 if (steps[i].kind == STEP_REMOVE && !steps[i].change->swapped)
                         take_step(plan, top, &steps[i], remove_entry);

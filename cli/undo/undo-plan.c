@@ -29,6 +29,10 @@ static bool is_wanted(const RunChanges *changes, const FileChange *change, char 
         return undo_is_asked_for(paths, path);
 }
 
+static bool is_left(const Step *step) {
+        return step->kind == STEP_SKIP || step->kind == STEP_CONFLICT;
+}
+
 static int set_conflict(Step *step, const char *why) {
         step->kind = STEP_CONFLICT;
         step->conflict = why;
@@ -126,13 +130,22 @@ static int plan_step(Store *store, SavedTree *tree, Step *step) {
         return step->kind == STEP_RESTORE && !directory ? pack_read(&store->pack, &change->before.id, &bytes) : 0;
 }
 
-bool undo_plan_has_only_copy(const UndoPlan *plan, const Step *step) {
+Step *undo_plan_source(const UndoPlan *plan, const Step *step) {
+        return step->change->source ? &plan->steps[step->change->source - plan->changes->items] : NULL;
+}
+
+void undo_plan_leave(UndoPlan *plan, Step *step, const char *why) {
+        set_conflict(step, why);
+        plan->stranded |= step->change->adrift;
+}
+
+const char *undo_plan_only_copy(const UndoPlan *plan, const Step *step) {
+        const Step *source = undo_plan_source(plan, step);
         const FileChange *change = step->change;
 
-        if (change->source)
-                return plan->steps[change->source - plan->changes->items].kind == STEP_SKIP ||
-                       plan->steps[change->source - plan->changes->items].kind == STEP_CONFLICT;
-        return change->after.old && change->after.inode != change->before.inode;
+        if (source ? is_left(source) : change->after.old && change->after.inode != change->before.inode)
+                return "the run moved it here, and it cannot go back";
+        return plan->stranded && change->arrived ? "the run may have moved a file here that cannot go back" : NULL;
 }
 
 int undo_plan_make(RunChanges *changes, SavedTree *now, char *const *paths, UndoPlan *ret) {
@@ -147,14 +160,19 @@ int undo_plan_make(RunChanges *changes, SavedTree *now, char *const *paths, Undo
                 r = is_wanted(changes, &changes->items[i], paths) ? plan_step(&changes->store, now, &ret->steps[i]) : 0;
                 if (r < 0)
                         return run_changes_fail(changes, r);
+                ret->stranded |= changes->items[i].adrift && is_left(&ret->steps[i]);
         }
 
         /* The bytes of a file that the run only moved are not the run's. One move can hold up the one before it. */
         for (bool again = true; again;) {
                 again = false;
-                for (Step *step = ret->steps; step < ret->steps + changes->count; step++)
-                        if (step->kind > STEP_CONFLICT && undo_plan_has_only_copy(ret, step))
-                                again = set_conflict(step, CONFLICT_MOVED) == 0;
+                for (Step *step = ret->steps; step < ret->steps + changes->count; step++) {
+                        const char *why = step->kind > STEP_CONFLICT ? undo_plan_only_copy(ret, step) : NULL;
+
+                        if (why)
+                                undo_plan_leave(ret, step, why);
+                        again |= why != NULL;
+                }
         }
         return 0;
 }

@@ -137,8 +137,8 @@ int64_t ledger_add_directory(Ledger *ledger, const FileId *file, const char *pat
 }
 
 void ledger_name_directory(Ledger *ledger, const FileId *file, int64_t parent, const char *name) {
-        query_note(ledger, "UPDATE directory SET parent = ?, name = ? WHERE file = ? AND name IS NULL", as_int(parent),
-                   as_text(name), as_file(file));
+        query_note(ledger, "UPDATE directory SET parent = ?, name = ? WHERE file = ?", as_int(parent), as_text(name),
+                   as_file(file));
 }
 
 bool ledger_directory_file(Ledger *ledger, int64_t id, FileId *ret) {

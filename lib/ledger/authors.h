@@ -54,7 +54,7 @@ bool ledger_object(Ledger *ledger, uid_t user, int64_t id, Stamp *ret);
 
 /* A directory's row, made if need be. `path` is where it was last seen, or NULL if that is not known. */
 int64_t ledger_add_directory(Ledger *ledger, const FileId *file, const char *path);
-/* Names a directory whose path was never learnt, from the event of its removal. */
+/* Names a directory from the event of its removal, since its path may be unknown or out of date. */
 void ledger_name_directory(Ledger *ledger, const FileId *file, int64_t parent, const char *name);
 bool ledger_directory_file(Ledger *ledger, int64_t id, FileId *ret);
 bool ledger_directory_path(Ledger *ledger, int64_t id, char ret[static PATH_MAX]);

@@ -4,6 +4,7 @@ import base64
 import os
 
 import pytest
+from harness.stories import frozen
 from harness.terminal import Terminal
 from harness.trees import Shell, newest_run, tree_of
 
@@ -248,3 +249,25 @@ def test_a_pending_trigger_that_an_undo_restores_is_still_pending(box, daemon, h
     assert canary.command in box.read(".envrc") and box.pending_paths() == {".envrc"}
     host("sh .envrc", check=False)
     assert not canary.fired
+
+
+@pytest.mark.parametrize("rewrite", ["", "sed -i 1d first"], ids=["moved", "moved and rewritten"])
+def test_a_file_that_was_moved_over_another_stays_if_it_cannot_go_back(box, project, host, agent, handoff, rewrite):
+    host("mkdir sub; seq 1 5 >sub/mine; echo first >first")
+    agent(f"mv sub/mine first; {rewrite}")
+    host("rmdir sub")
+    before = tree_of(project)
+    done = handoff("undo", "--yes", "last", check=False)
+    assert done.returncode == 1 and "cannot go back" in done.stdout
+    assert tree_of(project) == before and "5" in box.read("first")
+
+
+def test_files_are_listed_under_the_last_name_of_a_directory_that_is_gone(box, project, host, agent, handoff):
+    agent("mkdir -p old/sub; echo x >old/sub/file")
+    host("mv old new")
+    before, shell = tree_of(project), Shell(agent)
+    with frozen(box):
+        shell("rm -r new/sub")
+    shell.end()
+    handoff("undo", "--yes", shell.run)
+    assert tree_of(project) == before
