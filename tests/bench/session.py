@@ -114,4 +114,6 @@ def take_in_guest(plan: Plan, names: list[str]) -> Iterator[Rows]:
 
 HOST_ROWS = [*WORKS, *PROBES]
 # The guest cannot fetch npm's packages, and beside busy agents it would measure the emulator's own scheduling.
-PEER_ROWS = [name for name in WORKS if not name.startswith(("npm", "beside"))]
+INSTALLED_ROWS = [name for name in WORKS if not name.startswith(("npm", "beside"))]
+# Those that open few files on the one mount, so that the peers have next to nothing to do.
+PEER_ROWS = ["git-status", "python", "open"]
